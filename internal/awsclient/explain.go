@@ -1,0 +1,152 @@
+package awsclient
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+
+	ststypes "github.com/aws/aws-sdk-go-v2/service/sts/types"
+	"github.com/aws/smithy-go"
+	smithyhttp "github.com/aws/smithy-go/transport/http"
+
+	"terraform-provider-mayfly/internal/fault"
+	"terraform-provider-mayfly/internal/redact"
+)
+
+const (
+	signInAgain = "Check or renew the credentials, and this machine's clock."
+	slowDown    = "Lower Terraform's -parallelism, raise `timeout`, or ask AWS for a higher rate."
+	checkName   = "Check the name, the region and the account. If this apply creates it, name one of its attributes in `wait_for`."
+	checkKey    = "Check that the KMS key exists, is enabled, and lets this identity use it."
+)
+
+// meaning is what an error code says to a user.
+type meaning struct {
+	kind  fault.Kind
+	cause string
+	fix   string
+}
+
+var (
+	absent        = meaning{fault.NotFound, "It does not exist.", checkName}
+	noSuchVersion = meaning{fault.NotFound, "It has no such version, stage or label.", "Check the version, stage or label, and that a value has been stored."}
+	undecryptable = meaning{fault.Other, "It cannot be decrypted.", checkKey}
+	unusableKey   = meaning{fault.Other, "Its KMS key cannot be used.", checkKey}
+	rejected      = meaning{fault.Other, "AWS rejected the credentials.", signInAgain}
+	beingDeleted  = meaning{fault.PendingDeletion, "It is scheduled for deletion.", "Restore it with `aws secretsmanager restore-secret`, or stop using it."}
+	badToken      = meaning{fault.Other, "AWS rejected the web identity token.", "Check the token's issuer, audience and expiry against the account's OIDC provider."}
+)
+
+var meanings = map[string]meaning{
+	"ResourceNotFoundException": absent,
+	"ParameterNotFound":         absent,
+	"InvalidResourceId":         absent,
+	"ParameterVersionNotFound":  noSuchVersion,
+
+	"DecryptionFailure":          undecryptable,
+	"InvalidKeyId":               undecryptable,
+	"DisabledException":          undecryptable,
+	"KMSInvalidStateException":   undecryptable,
+	"KeyUnavailableException":    undecryptable,
+	"NotFoundException":          unusableKey,
+	"EncryptionFailure":          unusableKey,
+	"IncorrectKeyException":      {fault.Other, "It was encrypted under another key.", "Correct or remove `key_id`."},
+	"InvalidCiphertextException": {fault.Other, "It cannot be decrypted.", "Check that `payload` came from KMS Encrypt, and that `context` matches exactly."},
+
+	"UnrecognizedClientException": rejected,
+	"InvalidClientTokenId":        rejected,
+	"InvalidSignatureException":   rejected,
+	"SignatureDoesNotMatch":       rejected,
+	"IncompleteSignature":         rejected,
+	"ExpiredToken":                rejected,
+	"ExpiredTokenException":       rejected,
+	"RequestExpired":              rejected,
+	"InvalidIdentityToken":        badToken,
+	"IDPRejectedClaim":            badToken,
+
+	"PackedPolicyTooLarge":                           {fix: "Shorten the session's `policy`, `policy_arns` or `tags`."},
+	"RegionDisabledException":                        {fix: "Activate STS in this region, in the account's IAM settings."},
+	"OutboundWebIdentityFederationDisabledException": {fix: "Enable outbound identity federation in the account's IAM settings."},
+	"SessionDurationEscalationException":             {fix: "Lower `duration_seconds`: the token may not outlive the session."},
+	"DeveloperUserAlreadyRegisteredException":        {fix: "The login belongs to another identity: remove or correct `identity_id`."},
+	"ResourceConflictException":                      {fix: "Another change or login conflicts with this one: check for it, then try again."},
+	"LimitExceededException":                         {fix: "A quota is full. Secrets Manager keeps 100 versions and prunes none under a day old: write less often."},
+	"ParameterMaxVersionLimitExceeded":               {fix: "Move the label off the parameter's oldest version, so that SSM can drop it."},
+	"ParameterPatternMismatchException":              {fix: "Change the value or `allowed_pattern`."},
+	"HierarchyTypeMismatchException":                 {fix: "SSM will not change this parameter's type in place: apply with -replace."},
+}
+
+// explain turns one attempt's error into a fault.
+func explain(ctx context.Context, op *operation, err error) *fault.Error {
+	var failure *fault.Error
+	_, noReply := errors.AsType[*smithyhttp.RequestSendError](err)
+	switch answer, answered := errors.AsType[smithy.APIError](err); {
+	case noReply:
+		failure = fault.Network(err)
+	case answered:
+		failure = explainAnswer(ctx, op.action, op.reply.status, answer.ErrorCode(), answer.ErrorMessage())
+	case op.reply.status >= http.StatusMultipleChoices:
+		failure = explainAnswer(ctx, op.action, op.reply.status, "", "")
+	default:
+		failure = fault.Malformed()
+	}
+	if op.reply.requestID != "" {
+		failure.Cause += " (Request ID " + op.reply.requestID + ".)"
+	}
+	if op.action == invoke && noReply && !fault.Unreachable(err) {
+		failure.Cause += " The function may have run, so it was not invoked again."
+	}
+	return failure
+}
+
+// explainAnswer also serves for one secret's error inside a batch, which has no status.
+func explainAnswer(ctx context.Context, action string, status int, code, message string) *fault.Error {
+	m := meaningOf(action, status, code, message)
+	said := fmt.Sprintf("HTTP %d", status)
+	if code != "" {
+		said = redact.Clean(ctx, strings.TrimSuffix(code+": "+message, ": "))
+	}
+	return &fault.Error{
+		Kind:  m.kind,
+		Code:  code,
+		Cause: strings.TrimSpace(m.cause + " AWS answered " + strings.TrimSuffix(said, ".") + "."),
+		Fix:   cmp.Or(m.fix, "Correct what AWS names, then try again."),
+	}
+}
+
+func meaningOf(action string, status int, code, message string) meaning {
+	message = strings.ToLower(message)
+	m, known := meanings[code]
+	switch {
+	case code == "ResourceNotFoundException" && strings.Contains(message, "secret value for"):
+		return noSuchVersion
+	case code == "InvalidRequestException" && (strings.Contains(message, "deletion") || strings.Contains(message, "deleted")):
+		return beingDeleted
+	case code == "InvalidKeyId" && action == "ssm:PutParameter":
+		return unusableKey
+	case known:
+		return m
+	case strings.HasPrefix(code, "AccessDenied") || code == "NotAuthorizedException" || status == http.StatusForbidden:
+		return meaning{fault.Denied, "Access is denied.", grant(action)}
+	case isThrottle(code) || status == http.StatusTooManyRequests:
+		return meaning{cause: "The call was throttled.", fix: slowDown}
+	case status >= http.StatusInternalServerError:
+		return meaning{cause: "The service failed.", fix: "Try again, and check the service's health in this region."}
+	}
+	return meaning{}
+}
+
+// unsendable explains an error that the SDK raised before any attempt.
+func unsendable(ctx context.Context, err error) *fault.Error {
+	return &fault.Error{
+		Cause: "The request cannot be made: " + redact.Clean(ctx, err.Error()) + ".",
+		Fix:   "Check the block's arguments, the region and any endpoint override.",
+	}
+}
+
+func complete(c *ststypes.Credentials) bool {
+	return c != nil && c.AccessKeyId != nil && c.SecretAccessKey != nil && c.SessionToken != nil && c.Expiration != nil
+}

@@ -1,0 +1,109 @@
+package awsclient
+
+import (
+	"cmp"
+	"context"
+	"sync"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+
+	"terraform-provider-mayfly/internal/call"
+	"terraform-provider-mayfly/internal/fault"
+	"terraform-provider-mayfly/internal/redact"
+)
+
+// Factory makes clients on first use. They share connections and credentials.
+type Factory struct {
+	settings Settings
+	policy   call.Policy
+	pacer    pacer
+
+	mu         sync.Mutex
+	configs    map[string]aws.Config // by the region used where none is configured
+	identities map[Target]*renewing  // by STS region and role
+}
+
+// Client is one identity in one region.
+type Client struct {
+	// Config makes any service's SDK client, with deadlines, retries and
+	// errors already handled.
+	Config aws.Config
+}
+
+// NewFactory reads no file and makes no call.
+func NewFactory(settings Settings, policy call.Policy) *Factory {
+	return &Factory{
+		settings:   settings,
+		policy:     policy,
+		configs:    map[string]aws.Config{},
+		identities: map[Target]*renewing{},
+	}
+}
+
+// Client returns a client for the target. It makes no network call.
+func (f *Factory) Client(ctx context.Context, target Target) (*Client, error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+
+	config, err := f.config(ctx, "")
+	if err == nil && config.Region == "" && target.Region != "" {
+		// Signing in may need STS, and STS needs a region.
+		config, err = f.config(ctx, target.Region)
+	}
+	if err != nil {
+		return nil, call.Fail(ctx, "AWS", &fault.Error{
+			Cause: "The AWS configuration cannot be loaded: " + redact.Clean(ctx, err.Error()) + ".",
+			Fix:   "Check `profile`, `custom_ca_bundle`, the shared config and credentials files, and the AWS_* environment variables.",
+		})
+	}
+	if config.Region == "" {
+		return nil, call.Fail(ctx, "AWS", &fault.Error{
+			Cause: "No region is configured.",
+			Fix:   "Set `region` in this block or in the provider block, set AWS_REGION, or give the profile a region.",
+		})
+	}
+
+	config.Credentials = f.identity(config, target.RoleARN)
+	config.Region = cmp.Or(target.Region, config.Region)
+	return &Client{Config: config}, nil
+}
+
+func (f *Factory) config(ctx context.Context, fallbackRegion string) (aws.Config, error) {
+	if config, ok := f.configs[fallbackRegion]; ok {
+		return config, nil
+	}
+	config, err := f.load(ctx, fallbackRegion)
+	if err == nil {
+		f.configs[fallbackRegion] = config
+	}
+	return config, err
+}
+
+// Region returns the client's region.
+func (c *Client) Region() string {
+	return c.Config.Region
+}
+
+// Credentials returns credentials that have not expired.
+func (c *Client) Credentials(ctx context.Context) (aws.Credentials, error) {
+	credentials, err := c.Config.Credentials.Retrieve(ctx)
+	if err != nil {
+		return aws.Credentials{}, c.Fail(ctx, fault.From(err))
+	}
+	return credentials, nil
+}
+
+// Fail reports a failure as that of ctx's task, in the client's region.
+func (c *Client) Fail(ctx context.Context, failure *fault.Error) error {
+	return call.Fail(ctx, c.Region(), failure)
+}
+
+// SignedUntil returns when a signature meant to last until end stops working:
+// it dies with its credentials.
+func SignedUntil(credentials aws.Credentials, end time.Time) time.Time {
+	if credentials.CanExpire && credentials.Expires.Before(end) {
+		return credentials.Expires
+	}
+	return end
+}

@@ -1,0 +1,111 @@
+package awsclient
+
+import (
+	"bytes"
+	"context"
+	"net/http"
+	"os"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/aws/ratelimit"
+	"github.com/aws/aws-sdk-go-v2/aws/retry"
+	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
+	"github.com/aws/aws-sdk-go-v2/config"
+	"github.com/aws/aws-sdk-go-v2/credentials"
+	"github.com/aws/smithy-go/logging"
+	"github.com/aws/smithy-go/middleware"
+
+	"terraform-provider-mayfly/internal/call"
+)
+
+const (
+	defaultMaxRetries = 25
+	// Enough to keep a connection for each of Terraform's workers.
+	idleConnections = 64
+)
+
+// load applies the settings on top of the SDK's chain.
+func (f *Factory) load(ctx context.Context, fallbackRegion string) (aws.Config, error) {
+	s := f.settings
+	options := config.LoadOptions{
+		Region:                      s.Region,
+		DefaultRegion:               fallbackRegion,
+		SharedConfigProfile:         s.Profile,
+		SharedConfigFiles:           s.SharedConfigFiles,
+		SharedCredentialsFiles:      s.SharedCredentialsFiles,
+		UseFIPSEndpoint:             choice(s.UseFIPS, aws.FIPSEndpointStateEnabled, aws.FIPSEndpointStateDisabled),
+		UseDualStackEndpoint:        choice(s.UseDualStack, aws.DualStackEndpointStateEnabled, aws.DualStackEndpointStateDisabled),
+		EndpointResolverWithOptions: endpointOverrides(s.Endpoints),
+		HTTPClient:                  awshttp.NewBuildableClient().WithTransportOptions(f.tune),
+		Retryer:                     newRetryer,
+		APIOptions:                  []func(*middleware.Stack) error{f.supervise},
+		Logger:                      logging.Nop{},
+	}
+	if s.AccessKey != "" {
+		options.Credentials = credentials.NewStaticCredentialsProvider(s.AccessKey, s.SecretKey, s.Token)
+	}
+	if s.CustomCABundle != "" {
+		bundle, err := os.ReadFile(s.CustomCABundle)
+		if err != nil {
+			return aws.Config{}, err
+		}
+		options.CustomCABundle = bytes.NewReader(bundle)
+	}
+
+	loaded, err := config.LoadDefaultConfig(ctx, func(o *config.LoadOptions) error {
+		*o = options
+		return nil
+	})
+	if err != nil {
+		return aws.Config{}, err
+	}
+	if s.MaxRetries != nil {
+		loaded.RetryMaxAttempts = int(*s.MaxRetries) + 1
+	}
+	// Each SDK client clones a buildable HTTP client; hiding the type keeps one pool.
+	loaded.HTTPClient = struct{ aws.HTTPClient }{loaded.HTTPClient}
+	return loaded, nil
+}
+
+// choice maps an optional setting to an SDK state, whose zero value is "unset".
+func choice[State ~uint](setting *bool, on, off State) State {
+	switch {
+	case setting == nil:
+		return 0
+	case *setting:
+		return on
+	default:
+		return off
+	}
+}
+
+func (f *Factory) tune(transport *http.Transport) {
+	transport.MaxIdleConnsPerHost = idleConnections
+	if f.policy.Dial != nil {
+		transport.DialContext = f.policy.Dial
+	}
+}
+
+func newRetryer() aws.Retryer {
+	return retry.NewStandard(func(o *retry.StandardOptions) {
+		o.MaxAttempts = defaultMaxRetries + 1
+		o.RateLimiter = ratelimit.None
+		o.Backoff = retry.BackoffDelayerFunc(func(attempt int, _ error) (time.Duration, error) {
+			return call.Backoff(attempt), nil
+		})
+	})
+}
+
+// endpointOverrides uses the SDK's older resolver because only that one also
+// reaches the STS client that the SDK makes for a profile's role.
+//
+//nolint:staticcheck // Deprecated, for the reason above.
+func endpointOverrides(urls map[string]string) aws.EndpointResolverWithOptions {
+	return aws.EndpointResolverWithOptionsFunc(func(serviceID, region string, _ ...any) (aws.Endpoint, error) {
+		if url := urls[services[serviceID].endpointName]; url != "" {
+			return aws.Endpoint{URL: url, SigningRegion: region, Source: aws.EndpointSourceCustom}, nil
+		}
+		return aws.Endpoint{}, &aws.EndpointNotFoundError{}
+	})
+}

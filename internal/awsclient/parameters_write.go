@@ -1,0 +1,156 @@
+package awsclient
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/ssm"
+	"github.com/aws/aws-sdk-go-v2/service/ssm/types"
+
+	"terraform-provider-mayfly/internal/fault"
+	"terraform-provider-mayfly/internal/redact"
+)
+
+// ParameterSettings is everything that PutParameter sets besides the value.
+type ParameterSettings struct {
+	Type           string
+	DataType       string
+	Description    string
+	AllowedPattern string
+	KeyID          string
+	Tier           string
+}
+
+// ParameterDescription is what can be known of a parameter without reading it.
+type ParameterDescription struct {
+	ParameterSettings
+	ARN     string
+	Version int64
+}
+
+// DescribeParameter is limited to three calls a second: use it sparingly.
+func (c *Client) DescribeParameter(ctx context.Context, name string) (ParameterDescription, error) {
+	var found []types.ParameterMetadata
+	err := c.eachPage(ctx, func(token *string) (*string, int, error) {
+		out, err := ssm.NewFromConfig(c.Config).DescribeParameters(ctx, &ssm.DescribeParametersInput{
+			ParameterFilters: []types.ParameterStringFilter{{Key: new("Name"), Option: new("Equals"), Values: []string{name}}},
+			MaxResults:       new(int32(50)),
+			NextToken:        token,
+		})
+		switch {
+		case err != nil:
+			return nil, 0, err
+		case out.Parameters == nil && out.NextToken == nil:
+			return nil, 0, c.Fail(ctx, fault.Malformed())
+		case len(out.Parameters) > 0:
+			found = out.Parameters
+			return nil, 0, nil
+		}
+		return out.NextToken, 0, nil
+	})
+	if err != nil {
+		return ParameterDescription{}, err
+	}
+	if len(found) == 0 {
+		return ParameterDescription{}, c.Fail(ctx, &fault.Error{Kind: absent.kind, Cause: absent.cause, Fix: absent.fix})
+	}
+	p := found[0]
+	return ParameterDescription{
+		ParameterSettings: ParameterSettings{
+			Type: string(p.Type), DataType: aws.ToString(p.DataType), Description: aws.ToString(p.Description),
+			AllowedPattern: aws.ToString(p.AllowedPattern), KeyID: aws.ToString(p.KeyId), Tier: string(p.Tier),
+		},
+		ARN: aws.ToString(p.ARN), Version: p.Version,
+	}, nil
+}
+
+// Written is what a put made.
+type Written struct {
+	Version int64
+	Tier    string
+}
+
+// CreateParameter fails with the code ParameterAlreadyExists if the name is taken.
+func (c *Client) CreateParameter(ctx context.Context, name, value string, settings ParameterSettings, tags map[string]string) (Written, error) {
+	input := putInput(name, value, settings)
+	input.Tags = ssmTags(tags)
+	return c.putParameter(ctx, input)
+}
+
+// OverwriteParameter adds a version. SSM takes no tags with an overwrite.
+func (c *Client) OverwriteParameter(ctx context.Context, name, value string, settings ParameterSettings) (Written, error) {
+	input := putInput(name, value, settings)
+	input.Overwrite = new(true)
+	// SSM keeps what an overwrite omits, so these are cleared by sending "".
+	input.Description, input.AllowedPattern = &settings.Description, &settings.AllowedPattern
+	return c.putParameter(ctx, input)
+}
+
+func putInput(name, value string, s ParameterSettings) *ssm.PutParameterInput {
+	return &ssm.PutParameterInput{
+		Name: &name, Value: &value, Type: types.ParameterType(s.Type), Tier: types.ParameterTier(s.Tier),
+		DataType: optional(s.DataType), Description: optional(s.Description),
+		AllowedPattern: optional(s.AllowedPattern), KeyId: optional(s.KeyID),
+	}
+}
+
+func (c *Client) putParameter(ctx context.Context, input *ssm.PutParameterInput) (Written, error) {
+	out, err := ssm.NewFromConfig(c.Config).PutParameter(redact.With(ctx, *input.Value), input)
+	if err != nil {
+		return Written{}, err
+	}
+	if out.Version == 0 {
+		return Written{}, c.Fail(ctx, fault.Malformed())
+	}
+	return Written{out.Version, string(out.Tier)}, nil
+}
+
+// DeleteParameter deletes a parameter with all its versions.
+func (c *Client) DeleteParameter(ctx context.Context, name string) error {
+	_, err := ssm.NewFromConfig(c.Config).DeleteParameter(ctx, &ssm.DeleteParameterInput{Name: &name})
+	return err
+}
+
+// ParameterTags returns a parameter's tags.
+func (c *Client) ParameterTags(ctx context.Context, name string) (map[string]string, error) {
+	out, err := ssm.NewFromConfig(c.Config).ListTagsForResource(ctx, &ssm.ListTagsForResourceInput{
+		ResourceType: types.ResourceTypeForTaggingParameter, ResourceId: &name,
+	})
+	if err != nil {
+		return nil, err
+	}
+	tags := map[string]string{}
+	for _, tag := range out.TagList {
+		tags[aws.ToString(tag.Key)] = aws.ToString(tag.Value)
+	}
+	return tags, nil
+}
+
+// TagParameter sets some tags and removes others, leaving the rest.
+func (c *Client) TagParameter(ctx context.Context, name string, set map[string]string, remove []string) error {
+	client := ssm.NewFromConfig(c.Config)
+	if len(remove) > 0 {
+		if _, err := client.RemoveTagsFromResource(ctx, &ssm.RemoveTagsFromResourceInput{
+			ResourceType: types.ResourceTypeForTaggingParameter, ResourceId: &name, TagKeys: remove,
+		}); err != nil {
+			return err
+		}
+	}
+	if len(set) == 0 {
+		return nil
+	}
+	_, err := client.AddTagsToResource(ctx, &ssm.AddTagsToResourceInput{
+		ResourceType: types.ResourceTypeForTaggingParameter, ResourceId: &name, Tags: ssmTags(set),
+	})
+	return err
+}
+
+func ssmTags(tags map[string]string) []types.Tag {
+	var list []types.Tag
+	for _, key := range slices.Sorted(maps.Keys(tags)) {
+		list = append(list, types.Tag{Key: new(key), Value: new(tags[key])})
+	}
+	return list
+}

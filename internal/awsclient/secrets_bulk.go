@@ -1,0 +1,138 @@
+package awsclient
+
+import (
+	"context"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/secretsmanager"
+	"github.com/aws/aws-sdk-go-v2/service/secretsmanager/types"
+
+	"terraform-provider-mayfly/internal/fault"
+)
+
+const (
+	secretsPerBatch = 20
+	secretsPerPage  = 100
+	maxFilters      = 10
+)
+
+// GetSecrets reads the current value of each secret, keyed by its ID as given.
+func (c *Client) GetSecrets(ctx context.Context, ids []string) (Bulk, error) {
+	return inBatches(ctx, ids, secretsPerBatch, c.getSecretBatch)
+}
+
+func (c *Client) getSecretBatch(ctx context.Context, ids []string) (Bulk, error) {
+	// Replies are unordered and name each secret once, however it was asked for.
+	answered := NewBulk()
+	inexact := map[string][]byte{}
+	err := c.eachPage(ctx, func(token *string) (*string, int, error) {
+		out, err := secretsmanager.NewFromConfig(c.Config).BatchGetSecretValue(ctx,
+			&secretsmanager.BatchGetSecretValueInput{SecretIdList: ids, NextToken: token})
+		if err != nil {
+			return nil, 0, err
+		}
+		for _, entry := range out.SecretValues {
+			if value, ok := secretValue(entry.SecretString, entry.SecretBinary); ok {
+				answered.Values[aws.ToString(entry.Name)] = value.Bytes
+				answered.Values[aws.ToString(entry.ARN)] = value.Bytes
+				inexact[randomSuffix.ReplaceAllString(aws.ToString(entry.ARN), "")] = value.Bytes
+			}
+		}
+		for _, failure := range out.Errors {
+			answered.Failed[aws.ToString(failure.SecretId)] = explainAnswer(ctx,
+				"secretsmanager:GetSecretValue", 0, aws.ToString(failure.ErrorCode), aws.ToString(failure.Message))
+		}
+		return out.NextToken, 0, nil
+	})
+	if err != nil {
+		return Bulk{}, err
+	}
+
+	batch := NewBulk()
+	for _, id := range ids {
+		if failure, ok := answered.Failed[id]; ok {
+			batch.Failed[id] = failure
+		} else if value, ok := answered.Values[id]; ok {
+			batch.Values[id] = value
+		} else if value, ok := inexact[id]; ok {
+			batch.Values[id] = value
+		} else if err := c.getUnanswered(ctx, id, batch); err != nil {
+			return Bulk{}, err
+		}
+	}
+	return batch, nil
+}
+
+// getUnanswered asks singly for an ID that a batch's reply did not account
+// for, rather than guess that it is missing.
+func (c *Client) getUnanswered(ctx context.Context, id string, batch Bulk) error {
+	version, err := c.GetSecret(ctx, id, "", "")
+	switch {
+	case err == nil:
+		batch.Values[id] = version.Bytes
+	case fault.From(err).Code != "":
+		batch.Failed[id] = fault.From(err)
+	default:
+		return err
+	}
+	return nil
+}
+
+// FindSecrets lists the names that have the prefix and every one of the tags.
+// It lists first and reads nothing, because AWS's filters match loosely (any
+// prefix of a tag, keys and values apart) and a batch's reply carries no tags.
+func (c *Client) FindSecrets(ctx context.Context, prefix string, tags map[string]string) ([]string, error) {
+	input := secretsmanager.ListSecretsInput{Filters: secretFilters(prefix, tags), MaxResults: new(int32(secretsPerPage))}
+	var names []string
+	err := c.eachPage(ctx, func(token *string) (*string, int, error) {
+		input.NextToken = token
+		out, err := secretsmanager.NewFromConfig(c.Config).ListSecrets(ctx, &input)
+		if err != nil {
+			return nil, 0, err
+		}
+		if out.SecretList == nil && out.NextToken == nil {
+			return nil, 0, c.Fail(ctx, fault.Malformed())
+		}
+		for _, secret := range out.SecretList {
+			name := aws.ToString(secret.Name)
+			if secret.DeletedDate == nil && strings.HasPrefix(name, prefix) && hasTags(secret.Tags, tags) {
+				names = append(names, name)
+			}
+		}
+		return out.NextToken, len(names), nil
+	})
+	return names, err
+}
+
+// secretFilters narrows the listing as far as AWS's filter syntax safely
+// allows: it has a small alphabet, and reads a leading "!" as "not".
+func secretFilters(prefix string, tags map[string]string) []types.Filter {
+	var filters []types.Filter
+	add := func(key types.FilterNameStringType, value string) {
+		if filterable.MatchString(value) && len(filters) < maxFilters {
+			filters = append(filters, types.Filter{Key: key, Values: []string{value}})
+		}
+	}
+	add(types.FilterNameStringTypeName, prefix)
+	for _, key := range slices.Sorted(maps.Keys(tags)) {
+		add(types.FilterNameStringTypeTagKey, key)
+		add(types.FilterNameStringTypeTagValue, tags[key])
+	}
+	return filters
+}
+
+var filterable = regexp.MustCompile(`^[a-zA-Z0-9:_@/+=.-]{1,512}$`)
+
+func hasTags(have []types.Tag, want map[string]string) bool {
+	matched := 0
+	for _, tag := range have {
+		if value, ok := want[aws.ToString(tag.Key)]; ok && value == aws.ToString(tag.Value) {
+			matched++
+		}
+	}
+	return matched == len(want)
+}

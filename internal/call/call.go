@@ -1,0 +1,77 @@
+// Package call holds what every remote call shares: its deadline, its log
+// line, its retries and the name of the task that it serves.
+package call
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"time"
+
+	"terraform-provider-mayfly/internal/fault"
+)
+
+// DefaultTimeout is the deadline of one call, retries included.
+const DefaultTimeout = 60 * time.Second
+
+// Dialer opens network connections.
+type Dialer func(ctx context.Context, network, address string) (net.Conn, error)
+
+// Policy is how one configured provider makes its calls.
+type Policy struct {
+	Timeout time.Duration
+	Log     func(context.Context, Attempt)
+	Dial    Dialer // nil for the system's
+}
+
+// Attempt is all that may be logged about a request. It has no field that
+// could hold a body or a server's message.
+type Attempt struct {
+	Operation string
+	Task      string
+	Place     string
+	Number    int
+	Duration  time.Duration
+	Status    int // zero if no reply came
+	RequestID string
+}
+
+type (
+	taskKey    struct{}
+	timeoutKey struct{}
+)
+
+// For names the task that calls under ctx serve, for errors and logs:
+// For(ctx, "read secret", "db").
+func For(ctx context.Context, action, name string) context.Context {
+	if name != "" {
+		action = fmt.Sprintf("%s %q", action, name)
+	}
+	return context.WithValue(ctx, taskKey{}, action)
+}
+
+// Task returns the name that For gave.
+func Task(ctx context.Context) string {
+	task, _ := ctx.Value(taskKey{}).(string)
+	return task
+}
+
+// Fail reports a failure as that of ctx's task, in the given place.
+func Fail(ctx context.Context, place string, failure *fault.Error) error {
+	located := *failure
+	located.Task, located.Place = Task(ctx), place
+	return &located
+}
+
+// WithTimeout gives each call under ctx this deadline instead of the policy's.
+func WithTimeout(ctx context.Context, timeout time.Duration) context.Context {
+	return context.WithValue(ctx, timeoutKey{}, timeout)
+}
+
+// TimeoutFor returns the deadline of one call under ctx.
+func (p Policy) TimeoutFor(ctx context.Context) time.Duration {
+	if timeout, ok := ctx.Value(timeoutKey{}).(time.Duration); ok {
+		return timeout
+	}
+	return p.Timeout
+}

@@ -1,0 +1,130 @@
+// Package clients is what a configured provider hands to its resources.
+package clients
+
+import (
+	"context"
+	"fmt"
+	"sync/atomic"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"golang.org/x/sync/singleflight"
+
+	"terraform-provider-mayfly/internal/awsclient"
+	"terraform-provider-mayfly/internal/call"
+	"terraform-provider-mayfly/internal/eksauth"
+	"terraform-provider-mayfly/internal/fault"
+	"terraform-provider-mayfly/internal/kube"
+)
+
+// Settings is the provider block.
+type Settings struct {
+	Policy call.Policy
+	AWS    awsclient.Settings
+	Kube   kube.Settings
+	EKS    *EKS
+
+	// Why a side cannot be used, if it cannot. It fails only what uses that side.
+	AWSUnusable, KubeUnusable *fault.Error
+}
+
+// EKS names a cluster to look up and sign in to.
+type EKS struct {
+	Name   string
+	Target awsclient.Target
+}
+
+// Clients makes each client on first use, and shares it.
+type Clients struct {
+	settings Settings
+	aws      *awsclient.Factory
+
+	connecting singleflight.Group
+	cluster    atomic.Pointer[kube.Client]
+}
+
+// New reads no file and makes no call.
+func New(settings Settings) *Clients {
+	return &Clients{settings: settings, aws: awsclient.NewFactory(settings.AWS, settings.Policy)}
+}
+
+// Unknown is why a side cannot be used while one of its arguments is unknown.
+func Unknown(argument string) *fault.Error {
+	return &fault.Error{
+		Kind:  fault.Unconfigured,
+		Cause: fmt.Sprintf("The provider's `%s` is not known until apply.", argument),
+		Fix:   "Set `wait_for` in this block to the same unknown value, so that it is opened during apply.",
+	}
+}
+
+// Policy returns how this provider makes its calls.
+func (c *Clients) Policy() call.Policy {
+	return c.settings.Policy
+}
+
+// AWS returns a client for the target. It makes no network call.
+func (c *Clients) AWS(ctx context.Context, target awsclient.Target) (*awsclient.Client, error) {
+	if c.settings.AWSUnusable != nil {
+		return nil, call.Fail(ctx, "AWS", c.settings.AWSUnusable)
+	}
+	return c.aws.Client(ctx, target)
+}
+
+// Identity describes the target's identity for another process.
+func (c *Clients) Identity(target awsclient.Target) eksauth.Identity {
+	return eksauth.Identity{Settings: c.settings.AWS, Target: target, Timeout: c.settings.Policy.Timeout}
+}
+
+// Kube returns the client of the provider's cluster.
+func (c *Clients) Kube(ctx context.Context) (*kube.Client, error) {
+	if c.settings.KubeUnusable != nil {
+		return nil, call.Fail(ctx, kube.Place, c.settings.KubeUnusable)
+	}
+	// A failure is not kept: the cluster or its kubeconfig may appear later in the apply.
+	_, err, _ := c.connecting.Do("", func() (any, error) { return nil, c.connect(ctx) })
+	if err != nil {
+		return nil, call.Fail(ctx, kube.Place, fault.From(err))
+	}
+	return c.cluster.Load(), nil
+}
+
+func (c *Clients) connect(ctx context.Context) error {
+	if c.cluster.Load() != nil {
+		return nil
+	}
+	settings, err := c.kubeSettings(ctx)
+	if err != nil {
+		failure := fault.Beneath(err)
+		// A cluster that is missing says nothing of its Secrets; other kinds carry over.
+		if !fault.Is(err, fault.NotFound) {
+			failure.Kind = fault.From(err).Kind
+		}
+		return failure
+	}
+	client, err := kube.Connect(ctx, settings, c.settings.Policy)
+	c.cluster.Store(client)
+	return err
+}
+
+func (c *Clients) kubeSettings(ctx context.Context) (kube.Settings, error) {
+	settings, eks := c.settings.Kube, c.settings.EKS
+	if eks == nil {
+		return settings.WithEnvironment(), nil
+	}
+	ctx = call.For(ctx, "look up EKS cluster", eks.Name)
+	client, err := c.AWS(ctx, eks.Target)
+	if err != nil {
+		return kube.Settings{}, err
+	}
+	cluster, err := eksauth.Describe(ctx, client, eks.Name)
+	settings.Host, settings.CACertificate = cluster.Host, string(cluster.CACertificate)
+	settings.TokenSource = eksauth.Renewing(client, cluster.TokenID)
+	return settings, err
+}
+
+// Report adds err, if there is one, to the diagnostics.
+func Report(diags *diag.Diagnostics, err error) {
+	if err != nil {
+		failure := fault.From(err)
+		diags.AddError(failure.Summary(), failure.Detail())
+	}
+}

@@ -1,0 +1,132 @@
+package kube
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+
+	"terraform-provider-mayfly/internal/call"
+	"terraform-provider-mayfly/internal/redact"
+)
+
+// request is sent over client-go's transport but not through its REST client,
+// which logs bodies, quotes replies in errors and does not retry a 500.
+type request struct {
+	verb        string // as RBAC names it
+	namespace   string
+	resource    string
+	name        string
+	subresource string
+	body        []byte
+}
+
+var methods = map[string]string{
+	"get": http.MethodGet, "create": http.MethodPost, "patch": http.MethodPatch, "delete": http.MethodDelete,
+}
+
+type reply struct {
+	status int
+	header http.Header
+	body   []byte
+	token  string // what the request carried, in case the body repeats it
+}
+
+// toJSON takes a request body, all of which are plain data that cannot fail.
+func toJSON[T any](body T) []byte {
+	encoded, _ := json.Marshal(body)
+	return encoded
+}
+
+// do returns the body of a successful reply. Every request here is safe to
+// repeat, so any failure that may pass is retried.
+func (c *Client) do(ctx context.Context, r request) ([]byte, error) {
+	var body []byte
+	mayRenew := c.renews
+	failure := c.policy.Retry(ctx, func(ctx context.Context, number int) *call.Setback {
+		got, err := c.attempt(ctx, r, number)
+		if err != nil {
+			return explainNoReply(ctx, err, number)
+		}
+		if got.status < http.StatusMultipleChoices {
+			body = got.body
+			return nil
+		}
+		seconds, _ := strconv.Atoi(got.header.Get("Retry-After"))
+		setback := &call.Setback{Failure: explainReply(ctx, r, got), Retry: call.MayPass(got.status), After: time.Duration(seconds) * time.Second}
+		if got.status == http.StatusUnauthorized {
+			// client-go renews a rejected credential but does not resend.
+			setback.Retry, mayRenew = mayRenew, false
+		}
+		return setback
+	})
+	if failure != nil {
+		return nil, c.Fail(ctx, failure)
+	}
+	return body, nil
+}
+
+func (c *Client) attempt(ctx context.Context, r request, number int) (got reply, err error) {
+	type outcome struct {
+		reply
+		err error
+	}
+	started := time.Now()
+	// An exec plugin ignores the context, so waiting for it must not.
+	done := make(chan outcome, 1)
+	go func() {
+		got, err := c.send(ctx, r)
+		done <- outcome{got, err}
+	}()
+	select {
+	case <-ctx.Done():
+		err = ctx.Err()
+	case result := <-done:
+		got, err = result.reply, result.err
+	}
+	c.policy.Log(ctx, call.Attempt{
+		Operation: r.verb + " " + r.rbacResource(), Task: call.Task(ctx), Place: c.place(), Number: number,
+		Duration: time.Since(started), Status: got.status, RequestID: got.clean(ctx, got.header.Get("Audit-Id")),
+	})
+	return got, err
+}
+
+func (c *Client) send(ctx context.Context, r request) (reply, error) {
+	address := c.server.JoinPath("api/v1/namespaces", r.namespace, r.resource, r.name, r.subresource)
+	out, err := http.NewRequestWithContext(ctx, methods[r.verb], address.String(), bytes.NewReader(r.body))
+	if err != nil {
+		return reply{}, err
+	}
+	out.Header.Set("Accept", "application/json")
+	out.Header.Set("Content-Type", "application/json")
+	if r.verb == "patch" {
+		out.Header.Set("Content-Type", "application/merge-patch+json")
+	}
+	if c.tokenSource != nil {
+		token, err := c.tokenSource(ctx)
+		if err != nil {
+			return reply{}, err
+		}
+		out.Header.Set("Authorization", "Bearer "+token)
+	}
+	in, err := c.http.Do(out)
+	if err != nil {
+		return reply{}, err
+	}
+	body, err := io.ReadAll(in.Body)
+	_, token, _ := strings.Cut(in.Request.Header.Get("Authorization"), " ")
+	return reply{in.StatusCode, in.Header, body, token}, errors.Join(err, in.Body.Close())
+}
+
+func (r request) rbacResource() string {
+	return strings.TrimSuffix(r.resource+"/"+r.subresource, "/")
+}
+
+func (r reply) clean(ctx context.Context, text string) string {
+	return redact.Clean(redact.With(ctx, r.token), text)
+}

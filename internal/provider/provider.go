@@ -1,0 +1,99 @@
+// Package provider is the provider block, and the list of what it offers.
+package provider
+
+import (
+	"context"
+
+	"github.com/hashicorp/terraform-plugin-framework/datasource"
+	"github.com/hashicorp/terraform-plugin-framework/ephemeral"
+	"github.com/hashicorp/terraform-plugin-framework/provider"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-log/tflog"
+
+	"terraform-provider-mayfly/internal/call"
+	"terraform-provider-mayfly/internal/clients"
+	"terraform-provider-mayfly/internal/sink"
+	"terraform-provider-mayfly/internal/source"
+)
+
+// Address is the provider's source address.
+const Address = "terraform.local/mayfly/mayfly"
+
+// Mayfly is the provider.
+type Mayfly struct {
+	Version string
+	Dial    call.Dialer // nil for the system's
+}
+
+var _ provider.ProviderWithEphemeralResources = Mayfly{}
+
+// Metadata implements provider.Provider.
+func (p Mayfly) Metadata(_ context.Context, _ provider.MetadataRequest, resp *provider.MetadataResponse) {
+	resp.TypeName, resp.Version = "mayfly", p.Version
+}
+
+// Schema implements provider.Provider.
+func (Mayfly) Schema(_ context.Context, _ provider.SchemaRequest, resp *provider.SchemaResponse) {
+	resp.Schema = blockSchema()
+}
+
+// Configure only records the settings. Clients are made on first use.
+func (p Mayfly) Configure(ctx context.Context, req provider.ConfigureRequest, resp *provider.ConfigureResponse) {
+	settings, diags := readSettings(ctx, req.Config)
+	if resp.Diagnostics.Append(diags...); diags.HasError() {
+		return
+	}
+	settings.Policy.Log, settings.Policy.Dial = logAttempt, p.Dial
+	shared := clients.New(settings)
+	resp.EphemeralResourceData, resp.ResourceData = shared, shared
+}
+
+// EphemeralResources lists the sources.
+func (Mayfly) EphemeralResources(context.Context) []func() ephemeral.EphemeralResource {
+	return []func() ephemeral.EphemeralResource{
+		source.CognitoClientToken,
+		source.CognitoDeveloperToken,
+		source.CognitoUserPoolClient,
+		source.Decode,
+		source.ECRAuthorizationToken,
+		source.ECRPublicAuthorizationToken,
+		source.EKSClusterAuth,
+		source.EKSClusterConnection,
+		source.Encode,
+		source.File,
+		source.KMSSecrets,
+		source.KubernetesSecret,
+		source.KubernetesTokenRequest,
+		source.LambdaInvocation,
+		source.RandomPassword,
+		source.RDSAuthToken,
+		source.Secrets,
+		source.SecretVersion,
+		source.SSMParameter,
+		source.SSMParameters,
+		source.STSCredentials,
+		source.STSWebIdentityToken,
+	}
+}
+
+// Resources lists the sinks.
+func (Mayfly) Resources(context.Context) []func() resource.Resource {
+	return []func() resource.Resource{sink.KubernetesSecret, sink.SecretVersion, sink.SSMParameter}
+}
+
+// DataSources lists nothing: a data source's result is saved in state.
+func (Mayfly) DataSources(context.Context) []func() datasource.DataSource {
+	return nil
+}
+
+func logAttempt(ctx context.Context, attempt call.Attempt) {
+	tflog.Debug(ctx, "Request finished", map[string]any{
+		"operation":   attempt.Operation,
+		"task":        attempt.Task,
+		"place":       attempt.Place,
+		"attempt":     attempt.Number,
+		"duration_ms": attempt.Duration.Milliseconds(),
+		"status":      attempt.Status,
+		"request_id":  attempt.RequestID,
+	})
+}

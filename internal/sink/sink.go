@@ -1,0 +1,127 @@
+// Package sink holds the write-only resources, and the tracking-or-pinned
+// decision that they share.
+package sink
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+
+	"terraform-provider-mayfly/internal/call"
+	"terraform-provider-mayfly/internal/clients"
+	"terraform-provider-mayfly/internal/fault"
+)
+
+// sink is what every resource here embeds.
+type sink struct {
+	clients *clients.Clients
+}
+
+// complete is all that each sink must implement.
+type complete interface {
+	resource.ResourceWithConfigure
+	resource.ResourceWithValidateConfig
+	resource.ResourceWithModifyPlan
+	resource.ResourceWithImportState
+	resource.ResourceWithMoveState
+}
+
+var _ = []complete{&kubernetesSecret{}, &parameter{}, &secretVersion{}}
+
+// schemaVersion changes only with an upgrader, and a state fixture of the old version.
+const schemaVersion = 1
+
+func (s *sink) Configure(_ context.Context, req resource.ConfigureRequest, _ *resource.ConfigureResponse) {
+	s.clients, _ = req.ProviderData.(*clients.Clients)
+}
+
+// getter is a configuration, a plan or a state.
+type getter interface {
+	Get(ctx context.Context, target any) diag.Diagnostics
+}
+
+// get decodes a model. A null plan or state gives nil.
+func get[Model any](ctx context.Context, from getter, diags *diag.Diagnostics) *Model {
+	var model *Model
+	diags.Append(from.Get(ctx, &model)...)
+	return model
+}
+
+// refreshed handles the error of a refresh, and reports whether there was none.
+func refreshed(ctx context.Context, err error, resp *resource.ReadResponse) bool {
+	switch {
+	case fault.Is(err, fault.NotFound):
+		resp.State.RemoveResource(ctx)
+	case err != nil && !tolerated(err, &resp.Diagnostics):
+		clients.Report(&resp.Diagnostics, err)
+	}
+	return err == nil
+}
+
+// tolerated reports whether a plan can go on without the read that failed,
+// and warns if so. Denied is not absent: a later, stronger identity may apply.
+func tolerated(err error, diags *diag.Diagnostics) bool {
+	if fault.Is(err, fault.Unconfigured) || errors.Is(err, errWarned) {
+		return true
+	}
+	if !fault.Is(err, fault.Denied) && !fault.Is(err, fault.PendingDeletion) {
+		return false
+	}
+	failure := fault.From(err)
+	diags.AddWarning(failure.Summary(), failure.Detail()+"\n\nIts recorded state is kept. Unless it is pinned, it will be checked during apply.")
+	return true
+}
+
+// replaceIf asks for a replacement when the condition holds.
+func replaceIf(condition bool, attribute path.Path, resp *resource.ModifyPlanResponse) {
+	if condition {
+		resp.RequiresReplace.Append(attribute)
+	}
+}
+
+// refuseTakeOver is the answer to an object that is in the way of a create.
+func refuseTakeOver(importID string) *fault.Error {
+	return &fault.Error{
+		Cause: "It already exists, with other content or from another writer, and was left untouched.",
+		Fix: fmt.Sprintf("To manage it as it is, `import` it with the ID %q. To write over it, set `overwrite = true`. "+
+			"If it is this resource's own predecessor, drop `create_before_destroy` or give the new one another name.", importID),
+	}
+}
+
+// errGone is the answer to a pinned object that vanished between plan and apply.
+func errGone() *fault.Error {
+	return &fault.Error{Cause: "It was deleted after the plan was made.", Fix: "Plan again, to create it anew."}
+}
+
+func warnLeftAlone(ctx context.Context, diags *diag.Diagnostics) {
+	diags.AddWarning("Left in place", fmt.Sprintf(
+		"Terraform asked to %s, but the object under that name is now another resource's or another writer's, so it was not deleted. "+
+			"This is expected after a replacement with `create_before_destroy`.", call.Task(ctx)))
+}
+
+// movedFrom makes a state mover for the given types of a peer provider. Prior
+// holds only the fields that are safe to carry over.
+func movedFrom[Prior, Model any](typeNames []string, convert func(Prior) (*Model, memory, bool)) []resource.StateMover {
+	return []resource.StateMover{{StateMover: func(ctx context.Context, req resource.MoveStateRequest, resp *resource.MoveStateResponse) {
+		if !slices.Contains(typeNames, req.SourceTypeName) {
+			return
+		}
+		var prior Prior
+		readable := req.SourceRawState != nil && json.Unmarshal(req.SourceRawState.JSON, &prior) == nil
+		model, mem, ok := convert(prior)
+		if !readable || !ok {
+			resp.Diagnostics.AddError("Cannot move from "+req.SourceTypeName,
+				"Its state is not in a form that this provider knows.\n\nUse a `removed` block with `destroy = false`, and an `import` block, instead.")
+			return
+		}
+		mem.Adopted = true
+		mem.save(ctx, resp.TargetPrivate, &resp.Diagnostics)
+		resp.Diagnostics.Append(resp.TargetState.Set(ctx, model)...)
+	}}}
+}

@@ -1,0 +1,107 @@
+package source
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"terraform-provider-mayfly/internal/awsclient"
+	"terraform-provider-mayfly/internal/call"
+	"terraform-provider-mayfly/internal/fault"
+	"terraform-provider-mayfly/internal/secretmap"
+)
+
+// bulk is in the model of each source that reads many values.
+type bulk struct {
+	onAWS
+	AllowMissing types.Bool `tfsdk:"allow_missing"`
+	EnvKeys      types.Bool `tfsdk:"env_keys"`
+	Values       types.Map  `tfsdk:"values"`
+	ValuesBase64 types.Map  `tfsdk:"values_base64"`
+}
+
+func withBulk(own attributes) attributes {
+	own["allow_missing"] = flag("Leave out what does not exist, and accept a search that matches nothing. Any other failure, such as one denied read, is still an error.")
+	own["env_keys"] = envKeys()
+	own["values_base64"] = secretMap("The exact bytes of `values`, in base64.")
+	return withAWS(own)
+}
+
+// bulkRead is one of the client's methods that read by name.
+type bulkRead func(*awsclient.Client, context.Context, []string) (awsclient.Bulk, error)
+
+// readNamed reads each name in its own ARN's region, unless the block has a
+// region. For as long as lag allows, it asks again for those not found.
+func (m *bulk) readNamed(ctx context.Context, o *opening, names []string, lag time.Duration, read bulkRead) (awsclient.Bulk, error) {
+	if len(slices.Compact(slices.Sorted(slices.Values(names)))) > awsclient.MaxEntries {
+		return awsclient.Bulk{}, call.Fail(ctx, "", awsclient.TooManyEntries())
+	}
+	byTarget := map[awsclient.Target][]string{}
+	for _, name := range names {
+		target := m.target(awsclient.RegionOf(name))
+		byTarget[target] = append(byTarget[target], name)
+	}
+	home := ""
+	if len(names) > 0 {
+		home = awsclient.RegionOf(names[0])
+	}
+	if _, err := m.connect(ctx, o, home); err != nil {
+		return awsclient.Bulk{}, err
+	}
+
+	all := awsclient.NewBulk()
+	for target, pending := range byTarget {
+		client, err := o.AWS(ctx, target)
+		if err != nil {
+			return all, err
+		}
+		_, err = call.Until(ctx, lag, func() (bool, error) {
+			part, err := read(client, ctx, pending)
+			all.Add(part)
+			pending = part.Missing()
+			return len(pending) == 0, err
+		}, func(complete bool, err error) bool { return complete || err != nil })
+		if err != nil {
+			return all, err
+		}
+	}
+	return all, nil
+}
+
+// noMatch keeps a typo in a search from emptying whatever the values go to.
+func (m *bulk) noMatch(ctx context.Context, check string) error {
+	if m.AllowMissing.ValueBool() {
+		return nil
+	}
+	return call.Fail(ctx, m.Region.ValueString(), &fault.Error{
+		Cause: "Nothing matches.",
+		Fix:   "Check " + check + ", the region and the account, or set `allow_missing`.",
+	})
+}
+
+// deliver sets the outputs, if the result is complete.
+func (m *bulk) deliver(ctx context.Context, o *opening, result awsclient.Bulk) error {
+	if failure := result.Failure(m.AllowMissing.ValueBool()); failure != nil {
+		return call.Fail(ctx, m.Region.ValueString(), failure)
+	}
+	values, err := renamed(ctx, result.Values, m.EnvKeys)
+	if err != nil {
+		return err
+	}
+	m.Values, m.ValuesBase64 = o.texts(ctx, "values", values), mapOf(values, exact)
+	return nil
+}
+
+// renamed applies env_keys.
+func renamed(ctx context.Context, values map[string][]byte, envKeys types.Bool) (map[string][]byte, error) {
+	if !envKeys.ValueBool() {
+		return values, nil
+	}
+	values, err := secretmap.EnvKeys(values)
+	if err != nil {
+		return nil, call.Fail(ctx, "", &fault.Error{Cause: "With `env_keys`, " + err.Error() + ".", Fix: "Rename one of them, or unset `env_keys`."})
+	}
+	return values, nil
+}

@@ -1,0 +1,63 @@
+package source
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/hashicorp/terraform-plugin-framework/ephemeral"
+	"github.com/hashicorp/terraform-plugin-framework/ephemeral/schema"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"terraform-provider-mayfly/internal/call"
+	"terraform-provider-mayfly/internal/check"
+	"terraform-provider-mayfly/internal/fault"
+	"terraform-provider-mayfly/internal/secretmap"
+)
+
+// Encode is mayfly_encode.
+func Encode() ephemeral.EphemeralResource {
+	return &source[encodeModel]{name: "encode", schema: encodeSchema, open: openEncode}
+}
+
+type encodeModel struct {
+	common
+	Values map[string]*string `tfsdk:"values"`
+	Format string             `tfsdk:"format"`
+	Text   types.String       `tfsdk:"text"`
+}
+
+func encodeSchema() schema.Schema {
+	return schema.Schema{
+		MarkdownDescription: "Turns a map of strings into a .env file that `mayfly_decode` reads back exactly.",
+		Attributes: attributes{
+			"values": schema.MapAttribute{
+				Required: true, Sensitive: true, ElementType: types.StringType,
+				MarkdownDescription: "The entries. Keys may hold letters, digits and `_ . - / :`.",
+			},
+			"format": required("`dotenv`. For JSON, Terraform's own `jsonencode` is safe.", check.Matches(`must be "dotenv"`, `^dotenv$`)...),
+			"text":   secret("One line for each entry, sorted by key and quoted where needed."),
+		},
+	}
+}
+
+func openEncode(ctx context.Context, o *opening, m *encodeModel) error {
+	ctx = call.For(ctx, "encode the values as", m.Format)
+	refuse := func(cause string) error {
+		return call.Fail(ctx, "", &fault.Error{Cause: "The values are refused: " + cause + ".", Fix: "Correct or drop that entry of `values`."})
+	}
+	values := make(map[string]string, len(m.Values))
+	for i, key := range slices.Sorted(maps.Keys(m.Values)) {
+		if m.Values[key] == nil {
+			return refuse(fmt.Sprintf("the value of key %d in sorted order is null", i+1))
+		}
+		values[key] = *m.Values[key]
+	}
+	text, err := secretmap.EncodeDotenv(values)
+	if err != nil {
+		return refuse(err.Error())
+	}
+	m.Text = o.text(ctx, "text", []byte(text))
+	return nil
+}

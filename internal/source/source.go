@@ -1,0 +1,102 @@
+// Package source holds the ephemeral resources, one file each.
+package source
+
+import (
+	"context"
+	"time"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/ephemeral"
+	"github.com/hashicorp/terraform-plugin-framework/ephemeral/schema"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+
+	"terraform-provider-mayfly/internal/call"
+	"terraform-provider-mayfly/internal/clients"
+	"terraform-provider-mayfly/internal/fault"
+)
+
+// source adapts a schema, a model and one function to the framework.
+type source[Model any] struct {
+	name   string
+	schema func() schema.Schema
+	// open fills in the model's outputs, and leaves its arguments alone.
+	open func(context.Context, *opening, *Model) error
+
+	clients *clients.Clients
+}
+
+// opening is what a source's open function works with.
+type opening struct {
+	*clients.Clients
+
+	diags *diag.Diagnostics
+}
+
+// common is in every model.
+type common struct {
+	WaitFor types.Dynamic `tfsdk:"wait_for"`
+}
+
+// lag returns how long to retry "not found". Only a read by version, or one
+// with wait_for, can be following a write.
+func (c common) lag(byVersion bool) time.Duration {
+	if byVersion || !c.WaitFor.IsNull() {
+		return call.Lag
+	}
+	return 0
+}
+
+func (s *source[Model]) Metadata(_ context.Context, req ephemeral.MetadataRequest, resp *ephemeral.MetadataResponse) {
+	resp.TypeName = req.ProviderTypeName + "_" + s.name
+}
+
+func (s *source[Model]) Schema(_ context.Context, _ ephemeral.SchemaRequest, resp *ephemeral.SchemaResponse) {
+	resp.Schema = s.schema()
+	resp.Schema.Attributes["wait_for"] = schema.DynamicAttribute{
+		Optional: true, Sensitive: true,
+		MarkdownDescription: "Any value, ignored. While it is unknown the block is not opened, so name an attribute of whatever this apply must make first, or `timestamp()` to open during apply only.",
+	}
+}
+
+func (s *source[Model]) Configure(_ context.Context, req ephemeral.ConfigureRequest, _ *ephemeral.ConfigureResponse) {
+	s.clients, _ = req.ProviderData.(*clients.Clients)
+}
+
+func (s *source[Model]) Open(ctx context.Context, req ephemeral.OpenRequest, resp *ephemeral.OpenResponse) {
+	var model Model
+	if resp.Diagnostics.Append(req.Config.Get(ctx, &model)...); resp.Diagnostics.HasError() {
+		return
+	}
+	switch err := s.open(ctx, &opening{s.clients, &resp.Diagnostics}, &model); {
+	case fault.Is(err, fault.Unconfigured) && req.ClientCapabilities.DeferralAllowed:
+		resp.Deferred = &ephemeral.Deferred{Reason: ephemeral.DeferredReasonProviderConfigUnknown}
+		resp.Result.Raw = tftypes.NewValue(resp.Result.Raw.Type(), tftypes.UnknownValue)
+	case err != nil:
+		clients.Report(&resp.Diagnostics, err)
+	default:
+		resp.Diagnostics.Append(resp.Result.Set(ctx, &model)...)
+	}
+}
+
+// missable is in the model of a source that may find nothing.
+type missable struct {
+	AllowMissing types.Bool `tfsdk:"allow_missing"`
+	Exists       types.Bool `tfsdk:"exists"`
+}
+
+// found records how a read ended. It returns nil for an absence that is allowed.
+func (m *missable) found(err error) (bool, error) {
+	m.Exists = types.BoolValue(err == nil)
+	if fault.Is(err, fault.NotFound) && m.AllowMissing.ValueBool() {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+// fill sets an attribute that is both argument and output, unless it is configured.
+func fill(attribute *types.String, value string) {
+	if attribute.IsNull() {
+		*attribute = types.StringValue(value)
+	}
+}

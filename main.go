@@ -1,0 +1,47 @@
+// Command terraform-provider-mayfly serves the provider to Terraform and
+// OpenTofu, or answers as a client-go credential plugin for EKS.
+package main
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"os"
+
+	"github.com/hashicorp/terraform-plugin-framework/provider"
+	"github.com/hashicorp/terraform-plugin-framework/providerserver"
+	"k8s.io/klog/v2"
+
+	"terraform-provider-mayfly/internal/eksauth"
+	mayfly "terraform-provider-mayfly/internal/provider"
+)
+
+// version is set by the build.
+var version = "dev"
+
+func main() {
+	if err := run(context.Background()); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+}
+
+func run(ctx context.Context) error {
+	debug := flag.Bool("debug", false, "wait for Terraform to attach, so that a debugger can follow the provider")
+	showVersion := flag.Bool("version", false, "print the version and exit")
+	flag.Parse()
+
+	// client-go's own log can quote what a server or a credential plugin wrote.
+	klog.SetLogger(klog.Logger{})
+
+	switch {
+	case *showVersion:
+		_, err := fmt.Println("terraform-provider-mayfly", version)
+		return err
+	case flag.Arg(0) == eksauth.PluginCommand:
+		return eksauth.RunPlugin(ctx, flag.Args()[1:], os.Stdout)
+	}
+	return providerserver.Serve(ctx,
+		func() provider.Provider { return mayfly.Mayfly{Version: version} },
+		providerserver.ServeOpts{Address: mayfly.Address, Debug: *debug})
+}
