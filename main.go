@@ -7,6 +7,7 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"os/signal"
 
 	"github.com/hashicorp/terraform-plugin-framework/provider"
 	"github.com/hashicorp/terraform-plugin-framework/providerserver"
@@ -41,7 +42,11 @@ func run(ctx context.Context) error {
 	case flag.Arg(0) == eksauth.PluginCommand:
 		return eksauth.RunPlugin(ctx, flag.Args()[1:], os.Stdout)
 	}
+	// The CLIs pass no stop on while `apply` is still planning, but a terminal's
+	// Ctrl-C reaches this process too.
+	interrupt, stop := signal.NotifyContext(ctx, os.Interrupt)
+	defer stop()
 	return providerserver.Serve(ctx,
-		func() provider.Provider { return mayfly.Mayfly{Version: version} },
+		func() provider.Provider { return mayfly.Mayfly{Version: version, Interrupt: interrupt} },
 		providerserver.ServeOpts{Address: mayfly.Address, Debug: *debug})
 }

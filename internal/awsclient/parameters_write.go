@@ -121,6 +121,9 @@ func (c *Client) ParameterTags(ctx context.Context, name string) (map[string]str
 	if err != nil {
 		return nil, err
 	}
+	if out.TagList == nil {
+		return nil, c.Fail(ctx, fault.Malformed())
+	}
 	tags := map[string]string{}
 	for _, tag := range out.TagList {
 		tags[aws.ToString(tag.Key)] = aws.ToString(tag.Value)

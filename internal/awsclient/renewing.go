@@ -20,10 +20,10 @@ const renewalMargin = 5 * time.Minute
 
 // renewing shares one set of credentials, and replaces it before it ends.
 type renewing struct {
-	source  aws.CredentialsProvider
-	timeout time.Duration
-	flight  singleflight.Group
-	held    atomic.Pointer[heldCredentials]
+	source aws.CredentialsProvider
+	policy call.Policy
+	flight singleflight.Group
+	held   atomic.Pointer[heldCredentials]
 }
 
 type heldCredentials struct {
@@ -32,7 +32,7 @@ type heldCredentials struct {
 }
 
 func (f *Factory) renew(source aws.CredentialsProvider) *renewing {
-	return &renewing{source: source, timeout: f.policy.Timeout}
+	return &renewing{source: source, policy: f.policy}
 }
 
 // RenewAt returns when to replace something that ends at the given time: a
@@ -58,7 +58,7 @@ func (r *renewing) Retrieve(ctx context.Context) (aws.Credentials, error) {
 	fetch := r.flight.DoChan("", func() (any, error) { return nil, r.fetch(context.WithoutCancel(ctx)) })
 	select {
 	case <-ctx.Done():
-		return aws.Credentials{}, verdict{error: fault.Ended(ctx, r.timeout, signInPending())}
+		return aws.Credentials{}, verdict{error: fault.Ended(ctx, r.policy.Timeout, signInPending())}
 	case result := <-fetch:
 		// A failed renewal is harmless while the old credentials last.
 		if held := r.held.Load(); held != nil && !held.Expired() {
@@ -72,12 +72,13 @@ func (r *renewing) fetch(ctx context.Context) error {
 	if _, ok := r.fresh(); ok {
 		return nil
 	}
-	ctx, cancel := context.WithTimeout(call.WithTimeout(ctx, r.timeout), r.timeout)
+	// The caller may have a timeout of its own, as a Lambda invocation does.
+	ctx, _, cancel := r.policy.Bound(call.WithTimeout(ctx, r.policy.Timeout))
 	defer cancel()
 	credentials, err := r.source.Retrieve(ctx)
 	switch {
 	case err != nil && ctx.Err() != nil:
-		return fault.Ended(ctx, r.timeout, signInPending())
+		return fault.Ended(ctx, r.policy.Timeout, signInPending())
 	case err != nil:
 		return err
 	case !credentials.HasKeys():

@@ -3,6 +3,7 @@ package awsclient
 import (
 	"cmp"
 	"context"
+	"encoding/xml"
 	"errors"
 	"strings"
 	"time"
@@ -64,8 +65,7 @@ func (f *Factory) runOperation(ctx context.Context, in middleware.InitializeInpu
 		ctx = redact.With(ctx, aws.ToString(input.WebIdentityToken))
 	}
 	op := &operation{action: service.iamPrefix + ":" + middleware.GetOperationName(ctx), region: awsmiddleware.GetRegion(ctx)}
-	timeout := f.policy.TimeoutFor(ctx)
-	ctx, cancel := context.WithTimeout(middleware.WithStackValue(ctx, operationKey{}, op), timeout)
+	ctx, timeout, cancel := f.policy.Bound(middleware.WithStackValue(ctx, operationKey{}, op))
 	defer cancel()
 
 	out, metadata, err := next.HandleInitialize(ctx, in)
@@ -134,8 +134,13 @@ func readWholeReply(ctx context.Context, in middleware.DeserializeInput, next mi
 		return out, metadata, err
 	}
 	op.reply = reply{response.StatusCode, cmp.Or(response.Header.Get("X-Amzn-Requestid"), response.Header.Get("X-Amz-Request-Id"))}
-	if err = call.Buffer(response.Response); err != nil {
-		err = &smithyhttp.RequestSendError{Err: err}
+	body, err := call.Buffer(response.Response)
+	if err != nil {
+		return out, metadata, &smithyhttp.RequestSendError{Err: err}
 	}
-	return out, metadata, err
+	// The SDK's XML decoder takes a document that stops early for a whole one.
+	if strings.HasPrefix(op.action, "sts:") && xml.Unmarshal(body, &struct{}{}) != nil {
+		return out, metadata, errors.New("the reply is not XML")
+	}
+	return out, metadata, nil
 }

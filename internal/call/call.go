@@ -22,6 +22,8 @@ type Policy struct {
 	Timeout time.Duration
 	Log     func(context.Context, Attempt)
 	Dial    Dialer // nil for the system's
+	// Interrupt, if set, ends every call once it is done.
+	Interrupt context.Context //nolint:containedctx // It spans calls: it is the life of the process.
 }
 
 // Attempt is all that may be logged about a request. It has no field that
@@ -68,10 +70,19 @@ func WithTimeout(ctx context.Context, timeout time.Duration) context.Context {
 	return context.WithValue(ctx, timeoutKey{}, timeout)
 }
 
-// TimeoutFor returns the deadline of one call under ctx.
-func (p Policy) TimeoutFor(ctx context.Context) time.Duration {
-	if timeout, ok := ctx.Value(timeoutKey{}).(time.Duration); ok {
-		return timeout
+// Bound returns the context of one call, and the timeout that it has.
+func (p Policy) Bound(ctx context.Context) (context.Context, time.Duration, context.CancelFunc) {
+	timeout, overridden := ctx.Value(timeoutKey{}).(time.Duration)
+	if !overridden {
+		timeout = p.Timeout
 	}
-	return p.Timeout
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	if p.Interrupt == nil {
+		return ctx, timeout, cancel
+	}
+	unwatch := context.AfterFunc(p.Interrupt, cancel)
+	return ctx, timeout, func() {
+		unwatch()
+		cancel()
+	}
 }

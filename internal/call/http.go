@@ -15,9 +15,9 @@ func NoRedirects(*http.Request, []*http.Request) error {
 
 // Buffer reads a reply's whole body into memory, so that one that is cut short
 // fails as a broken connection, before any of it is decoded.
-func Buffer(response *http.Response) error {
+func Buffer(response *http.Response) ([]byte, error) {
 	body, err := io.ReadAll(response.Body)
 	err = errors.Join(err, response.Body.Close())
 	response.Body = io.NopCloser(bytes.NewReader(body))
-	return err
+	return body, err
 }

@@ -61,8 +61,7 @@ type Setback struct {
 // Retry makes attempts, counted from 1, under one deadline until one returns
 // nil. AWS calls use the SDK's loop instead.
 func (p Policy) Retry(ctx context.Context, attempt func(ctx context.Context, number int) *Setback) *fault.Error {
-	timeout := p.TimeoutFor(ctx)
-	ctx, cancel := context.WithTimeout(ctx, timeout)
+	ctx, timeout, cancel := p.Bound(ctx)
 	defer cancel()
 
 	var last *fault.Error

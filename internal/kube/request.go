@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"errors"
-	"io"
 	"net/http"
 	"strconv"
 	"strings"
@@ -118,9 +116,9 @@ func (c *Client) send(ctx context.Context, r request) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
-	body, err := io.ReadAll(in.Body)
+	body, err := call.Buffer(in)
 	_, token, _ := strings.Cut(in.Request.Header.Get("Authorization"), " ")
-	return reply{in.StatusCode, in.Header, body, token}, errors.Join(err, in.Body.Close())
+	return reply{in.StatusCode, in.Header, body, token}, err
 }
 
 func (r request) rbacResource() string {

@@ -81,7 +81,7 @@ func (o *observer) RoundTrip(request *http.Request) (*http.Response, error) {
 	response, err := o.next.RoundTrip(request)
 	if err == nil {
 		o.status, o.requestID = response.StatusCode, response.Header.Get("X-Amz-Cognito-Request-Id")
-		err = call.Buffer(response)
+		_, err = call.Buffer(response)
 	}
 	if o.broken = err; err != nil {
 		return nil, err

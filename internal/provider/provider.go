@@ -23,6 +23,8 @@ const Address = "terraform.local/mayfly/mayfly"
 type Mayfly struct {
 	Version string
 	Dial    call.Dialer // nil for the system's
+	// Interrupt, if set, ends every call once it is done.
+	Interrupt context.Context //nolint:containedctx // See call.Policy.
 }
 
 var _ provider.ProviderWithEphemeralResources = Mayfly{}
@@ -43,7 +45,7 @@ func (p Mayfly) Configure(ctx context.Context, req provider.ConfigureRequest, re
 	if resp.Diagnostics.Append(diags...); diags.HasError() {
 		return
 	}
-	settings.Policy.Log, settings.Policy.Dial = logAttempt, p.Dial
+	settings.Policy.Log, settings.Policy.Dial, settings.Policy.Interrupt = logAttempt, p.Dial, p.Interrupt
 	shared := clients.New(settings)
 	resp.EphemeralResourceData, resp.ResourceData = shared, shared
 }

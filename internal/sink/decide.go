@@ -71,8 +71,15 @@ type comparison struct {
 	prior, planned pins
 	mem            memory
 	valueKnown     bool
-	// differences reads the live value, and names what differs or returns "".
-	differences func() (string, error)
+	look           func() (finding, error) // reads the live object
+}
+
+// finding is what a look at the live object shows.
+type finding struct {
+	differences string // names what differs in the value; "" if nothing does
+	// behind says that state lacks a change that a refresh would have seen. So it
+	// is during an apply whose plan was not allowed to read.
+	behind bool
 }
 
 // outlook is the tracking-or-pinned decision. Only tracking reads anything.
@@ -86,7 +93,7 @@ func (c comparison) outlook(diags *diag.Diagnostics) outlook {
 		return changed
 	}
 
-	switch differences, err := c.differences(); {
+	switch found, err := c.look(); {
 	case fault.Is(err, fault.NotFound):
 		return changed
 	case err != nil:
@@ -94,16 +101,18 @@ func (c comparison) outlook(diags *diag.Diagnostics) outlook {
 			clients.Report(diags, err)
 		}
 		return unchecked
-	case differences == "":
+	case found.differences == "" && found.behind:
+		return unchecked
+	case found.differences == "":
 		return same
 	default:
 		diags.AddWarning("The live "+c.object+" differs from its configuration",
-			"What differs: "+differences+". Either the source was rotated or the live object was edited.")
+			"What differs: "+found.differences+". Either the source was rotated or the live object was edited.")
 		return changed
 	}
 }
 
-// valueDiffers is the answer of differences for a sink with a single value.
+// valueDiffers gives the differences of a sink with a single value.
 func valueDiffers(differs bool) string {
 	if differs {
 		return "its value"

@@ -66,8 +66,12 @@ func (m *secretModel) pins() pins            { return pins{m.DataPin, m.BinaryPi
 func (m *secretModel) identify(live *kube.Secret) {
 	m.ID = types.StringValue(live.Namespace + "/" + live.Name)
 	m.meta().Name, m.meta().UID = types.StringValue(live.Name), types.StringValue(string(live.UID))
-	// An imported Secret has no revision until its first write.
-	m.Revision = types.StringValue(cmp.Or(live.Annotations[revisionAnnotation], string(live.UID)))
+	m.Revision = types.StringValue(revisionOf(live))
+}
+
+// revisionOf falls back to the UID, for an imported Secret until its first write.
+func revisionOf(live *kube.Secret) string {
+	return cmp.Or(live.Annotations[revisionAnnotation], string(live.UID))
 }
 
 func (*kubernetesSecret) Metadata(_ context.Context, req resource.MetadataRequest, resp *resource.MetadataResponse) {

@@ -42,6 +42,12 @@ func (m *secretModel) refresh(live *kube.Secret) {
 	m.meta().Annotations = refreshDeclared(m.meta().Annotations, live.Annotations)
 }
 
+func (m *secretModel) isBehind(live *kube.Secret) bool {
+	meta := m.meta()
+	return m.Revision.ValueString() != revisionOf(live) ||
+		!meta.Labels.Equal(refreshDeclared(meta.Labels, live.Labels)) || !meta.Annotations.Equal(refreshDeclared(meta.Annotations, live.Annotations))
+}
+
 // readOurs takes another writer's Secret under our name for ours being gone.
 // One restored from a backup has a new UID, but still our mark.
 func (r *kubernetesSecret) readOurs(ctx context.Context, state *secretModel, mem memory) (*kube.Secret, error) {
@@ -126,12 +132,12 @@ func (r *kubernetesSecret) planUpdate(ctx context.Context, config, plan, state *
 	denied := false
 	outlook := comparison{
 		object: fmt.Sprintf("Secret %q", id), prior: state.pins(), planned: plan.pins(), mem: mem, valueKnown: declared.known,
-		differences: func() (string, error) {
+		look: func() (finding, error) {
 			live, err := readLive()
 			if denied = fault.Is(err, fault.Denied); err != nil {
-				return "", err
+				return finding{}, err
 			}
-			return listKeys(slices.Sorted(maps.Keys(declared.differences(live, mem)))), nil
+			return finding{listKeys(slices.Sorted(maps.Keys(declared.differences(live, mem)))), state.isBehind(live)}, nil
 		},
 	}.outlook(diags)
 

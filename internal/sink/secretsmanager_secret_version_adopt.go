@@ -21,7 +21,8 @@ func (r *secretVersion) ImportState(ctx context.Context, req resource.ImportStat
 	// Whichever version the ID names, the resource takes over the current one.
 	secretID, _, _ := strings.Cut(id, "|")
 	state := &versionModel{SecretID: types.StringValue(secretID), Region: region}
-	live, err := r.describe(ctx, state)
+	live, err := call.Until(ctx, call.Lag, func() (awsclient.SecretDescription, error) { return r.describe(ctx, state) },
+		func(live awsclient.SecretDescription, err error) bool { return err != nil || live.CurrentID != "" })
 	home := awsclient.RegionOf(live.ARN)
 	if err == nil && live.CurrentID == "" {
 		err = call.Fail(ctx, home, &fault.Error{Cause: "The secret has no value yet.", Fix: "Drop the import: creating the resource writes the first value."})

@@ -106,13 +106,13 @@ func (r *secretVersion) planUpdate(ctx context.Context, config, plan, state *ver
 	})
 	outlook := comparison{
 		object: "secret " + plan.SecretID.String(), prior: state.pins(), planned: plan.pins(), mem: mem, valueKnown: config.valueKnown(),
-		differences: func() (string, error) {
+		look: func() (finding, error) {
 			live, err := describe()
 			if err != nil {
-				return "", err
+				return finding{}, err
 			}
 			current, err := r.isCurrent(ctx, live, state.Region, config)
-			return valueDiffers(!current), err
+			return finding{valueDiffers(!current), live.CurrentID != state.VersionID.ValueString()}, err
 		},
 	}.outlook(diags)
 

@@ -143,9 +143,9 @@ func (r *parameter) planUpdate(ctx context.Context, config, plan, state *paramet
 	})
 	outlook := comparison{
 		object: fmt.Sprintf("parameter %q", name), prior: state.pins(), planned: plan.pins(), mem: mem, valueKnown: !config.Value.IsUnknown(),
-		differences: func() (string, error) {
+		look: func() (finding, error) {
 			live, err := readLive()
-			return valueDiffers(live.Value != config.Value.ValueString()), err
+			return finding{valueDiffers(live.Value != config.Value.ValueString()), live.Version != state.Version.ValueInt64()}, err
 		},
 	}.outlook(diags)
 

@@ -6,7 +6,6 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/ephemeral"
 	"github.com/hashicorp/terraform-plugin-framework/ephemeral/schema"
@@ -44,7 +43,7 @@ func fileSchema() schema.Schema {
 
 func openFile(ctx context.Context, o *opening, m *fileModel) error {
 	ctx = call.For(ctx, "read file", m.Path)
-	content, err := readInTime(ctx, homedir.Expand(m.Path), o.Policy().Timeout)
+	content, err := readInTime(ctx, homedir.Expand(m.Path), o.Policy())
 	if found, err := m.found(err); !found {
 		return err
 	}
@@ -53,8 +52,8 @@ func openFile(ctx context.Context, o *opening, m *fileModel) error {
 }
 
 // readInTime gives up on a pipe that nothing writes to, or a mount that hangs.
-func readInTime(ctx context.Context, name string, timeout time.Duration) ([]byte, error) {
-	ctx, cancel := context.WithTimeout(ctx, timeout)
+func readInTime(ctx context.Context, name string, policy call.Policy) ([]byte, error) {
+	ctx, timeout, cancel := policy.Bound(ctx)
 	defer cancel()
 	var content []byte
 	done := make(chan error, 1)

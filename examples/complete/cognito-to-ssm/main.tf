@@ -1,0 +1,17 @@
+variable "user_pool_id" {
+  type = string
+}
+
+variable "client_id" {
+  type = string
+}
+
+ephemeral "mayfly_cognito_user_pool_client" "shop" {
+  user_pool_id = var.user_pool_id
+  client_id    = var.client_id
+}
+
+resource "mayfly_ssm_parameter" "client_secret" {
+  name     = "/prod/shop/cognito-client-secret"
+  value_wo = ephemeral.mayfly_cognito_user_pool_client.shop.client_secret
+}
