@@ -33,7 +33,7 @@ fuzz:
 
 bench: tools $(PEER)
 	go run ./internal/cmd/bench
-	go test -run='^$$' -bench=Growth -benchtime=5x ./internal/provider
+	go test -run='^$$' -bench=Growth -benchtime=1x ./internal/provider
 
 lint: tools
 	@unformatted=$$(gofmt -l main.go internal); test -z "$$unformatted" || { echo "Not gofmt-formatted: $$unformatted"; exit 1; }

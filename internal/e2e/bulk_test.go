@@ -77,7 +77,6 @@ func TestParametersAreKeyedAsAskedFor(t *testing.T) {
 	want := data{"/app/db": second, "/app/db:1": first, "/app/db:old": first, arn: second, arn + ":1": first}
 	p := w.inProcess("")
 	byName := w.open(p, "ssm_parameters", `{"names": %s}`, toJSON(slices.Collect(maps.Keys(want))))
-	t.Log(w.AWSTap.Calls("")[1:], string(w.AWSTap.Calls("")[1].Body))
 	for name, value := range want {
 		equal(w, name, byName.Get("values", name), value)
 		equal(w, name+" alone", w.open(p, "ssm_parameter", `{"name": %q}`, name).Get("value"), value)

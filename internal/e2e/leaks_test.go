@@ -96,7 +96,10 @@ func TestNoResourceLeaksOnAnyPath(t *testing.T) {
 		planAndShow().has("3 to change")
 		w.applySaved()
 		w.run("show", "-json")
-		w.plan("-refresh-only")
+		// OpenTofu 1.11 fails a refresh-only run of any configuration with ephemeral resources.
+		if w.isTerraform() {
+			w.plan("-refresh-only")
+		}
 
 		for _, kind := range sinkKinds {
 			kind.tap(w).Inject(kind.update, 1, tap.Echo)

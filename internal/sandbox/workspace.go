@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"bufio"
 	"context"
 	"errors"
 	"fmt"
@@ -30,7 +31,8 @@ type Workspace struct {
 	// Env is the CLI's whole environment. It has no PATH.
 	Env map[string]string
 
-	inputs map[string]bool // files that we wrote, which may hold secrets
+	provider string          // the binary
+	inputs   map[string]bool // files that we wrote, which may hold secrets
 }
 
 // NewWorkspace makes an empty folder for the CLI at the given path.
@@ -39,7 +41,7 @@ func (t *Tenant) NewWorkspace(cli string) (*Workspace, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := &Workspace{CLI: cli, Dir: dir, Env: t.Environment(), inputs: map[string]bool{}}
+	w := &Workspace{CLI: cli, Dir: dir, Env: t.Environment(), provider: t.Stack.Binary, inputs: map[string]bool{}}
 	w.Env["HOME"], w.Env["TMPDIR"] = filepath.Join(dir, "home"), filepath.Join(dir, "tmp")
 	w.Env["TF_IN_AUTOMATION"], w.Env["TF_INPUT"], w.Env["TF_CLI_ARGS"] = "1", "0", "-no-color"
 	w.Env["TF_VAR_namespace"] = t.Namespace
@@ -67,7 +69,11 @@ func (w *Workspace) Copy(dir string) error {
 
 // Command returns the CLI, ready to start.
 func (w *Workspace) Command(ctx context.Context, args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(ctx, w.CLI, args...) //nolint:gosec // A pinned tool.
+	return w.command(ctx, w.CLI, args...)
+}
+
+func (w *Workspace) command(ctx context.Context, program string, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, program, args...) //nolint:gosec // A pinned tool.
 	cmd.Dir, cmd.SysProcAttr = w.Dir, childAttributes()
 	// Its providers are in its process group, and must go with it.
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
@@ -96,4 +102,21 @@ func (w *Workspace) Artifacts() (leakscan.Places, error) {
 		}
 		return places.AddFile(strings.TrimPrefix(path, w.Dir+"/"), path)
 	})
+}
+
+// Attach starts the provider under -debug, and has later runs use that
+// process. The caller ends it.
+func (w *Workspace) Attach(ctx context.Context) (*exec.Cmd, error) {
+	server := w.command(ctx, w.provider, "-debug")
+	stdout, err := server.StdoutPipe()
+	if err := errors.Join(err, server.Start()); err != nil {
+		return nil, err
+	}
+	for lines := bufio.NewScanner(stdout); lines.Scan(); {
+		if _, value, ok := strings.Cut(lines.Text(), "TF_REATTACH_PROVIDERS="); ok {
+			w.Env["TF_REATTACH_PROVIDERS"] = strings.Trim(value, "'")
+			return server, nil
+		}
+	}
+	return nil, errors.Join(errors.New("the provider ended without saying how to attach"), server.Wait())
 }

@@ -38,10 +38,13 @@ func (m *bulk) readNamed(ctx context.Context, o *opening, names []string, lag ti
 	if len(slices.Compact(slices.Sorted(slices.Values(names)))) > awsclient.MaxEntries {
 		return awsclient.Bulk{}, call.Fail(ctx, "", awsclient.TooManyEntries())
 	}
-	byTarget := map[awsclient.Target][]string{}
+	byRegion, clients := map[string][]string{}, map[string]*awsclient.Client{}
 	for _, name := range names {
-		target := m.target(awsclient.RegionOf(name))
-		byTarget[target] = append(byTarget[target], name)
+		client, err := o.AWS(ctx, m.target(awsclient.RegionOf(name)))
+		if err != nil {
+			return awsclient.Bulk{}, err
+		}
+		byRegion[client.Region()], clients[client.Region()] = append(byRegion[client.Region()], name), client
 	}
 	home := ""
 	if len(names) > 0 {
@@ -52,13 +55,9 @@ func (m *bulk) readNamed(ctx context.Context, o *opening, names []string, lag ti
 	}
 
 	all := awsclient.NewBulk()
-	for target, pending := range byTarget {
-		client, err := o.AWS(ctx, target)
-		if err != nil {
-			return all, err
-		}
-		_, err = call.Until(ctx, lag, func() (bool, error) {
-			part, err := read(client, ctx, pending)
+	for region, pending := range byRegion {
+		_, err := call.Until(ctx, lag, func() (bool, error) {
+			part, err := read(clients[region], ctx, pending)
 			all.Add(part)
 			pending = part.Missing()
 			return len(pending) == 0, err

@@ -56,7 +56,7 @@ func kmsSecretsSchema() schema.Schema {
 			Validators:          []validator.Set{setvalidator.IsRequired(), setvalidator.SizeAtLeast(1)},
 			NestedObject: schema.NestedBlockObject{Attributes: attributes{
 				"name":    required("Key under which the result appears."),
-				"payload": required("The ciphertext in base64. White space and line breaks are ignored."),
+				"payload": sensitive(required("The ciphertext in base64. White space and line breaks are ignored.")),
 				"context": schema.MapAttribute{
 					Optional: true, ElementType: types.StringType, Validators: check.FullMap,
 					MarkdownDescription: "The encryption context, exactly as it was when encrypting.",

@@ -1,0 +1,72 @@
+version: "2"
+
+run:
+  build-tags: [acceptance, peer]
+
+linters:
+  default: standard
+  enable:
+    - containedctx
+    - copyloopvar
+    - depguard
+    - durationcheck
+    - errorlint
+    - exhaustive
+    - forbidigo
+    - forcetypeassert
+    - gocritic
+    - gosec
+    - makezero
+    - nilerr
+    - noctx
+    - nolintlint
+    - predeclared
+    - revive
+    - unconvert
+    - unparam
+    - usetesting
+  settings:
+    exhaustive:
+      default-signifies-exhaustive: true
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+    forbidigo:
+      forbid:
+        - pattern: ^(fmt\.Print.*|log\.(Print|Fatal|Panic).*|slog\..*|tflog\..*)$
+          msg: whatever the provider prints reaches Terraform's log; use call.Policy.Log
+    depguard:
+      rules:
+        below-terraform:
+          files: ["**/internal/{awsclient,call,eksauth,fault,homedir,kube,oauth,redact,secretmap}/**"]
+          deny:
+            - pkg: github.com/hashicorp
+              desc: this layer knows nothing of Terraform
+        secretmap:
+          files: ["**/internal/secretmap/**", "!$test"]
+          list-mode: strict
+          allow: [$gostd]
+        binary:
+          files: ["$all"]
+          deny:
+            - pkg: github.com/hashicorp/terraform-plugin-sdk
+              desc: use terraform-plugin-framework
+            - pkg: k8s.io/client-go/kubernetes
+              desc: the clientset links every API group
+  exclusions:
+    rules:
+      - path: ^(main\.go|internal/cmd/|internal/provider/provider\.go)
+        linters: [forbidigo]
+      # Names of attributes and operations, and the sandbox's made-up keys.
+      - linters: [gosec]
+        text: "G101"
+
+formatters:
+  enable: [gofmt, goimports]
+  settings:
+    goimports:
+      local-prefixes: [terraform-provider-mayfly]
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0

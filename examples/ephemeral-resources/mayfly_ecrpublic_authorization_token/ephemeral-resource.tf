@@ -1,0 +1,1 @@
+ephemeral "mayfly_ecrpublic_authorization_token" "gallery" {}

@@ -1,0 +1,9 @@
+ephemeral "mayfly_secretsmanager_secret_version" "api_key" {
+  secret_id = "prod/shop/api-key"
+}
+
+# From another account and region: the ARN supplies the region.
+ephemeral "mayfly_secretsmanager_secret_version" "shared" {
+  secret_id = "arn:aws:secretsmanager:eu-west-1:123456789012:secret:shared/licence-AbCdEf"
+  role_arn  = "arn:aws:iam::123456789012:role/read-shared"
+}

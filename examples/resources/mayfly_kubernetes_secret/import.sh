@@ -1,0 +1,2 @@
+# By namespace/name. No value is read into state.
+terraform import mayfly_kubernetes_secret.shop shop/api

@@ -1,0 +1,45 @@
+// Command bench runs this provider and the peers in turn against the sandbox,
+// and prints medians and ratios. Arguments choose scenarios by name.
+package main
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"runtime"
+	"slices"
+
+	"terraform-provider-mayfly/internal/sandbox"
+)
+
+var rounds = flag.Int("rounds", 5, "timed runs of each side")
+
+var scenarios = []struct {
+	name, title string
+	run         func(*bench)
+}{
+	{"one", "Plan that reads one secret", (*bench).oneSecret},
+	{"many", "Plan that reads 200 secrets, 20 ms added to each call", (*bench).manySecrets},
+	{"secrets", "Quiet plan of 200 secrets into 200 Secrets", (*bench).quietSecrets},
+	{"parameters", "Quiet plan of 200 SSM sinks at AWS's default rates", (*bench).quietParameters},
+	{"scale", "Quiet plan of 200 and of 2,000 Secrets: the provider's own process", (*bench).scale},
+	{"faults", "Time to report a fault", (*bench).faults},
+	{"size", "Stripped binary", (*bench).size},
+}
+
+func main() {
+	flag.Parse()
+	sandbox.Main(func(ctx context.Context, stack *sandbox.Stack) error {
+		fmt.Printf("%s/%s, %d cores, medians of %d runs\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), *rounds)
+		for _, scenario := range scenarios {
+			if flag.NArg() > 0 && !slices.Contains(flag.Args(), scenario.name) {
+				continue
+			}
+			fmt.Printf("\n%s\n", scenario.title)
+			if err := runScenario(ctx, stack, scenario.run); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
