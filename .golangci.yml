@@ -60,6 +60,10 @@ linters:
       # Names of attributes and operations, and the sandbox's made-up keys.
       - linters: [gosec]
         text: "G101"
+      # Tests read their own files, and run the checkout's own tools.
+      - path: _test\.go$
+        linters: [gosec]
+        text: "G(204|304|703)"
 
 formatters:
   enable: [gofmt, goimports]

@@ -28,7 +28,7 @@ func (w *world) applyMainJob() {
 func TestInstallIsFoundByAPlainInit(t *testing.T) {
 	t.Parallel()
 	home := t.TempDir()
-	install := exec.CommandContext(t.Context(), "make", "-C", stack.Root, "install", "VERSION=1.2.3", "PLUGINS="+filepath.Join(home, ".terraform.d/plugins")) //nolint:gosec // Our own makefile.
+	install := exec.CommandContext(t.Context(), "make", "-C", stack.Root, "install", "VERSION=1.2.3", "PLUGINS="+filepath.Join(home, ".terraform.d/plugins"))
 	if output, err := install.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, output)
 	}
@@ -100,7 +100,7 @@ func TestReferenceExamplesAreValid(t *testing.T) {
 		// One module for each, so that their names cannot clash.
 		modules := ""
 		for i, path := range paths {
-			example, err := os.ReadFile(path) //nolint:gosec // A file of the checkout.
+			example, err := os.ReadFile(path)
 			w.ok(err)
 			if !bytes.Contains(example, []byte("required_providers")) {
 				w.write(fmt.Sprintf("m%d/versions.tf", i), sandbox.Requirements)

@@ -11,7 +11,7 @@ import (
 // Secret types with rules of their own.
 const (
 	TypeOpaque              = "Opaque"
-	TypeServiceAccountToken = "kubernetes.io/service-account-token" //nolint:gosec // A type's name.
+	TypeServiceAccountToken = "kubernetes.io/service-account-token"
 	typeTLS                 = "kubernetes.io/tls"
 	typeBasicAuth           = "kubernetes.io/basic-auth"
 	typeSSHAuth             = "kubernetes.io/ssh-auth"

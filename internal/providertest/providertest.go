@@ -17,7 +17,7 @@ import (
 	"terraform-provider-mayfly/internal/provider"
 )
 
-// Unknown, as a string in a JSON configuration, stands for an unknown value.
+// Unknown is the string that stands for an unknown value in a JSON configuration.
 const Unknown = "(known after apply)"
 
 // Provider is a configured provider. Configurations are given as JSON.

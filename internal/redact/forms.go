@@ -27,7 +27,7 @@ func forms(value []byte) []string {
 		unquote(strconv.QuoteToASCII(text)),
 		url.QueryEscape(text),
 		url.PathEscape(text),
-		unquote(fmt.Sprint(value)),
+		unquote(fmt.Sprintf("%d", value)),
 		goBytes(value),
 	}
 	// Binary values travel as base64, so an encoded request holds them twice encoded.

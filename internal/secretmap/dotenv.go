@@ -12,7 +12,7 @@ import (
 
 const (
 	blanks  = " \t"
-	keyRule = "letters, digits and _ . - / :"
+	keyRule = `letters, digits and "_.-/:"`
 )
 
 var (

@@ -35,7 +35,7 @@ func Forms(value string) map[string]string {
 		"JSON":           string(asJSON[1 : len(asJSON)-1]),
 		"hex":            hex.EncodeToString(raw),
 		"upper-case hex": strings.ToUpper(hex.EncodeToString(raw)),
-		"Go bytes":       strings.Trim(fmt.Sprint(raw), "[]"),
+		"Go bytes":       strings.Trim(fmt.Sprintf("%d", raw), "[]"),
 		"Go literal":     strings.TrimSuffix(strings.TrimPrefix(fmt.Sprintf("%#v", raw), "[]byte{"), "}"),
 	}
 	for skip := range min(3, len(raw)) {

@@ -10,7 +10,7 @@ import (
 	"sync"
 )
 
-// Always, as a number of times, keeps a fault until Heal.
+// Always is the number of times that keeps a fault until Heal.
 const Always = -1
 
 // Call is one request.
