@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"slices"
+	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/provider"
 	"github.com/hashicorp/terraform-plugin-framework/providerserver"
@@ -42,6 +44,9 @@ func run(ctx context.Context) error {
 	case flag.Arg(0) == eksauth.PluginCommand:
 		return eksauth.RunPlugin(ctx, flag.Args()[1:], os.Stdout)
 	}
+	if err := quietenUnlessLogging(); err != nil {
+		return err
+	}
 	// The CLIs pass no stop on while `apply` is still planning, but a terminal's
 	// Ctrl-C reaches this process too.
 	interrupt, stop := signal.NotifyContext(ctx, os.Interrupt)
@@ -49,4 +54,16 @@ func run(ctx context.Context) error {
 	return providerserver.Serve(ctx,
 		func() provider.Provider { return mayfly.Mayfly{Version: version, Interrupt: interrupt} },
 		providerserver.ServeOpts{Address: mayfly.Address, Debug: *debug})
+}
+
+// quietenUnlessLogging stops the plugin SDK from writing trace lines that the
+// CLI would parse and throw away, which is much of the cost of a large plan.
+func quietenUnlessLogging() error {
+	asked := func(variable string) bool {
+		return strings.HasPrefix(variable, "TF_LOG") && !strings.HasSuffix(variable, "=")
+	}
+	if slices.ContainsFunc(os.Environ(), asked) {
+		return nil
+	}
+	return os.Setenv("TF_LOG_SDK", "off")
 }
