@@ -14,6 +14,9 @@ dependencies:
   - etcd=3.4.16
   - terraform-provider-kubernetes=3.1.0
   - terraform-provider-helm=3.1.2
+  # Only to validate the guides' examples.
+  - terraform-provider-datadog=2.12.0
+  - terraform-provider-postgresql=1.26.0
   - golangci-lint=2.12.2
   - goreleaser=2.11.2
   - actionlint=1.7.12

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/aws/aws-sdk-go-v2/aws/arn"
 	"golang.org/x/sync/errgroup"
 
 	"terraform-provider-mayfly/internal/fault"
@@ -81,11 +82,16 @@ func (b Bulk) Failure(allowMissing bool) *fault.Error {
 // inBatches reads the distinct keys, size at a time.
 func inBatches(ctx context.Context, keys []string, size int, read func(context.Context, []string) (Bulk, error)) (Bulk, error) {
 	keys = slices.Compact(slices.Sorted(slices.Values(keys)))
+	// A reply gives another account's object under its bare name too, so names
+	// and ARNs never share a batch.
+	names, arns := slices.DeleteFunc(slices.Clone(keys), arn.IsARN), slices.DeleteFunc(keys, func(key string) bool { return !arn.IsARN(key) })
+	batches := slices.AppendSeq(slices.Collect(slices.Chunk(names, size)), slices.Chunk(arns, size))
+
 	all := NewBulk()
 	var mu sync.Mutex
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(concurrentBatches)
-	for batch := range slices.Chunk(keys, size) {
+	for _, batch := range batches {
 		group.Go(func() error {
 			part, err := read(ctx, batch)
 			mu.Lock()

@@ -51,7 +51,7 @@ var meanings = map[string]meaning{
 	"DisabledException":          undecryptable,
 	"KMSInvalidStateException":   undecryptable,
 	"KeyUnavailableException":    undecryptable,
-	"NotFoundException":          unusableKey,
+	"NotFoundException":          {fault.NotFound, "Its KMS key does not exist.", checkName},
 	"EncryptionFailure":          unusableKey,
 	"IncorrectKeyException":      {fault.Other, "It was encrypted under another key.", "Correct or remove `key_id`."},
 	"InvalidCiphertextException": {fault.Other, "It cannot be decrypted.", "Check that `payload` came from KMS Encrypt, and that `context` matches exactly."},
@@ -129,7 +129,7 @@ func meaningOf(action string, status int, code, message string) meaning {
 		return unusableKey
 	case known:
 		return m
-	case strings.HasPrefix(code, "AccessDenied") || code == "NotAuthorizedException" || status == http.StatusForbidden:
+	case strings.HasPrefix(code, "AccessDenied") || code == "NotAuthorizedException":
 		return meaning{fault.Denied, "Access is denied.", grant(action)}
 	case isThrottle(code) || status == http.StatusTooManyRequests:
 		return meaning{cause: "The call was throttled.", fix: slowDown}

@@ -2,9 +2,11 @@ package awsclient
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"net/http"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -53,6 +55,13 @@ func (f *Factory) load(ctx context.Context, fallbackRegion string) (aws.Config, 
 		options.CustomCABundle = bytes.NewReader(bundle)
 	}
 
+	// The SDK skips a missing file, and would go on to the machine's own role.
+	for _, path := range slices.Concat(s.SharedConfigFiles, s.SharedCredentialsFiles) {
+		if _, err := os.ReadFile(path); err != nil { //nolint:gosec // The user's own file.
+			return aws.Config{}, err
+		}
+	}
+
 	loaded, err := config.LoadDefaultConfig(ctx, func(o *config.LoadOptions) error {
 		*o = options
 		return nil
@@ -60,12 +69,27 @@ func (f *Factory) load(ctx context.Context, fallbackRegion string) (aws.Config, 
 	if err != nil {
 		return aws.Config{}, err
 	}
-	if s.MaxRetries != nil {
-		loaded.RetryMaxAttempts = int(*s.MaxRetries) + 1
-	}
+	loaded.RetryMaxAttempts = maxAttempts(s.MaxRetries, loaded)
 	// Each SDK client clones a buildable HTTP client; hiding the type keeps one pool.
 	loaded.HTTPClient = struct{ aws.HTTPClient }{loaded.HTTPClient}
 	return loaded, nil
+}
+
+// maxAttempts also reads the environment and the profile, which the SDK does
+// not once it is given a retryer. Zero leaves the retryer's own limit.
+func maxAttempts(maxRetries *int64, loaded aws.Config) (attempts int) {
+	if maxRetries != nil {
+		return int(*maxRetries) + 1
+	}
+	for _, source := range loaded.ConfigSources {
+		switch source := source.(type) {
+		case config.EnvConfig:
+			attempts = cmp.Or(attempts, source.RetryMaxAttempts)
+		case config.SharedConfig:
+			attempts = cmp.Or(attempts, source.RetryMaxAttempts)
+		}
+	}
+	return attempts
 }
 
 // choice maps an optional setting to an SDK state, whose zero value is "unset".
@@ -82,9 +106,7 @@ func choice[State ~uint](setting *bool, on, off State) State {
 
 func (f *Factory) tune(transport *http.Transport) {
 	transport.MaxIdleConnsPerHost = idleConnections
-	if f.policy.Dial != nil {
-		transport.DialContext = f.policy.Dial
-	}
+	f.policy.Tune(transport)
 }
 
 func newRetryer() aws.Retryer {

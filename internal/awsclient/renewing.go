@@ -9,6 +9,7 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/credentials/processcreds"
+	"github.com/aws/smithy-go/middleware"
 	"golang.org/x/sync/singleflight"
 
 	"terraform-provider-mayfly/internal/call"
@@ -16,7 +17,10 @@ import (
 	"terraform-provider-mayfly/internal/redact"
 )
 
-const renewalMargin = 5 * time.Minute
+const (
+	renewalMargin   = 5 * time.Minute
+	renewalPatience = 2 * time.Second
+)
 
 // renewing shares one set of credentials, and replaces it before it ends.
 type renewing struct {
@@ -56,22 +60,30 @@ func (r *renewing) Retrieve(ctx context.Context) (aws.Credentials, error) {
 	}
 	// Other callers wait on the same fetch, so it must outlive this one.
 	fetch := r.flight.DoChan("", func() (any, error) { return nil, r.fetch(context.WithoutCancel(ctx)) })
+	// A renewal that fails or stalls is harmless while the old credentials last.
+	var stalled <-chan time.Time
+	if held := r.held.Load(); held != nil && !held.Expired() {
+		stalled = time.After(min(renewalPatience, time.Until(held.Expires)/2))
+	}
+	var result singleflight.Result
 	select {
 	case <-ctx.Done():
 		return aws.Credentials{}, verdict{error: fault.Ended(ctx, r.policy.Timeout, signInPending())}
-	case result := <-fetch:
-		// A failed renewal is harmless while the old credentials last.
-		if held := r.held.Load(); held != nil && !held.Expired() {
-			return held.Credentials, nil
-		}
-		return aws.Credentials{}, verdict{error: signInFailure(ctx, result.Err)}
+	case <-stalled:
+	case result = <-fetch:
 	}
+	if held := r.held.Load(); held != nil && !held.Expired() {
+		return held.Credentials, nil
+	}
+	return aws.Credentials{}, verdict{error: signInFailure(ctx, result.Err)}
 }
 
 func (r *renewing) fetch(ctx context.Context) error {
 	if _, ok := r.fresh(); ok {
 		return nil
 	}
+	// The SDK's metadata clients set no service ID, and would pass for the caller's service.
+	ctx = middleware.WithServiceID(ctx, "")
 	// The caller may have a timeout of its own, as a Lambda invocation does.
 	ctx, _, cancel := r.policy.Bound(call.WithTimeout(ctx, r.policy.Timeout))
 	defer cancel()

@@ -55,3 +55,25 @@ func TestCredentialsAreRenewedBeforeTheyEndAndNeverUsedAfter(t *testing.T) {
 		})
 	}
 }
+
+func TestStalledRenewalDoesNotHoldUpValidCredentials(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		first := &sessions{life: time.Hour}
+		shared := NewFactory(Settings{}, call.Policy{Timeout: time.Minute}).renew(aws.CredentialsProviderFunc(func(ctx context.Context) (aws.Credentials, error) {
+			if first.issued == 0 {
+				return first.Retrieve(ctx)
+			}
+			<-ctx.Done()
+			return aws.Credentials{}, ctx.Err()
+		}))
+		_, _ = shared.Retrieve(t.Context())
+		time.Sleep(56 * time.Minute)
+
+		ctx, cancel := context.WithTimeout(t.Context(), 10*time.Second)
+		defer cancel()
+		if got, err := shared.Retrieve(ctx); got.AccessKeyID != "1" {
+			t.Errorf("got session %q, %v", got.AccessKeyID, err)
+		}
+		time.Sleep(time.Minute) // Until the renewal gives up.
+	})
+}

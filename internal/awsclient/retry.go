@@ -1,6 +1,7 @@
 package awsclient
 
 import (
+	"context"
 	"errors"
 
 	"github.com/aws/aws-sdk-go-v2/aws/retry"
@@ -11,7 +12,11 @@ import (
 	"terraform-provider-mayfly/internal/fault"
 )
 
-const invoke = "lambda:Invoke"
+const (
+	invoke = "lambda:Invoke"
+	// About 20 seconds of backoff, for IAM to learn of a new role.
+	newRoleAttempts = 11
+)
 
 // verdict overrides the SDK's own judgement of whether to retry.
 type verdict struct {
@@ -22,7 +27,7 @@ type verdict struct {
 func (v verdict) RetryableError() bool { return v.retry }
 func (v verdict) Unwrap() error        { return v.error }
 
-func worthRetrying(op *operation, err error) bool {
+func worthRetrying(ctx context.Context, op *operation, err error) bool {
 	_, noReply := errors.AsType[*smithyhttp.RequestSendError](err)
 	code := codeOf(err)
 	if op.action == invoke {
@@ -32,6 +37,9 @@ func worthRetrying(op *operation, err error) bool {
 	}
 	if noReply {
 		return call.WorthResending(err, op.attempts)
+	}
+	if op.action == "sts:AssumeRole" && op.last.Kind == fault.Denied {
+		return call.IsAfterWrites(ctx) && op.attempts < newRoleAttempts
 	}
 	_, slow := retry.DefaultRetryableErrorCodes[code]
 	return call.MayPass(op.reply.status) || slow || isThrottle(code) || code == "TooManyUpdates" || code == "IDPCommunicationError"

@@ -54,7 +54,7 @@ func (c *Client) getSecretBatch(ctx context.Context, ids []string) (Bulk, error)
 
 	batch := NewBulk()
 	for _, id := range ids {
-		if failure, ok := answered.Failed[id]; ok {
+		if failure, ok := answered.Failed[id]; ok && !isThrottle(failure.Code) && failure.Code != "InternalServiceError" {
 			batch.Failed[id] = failure
 		} else if value, ok := answered.Values[id]; ok {
 			batch.Values[id] = value
@@ -68,7 +68,7 @@ func (c *Client) getSecretBatch(ctx context.Context, ids []string) (Bulk, error)
 }
 
 // getUnanswered asks singly for an ID that a batch's reply did not account
-// for, rather than guess that it is missing.
+// for, or gave a passing error for, rather than guess that it is missing.
 func (c *Client) getUnanswered(ctx context.Context, id string, batch Bulk) error {
 	version, err := c.GetSecret(ctx, id, "", "")
 	switch {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	awsmiddleware "github.com/aws/aws-sdk-go-v2/aws/middleware"
+	"github.com/aws/aws-sdk-go-v2/aws/retry"
 	"github.com/aws/aws-sdk-go-v2/service/sts"
 	"github.com/aws/smithy-go/middleware"
 	smithyhttp "github.com/aws/smithy-go/transport/http"
@@ -21,7 +22,7 @@ import (
 
 // operation is one SDK call across its attempts.
 type operation struct {
-	action   string // "ssm:GetParameter"
+	action   string // "ssm:GetParameter"; empty for the SDK's own calls to SSO and metadata services
 	region   string
 	attempts int
 	reply    reply        // of the attempt under way
@@ -35,7 +36,6 @@ type reply struct {
 
 type operationKey struct{}
 
-// operationIn returns nil for the SDK's own calls to SSO and metadata services.
 func operationIn(ctx context.Context) *operation {
 	op, _ := middleware.GetStackValue(ctx, operationKey{}).(*operation)
 	return op
@@ -54,7 +54,7 @@ func (f *Factory) supervise(stack *middleware.Stack) error {
 func (f *Factory) runOperation(ctx context.Context, in middleware.InitializeInput, next middleware.InitializeHandler) (middleware.InitializeOutput, middleware.Metadata, error) {
 	service, ours := services[middleware.GetServiceID(ctx)]
 	if !ours {
-		return next.HandleInitialize(ctx, in)
+		return next.HandleInitialize(middleware.WithStackValue(ctx, operationKey{}, &operation{}), in)
 	}
 	// The SDK makes these calls itself, while signing in for another task.
 	switch input := in.Parameters.(type) {
@@ -97,8 +97,13 @@ func lacksCredentials(out middleware.InitializeOutput) bool {
 
 func (f *Factory) runAttempt(ctx context.Context, in middleware.FinalizeInput, next middleware.FinalizeHandler) (middleware.FinalizeOutput, middleware.Metadata, error) {
 	op := operationIn(ctx)
-	if op == nil {
-		return next.HandleFinalize(ctx, in)
+	if op.action == "" {
+		// With our many retries, a silent metadata service would leave no time for the SDK's fallbacks.
+		out, metadata, err := next.HandleFinalize(ctx, in)
+		if op.attempts++; err != nil && op.attempts >= retry.DefaultMaxAttempts {
+			err = verdict{error: err}
+		}
+		return out, metadata, err
 	}
 	if !f.pacer.wait(ctx, op) {
 		return middleware.FinalizeOutput{}, middleware.Metadata{}, verdict{error: overRate(op.action)}
@@ -123,14 +128,14 @@ func (f *Factory) runAttempt(ctx context.Context, in middleware.FinalizeInput, n
 		f.pacer.throttled(op)
 	}
 	op.last = explain(ctx, op, err)
-	return out, metadata, verdict{error: op.last, retry: worthRetrying(op, err)}
+	return out, metadata, verdict{error: op.last, retry: worthRetrying(ctx, op, err)}
 }
 
 func readWholeReply(ctx context.Context, in middleware.DeserializeInput, next middleware.DeserializeHandler) (middleware.DeserializeOutput, middleware.Metadata, error) {
 	out, metadata, err := next.HandleDeserialize(ctx, in)
 	response, ok := out.RawResponse.(*smithyhttp.Response)
 	op := operationIn(ctx)
-	if err != nil || !ok || op == nil {
+	if err != nil || !ok || op.action == "" {
 		return out, metadata, err
 	}
 	op.reply = reply{response.StatusCode, cmp.Or(response.Header.Get("X-Amzn-Requestid"), response.Header.Get("X-Amz-Request-Id"))}

@@ -39,8 +39,9 @@ type Attempt struct {
 }
 
 type (
-	taskKey    struct{}
-	timeoutKey struct{}
+	taskKey        struct{}
+	timeoutKey     struct{}
+	afterWritesKey struct{}
 )
 
 // For names the task that calls under ctx serve, for errors and logs:
@@ -63,6 +64,16 @@ func Fail(ctx context.Context, place string, failure *fault.Error) error {
 	located := *failure
 	located.Task, located.Place = Task(ctx), place
 	return &located
+}
+
+// AfterWrites marks calls that may use what the same apply has just made.
+func AfterWrites(ctx context.Context) context.Context {
+	return context.WithValue(ctx, afterWritesKey{}, true)
+}
+
+// IsAfterWrites reports whether AfterWrites marked ctx.
+func IsAfterWrites(ctx context.Context) bool {
+	return ctx.Value(afterWritesKey{}) != nil
 }
 
 // WithTimeout gives each call under ctx this deadline instead of the policy's.

@@ -2,15 +2,33 @@ package call
 
 import (
 	"bytes"
+	"context"
 	"errors"
+	"fmt"
 	"io"
+	"net"
 	"net/http"
+	"net/url"
 )
 
 // NoRedirects is an http.Client's CheckRedirect. A redirect would take the
 // credentials and the body to another server.
 func NoRedirects(*http.Request, []*http.Request) error {
 	return http.ErrUseLastResponse
+}
+
+// Tune makes a transport dial as the policy says, and report a proxy's refusal
+// as a request that was never sent.
+func (p Policy) Tune(transport *http.Transport) {
+	if p.Dial != nil {
+		transport.DialContext = p.Dial
+	}
+	transport.OnProxyConnectResponse = func(_ context.Context, _ *url.URL, _ *http.Request, response *http.Response) error {
+		if response.StatusCode == http.StatusOK {
+			return nil
+		}
+		return &net.OpError{Op: "proxyconnect", Err: fmt.Errorf("the proxy answered %d", response.StatusCode)}
+	}
 }
 
 // Buffer reads a reply's whole body into memory, so that one that is cut short

@@ -252,3 +252,67 @@ func TestTrackingRefusesASecretThatRotatesItself(t *testing.T) {
 	w.apply()
 	w.planIsEmpty()
 }
+
+func TestPinnedValueIsWrittenAnewOnlyIfAnUnknownSecretTurnsOutToBeAnother(t *testing.T) {
+	onBoth(t, func(w *world) {
+		declare := func(secret string, generation int) {
+			w.configure(`
+				resource "terraform_data" "secret" {
+				  input            = %q
+				  triggers_replace = %d
+				}
+				resource "mayfly_secretsmanager_secret_version" "it" {
+				  secret_id                = terraform_data.secret.output
+				  secret_string_wo         = var.value
+				  secret_string_wo_version = 1
+				}`, secret, generation)
+		}
+		w.putSecret("it", w.marker())
+		w.putSecret("other", w.marker())
+		first := w.setValue()
+		declare("it", 1)
+		w.apply()
+		second := w.setValue()
+		declare("it", 2)
+		w.apply()
+		declare("other", 3)
+		w.apply()
+		equal(w, "the two secrets", []string{w.liveSecret("it"), w.liveSecret("other")}, []string{first, second})
+		w.planIsEmpty()
+	})
+}
+
+func TestParameterMadeAnewByHandIsRepairedAndClaimed(t *testing.T) {
+	w := alone(t)
+	value := w.setValue()
+	w.declareParameter()
+	w.apply()
+	must(w.ssm().DeleteParameter(w.Context(), &ssm.DeleteParameterInput{Name: new("/it")}))
+	must(w.ssm().PutParameter(w.Context(), &ssm.PutParameterInput{Name: new("/it"), Value: &value, Type: "String"}))
+	w.apply().has(oneUpdate)
+	equal(w, "the type", w.describeParameter("/it").Type, "SecureString")
+	w.destroy()
+	equal(w, "the parameter after destroy", w.liveParameter("/it"), "")
+}
+
+func TestTroubleReadingBackNeverRotatesOrDropsAPinnedParameter(t *testing.T) {
+	w := alone(t)
+	w.setValue()
+	w.declareParameter("value_wo_version = 1")
+	w.AWSTap.Inject("ssm:GetParameter", 1, tap.Refuse(http.StatusBadRequest, "ValidationException", "not now"))
+	w.apply().has("its ARN is null")
+	w.apply().has("0 added, 0 changed, 0 destroyed")
+	w.output(w.attribute("arn")).has(":parameter/it")
+
+	value := w.setValue()
+	w.declareParameter("value_wo_version = 2", `tags = { a = "1" }`)
+	w.apply()
+	w.AWSTap.Inject("ssm:ListTagsForResource", tap.Always, tap.Refuse(http.StatusBadRequest, "InvalidResourceId", "not here yet"))
+	w.planIsEmpty()
+	w.AWSTap.Heal()
+
+	w.declareParameter("value_wo_version = 2", `description = "new"`)
+	w.AWSTap.Inject("ssm:GetParameter", tap.Always, tap.Reply(`{"Parameter": {"Version": 1, "Type": "SecureString", "Value": "old"}}`))
+	w.applyFails("-refresh=false").has("older version")
+	equal(w, "the value", w.liveParameter("/it"), value)
+}

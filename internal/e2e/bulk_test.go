@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"maps"
@@ -69,6 +70,22 @@ func TestSecretsAreKeyedAsAskedFor(t *testing.T) {
 		[]string{"2", value, "<null>", "/wA="})
 }
 
+func TestAnotherAccountsSecretIsNeverGivenForALocalName(t *testing.T) {
+	w := alone(t)
+	const foreign = "arn:aws:secretsmanager:us-east-1:222222222222:secret:db-AbCdEf"
+	local := w.putSecret("db", w.marker())
+	w.AWSTap.Inject("secretsmanager:BatchGetSecretValue", tap.Always, func(x tap.Exchange) {
+		if bytes.Contains(x.Body, []byte(foreign)) {
+			tap.Reply(`{"SecretValues": [{"Name": "db", "ARN": "` + foreign + `", "SecretString": "theirs"}]}`)(x)
+		} else {
+			// An error that passes is followed by a single read.
+			tap.Reply(`{"Errors": [{"SecretId": "db", "ErrorCode": "InternalServiceError"}]}`)(x)
+		}
+	})
+	both := w.open(w.inProcess(""), "secretsmanager_secrets", `{"secret_ids": ["db", %q]}`, foreign)
+	equal(w, "the values", []string{both.Get("values", "db"), both.Get("values", foreign)}, []string{local, "theirs"})
+}
+
 func TestParametersAreKeyedAsAskedFor(t *testing.T) {
 	w := alone(t)
 	first, second := w.putParameter("/app/db", w.marker()), w.putParameter("/app/db", w.marker())
@@ -81,7 +98,7 @@ func TestParametersAreKeyedAsAskedFor(t *testing.T) {
 		equal(w, name, byName.Get("values", name), value)
 		equal(w, name+" alone", w.open(p, "ssm_parameter", `{"name": %q}`, name).Get("value"), value)
 	}
-	equal(w, "batches", len(w.AWSTap.Calls("ssm:GetParameters")), 1)
+	equal(w, "batches, one of names and one of ARNs", len(w.AWSTap.Calls("ssm:GetParameters")), 2)
 
 	w.many(24, func(i int) error { return w.PutParameter(w.Context(), fmt.Sprintf("/app/deep/%d", i), "x") })
 	for _, path := range []string{"/app", "/app/"} {

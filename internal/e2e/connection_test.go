@@ -7,11 +7,13 @@ import (
 	"fmt"
 	"io"
 	"log"
+	"net/http"
 	"net/http/httptest"
 	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"testing"
 
@@ -101,6 +103,102 @@ func TestDeniedSignInIsAnErrorAndNotADeniedRead(t *testing.T) {
 	w.refusal(err).has(`Cannot read parameter "/it"`, `Cannot assume role "`+w.RoleARN("closed"), "sts:AssumeRole", "trust policy")
 }
 
+func TestWaitForOutwaitsARoleThatIAMDoesNotKnowYet(t *testing.T) {
+	w := alone(t)
+	w.AWSTap.Inject("sts:AssumeRole", 4, tap.Deny)
+	p := w.inProcess("")
+	w.openFails(p, "sts_credentials", `{"role_arn": %q}`, w.RoleARN("new")).has("Access is denied")
+	w.open(p, "sts_credentials", `{"role_arn": %q, "wait_for": {"type": "string", "value": "made"}}`, w.RoleARN("new"))
+}
+
+func TestWaitForOutwaitsNotFound(t *testing.T) {
+	w := alone(t)
+	p := w.inProcess("")
+	for name, code := range map[string]string{
+		"lambda_invocation": "ResourceNotFoundException", "kms_secrets": "NotFoundException", "eks_cluster_connection": "ResourceNotFoundException",
+		"cognito_user_pool_client": "ResourceNotFoundException", "ssm_parameter": "ParameterNotFound",
+	} {
+		arguments := strings.TrimSuffix(catalogue[name].arrange(w), "}")
+		w.AWSTap.Inject("", 2, tap.Refuse(http.StatusBadRequest, code, ""))
+		w.openFails(p, name, "%s}", arguments).has("does not exist")
+		w.open(p, name, `%s, "wait_for": {"type": "bool", "value": true}}`, arguments)
+	}
+}
+
+func TestContainerAndInstanceRoles(t *testing.T) {
+	w := alone(t)
+	session := w.open(w.inProcess(""), "sts_credentials", `{"role_arn": %q}`, w.RoleARN("machine"))
+	var tokenRequests atomic.Int32
+	// Stands in for both services. It fails tokens, as where only IMDSv1 gets through.
+	server := httptest.NewServer(http.HandlerFunc(func(reply http.ResponseWriter, r *http.Request) {
+		switch {
+		case r.Method == http.MethodPut:
+			tokenRequests.Add(1)
+			reply.WriteHeader(http.StatusServiceUnavailable)
+		case strings.HasSuffix(r.URL.Path, "/"):
+			_, _ = io.WriteString(reply, "machine")
+		default:
+			_, _ = io.WriteString(reply, toJSON(data{
+				"Code": "Success", "AccessKeyId": session.Get("access_key"), "SecretAccessKey": session.Get("secret_key"),
+				"Token": session.Get("token"), "Expiration": session.Get("expires_at"),
+			}))
+		}
+	}))
+	defer server.Close()
+	w.unsetEnv("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY")
+	w.configure(`ephemeral "mayfly_secretsmanager_random_password" "it" {}`)
+	planAsMachine := func() {
+		w.AWSTap.Forget()
+		w.plan()
+		equal(w, "the caller", w.AWSTap.Calls("")[0].Caller, "machine")
+	}
+
+	w.setEnv("AWS_CONTAINER_CREDENTIALS_FULL_URI", server.URL+"/container")
+	planAsMachine()
+	w.unsetEnv("AWS_CONTAINER_CREDENTIALS_FULL_URI", "AWS_EC2_METADATA_DISABLED")
+	w.setEnv("AWS_EC2_METADATA_SERVICE_ENDPOINT", server.URL)
+	planAsMachine()
+	equal(w, "token requests for each of the two reads", tokenRequests.Load() <= 6, true)
+
+	// As on a machine that is not in AWS.
+	w.setEnv("AWS_EC2_METADATA_SERVICE_ENDPOINT", w.closedPort("http"))
+	w.fails("plan").has("No AWS credentials were found")
+}
+
+func TestRetryLimits(t *testing.T) {
+	w := alone(t)
+	w.AWSTap.Inject("", tap.Always, tap.Crash)
+	w.openFails(w.inProcess(`"max_retries": 2`), "sts_web_identity_token", `{"audience": ["a"], "signing_algorithm": "RS256"}`).has("The service failed")
+	equal(w, "attempts under max_retries", len(w.AWSTap.Calls("")), 3)
+
+	w.AWSTap.Forget()
+	w.setEnv("AWS_MAX_ATTEMPTS", "2")
+	w.configure(`ephemeral "mayfly_secretsmanager_random_password" "it" {}`)
+	w.fails("plan")
+	equal(w, "attempts under AWS_MAX_ATTEMPTS", len(w.AWSTap.Calls("")), 2)
+}
+
+func TestProxysRefusalIsNotADeniedRead(t *testing.T) {
+	w := alone(t)
+	proxy := httptest.NewServer(http.HandlerFunc(func(reply http.ResponseWriter, _ *http.Request) {
+		http.Error(reply, "<html>Sign in</html>", http.StatusForbidden)
+	}))
+	defer proxy.Close()
+	for _, kind := range owningSinks {
+		sink := providertest.Sink{Provider: w.inProcess(""), Name: kind.name}
+		must(sink.Apply(w.Context(), fmt.Sprintf(kind.json, "x", w.Namespace)))
+		sink.Provider = must(providertest.Configure(w.Context(), w.providerBlock(proxy.URL, proxy.URL, ""), nil))
+		_, err := sink.Refresh(w.Context())
+		w.refusal(err).has("403")
+	}
+
+	// The proxy refuses to connect, so this name is never looked up.
+	w.setEnv("AWS_ENDPOINT_URL", "https://aws.invalid")
+	w.setEnv("HTTPS_PROXY", proxy.URL)
+	w.configure(`ephemeral "mayfly_secretsmanager_random_password" "it" {}`)
+	w.fails("plan").has("the proxy answered 403")
+}
+
 func TestARNsRegionWinsWhenRegionIsOmitted(t *testing.T) {
 	w := alone(t)
 	near := w.putSecret("near", w.marker())
@@ -152,6 +250,10 @@ func TestWaysToReachACluster(t *testing.T) {
 	}
 	w.write("other", strings.NewReplacer("sandbox", "other", w.KubeURL, w.closedPort("https")).Replace(string(must(os.ReadFile(w.Kubeconfig)))))
 	w.write("broken", "users: ["+cluster.Token)
+	edited := func(name, old, replacement string) string {
+		w.write(name, strings.Replace(string(must(os.ReadFile(w.Kubeconfig))), old, replacement, 1))
+		return fmt.Sprintf(`"config_path": %q`, filepath.Join(w.workspace.Dir, name))
+	}
 	inWorkspace := func(name string) string { return filepath.Join(w.workspace.Dir, name) }
 	read := func(block string) (providertest.Result, error) {
 		return w.inProcess(`"timeout": "3s", "kubernetes": [{`+block+`}]`).Open(w.Context(), "kubernetes_secret", fmt.Sprintf(`{"name": "it", "namespace": %q}`, w.Namespace))
@@ -172,19 +274,22 @@ func TestWaysToReachACluster(t *testing.T) {
 	}
 
 	for block, want := range map[string]string{
-		direct + `"token": "wrong"`:                                                  "did not accept the credentials",
-		direct + `"insecure": false`:                                                 "did not accept the credentials",
-		direct + `"tls_server_name": "other", "token": "x"`:                          "certificate is not trusted",
-		direct + `"proxy_url": "` + w.closedPort("http") + `"`:                       "proxyconnect",
-		`"host": "` + cluster.Host + `", "cluster_ca_certificate": "bm90IFBFTQ=="`:   "not base64 of PEM",
-		`"in_cluster": true`:                                                         "this is not a pod",
-		fmt.Sprintf(`"config_path": %q, "token": "wrong"`, w.Kubeconfig):             "did not accept the credentials",
-		fmt.Sprintf(`"config_path": %q, "config_context": "typo"`, w.Kubeconfig):     `has no context "typo"`,
-		fmt.Sprintf(`"config_paths": [%q, %q]`, inWorkspace("absent"), w.Kubeconfig): "kubeconfig cannot be read",
-		fmt.Sprintf(`"config_path": %q`, inWorkspace("broken")):                      "malformed",
-		plugin(`echo "$TOKEN"`):                                                      "its output is not an ExecCredential",
-		plugin(`exit 3`):                                                             "exit code 3",
-		plugin(`sleep 4`):                                                            "timeout of 3s",
+		direct + `"token": "wrong"`:                                                                    "did not accept the credentials",
+		direct + `"insecure": false`:                                                                   "did not accept the credentials",
+		direct + `"tls_server_name": "other", "token": "x"`:                                            "certificate is not trusted",
+		direct + `"proxy_url": "` + w.closedPort("http") + `"`:                                         "proxyconnect",
+		`"host": "` + cluster.Host + `", "cluster_ca_certificate": "bm90IFBFTQ=="`:                     "not base64 of PEM",
+		`"in_cluster": true`:                                                                           "this is not a pod",
+		fmt.Sprintf(`"config_path": %q, "token": "wrong"`, w.Kubeconfig):                               "did not accept the credentials",
+		fmt.Sprintf(`"config_path": %q, "config_context": "typo"`, w.Kubeconfig):                       `has no context "typo"`,
+		fmt.Sprintf(`"config_paths": [%q, %q]`, inWorkspace("absent"), w.Kubeconfig):                   "kubeconfig cannot be read",
+		fmt.Sprintf(`"config_path": %q`, inWorkspace("broken")):                                        "malformed",
+		edited("as", "    token:", "    as: guest\n    token:") + `, "token": "` + cluster.Token + `"`: `User "guest" cannot get`,
+		edited("oidc", "    token:", "    auth-provider: {name: oidc}\n    token:"):                    "`auth-provider`, which is not supported",
+		edited("proxy", "    server:", "    proxy-url: ftp://u:"+w.marker()+"@proxy\n    server:"):     "invalid 'proxy-url'",
+		plugin(`echo "$TOKEN"`):                                                                        "its output is not an ExecCredential",
+		plugin(`exit 3`):                                                                               "exit code 3",
+		plugin(`sleep 4`):                                                                              "timeout of 3s",
 	} {
 		_, err := read(block)
 		w.refusal(err).has(want)

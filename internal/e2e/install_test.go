@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"testing"
 
 	"terraform-provider-mayfly/internal/provider"
@@ -91,6 +92,7 @@ func TestReferenceExamplesAreValid(t *testing.T) {
 	onBoth(t, func(w *world) {
 		schemas, root := w.inProcess("").Schemas, filepath.Join(stack.Root, "examples")
 		paths := must(filepath.Glob(filepath.Join(root, "provider/*.tf")))
+		paths = append(paths, must(filepath.Glob(filepath.Join(root, "guides/*.tf")))...)
 		for name := range schemas.EphemeralResourceSchemas {
 			paths = append(paths, filepath.Join(root, "ephemeral-resources", name, "ephemeral-resource.tf"))
 		}
@@ -106,7 +108,11 @@ func TestReferenceExamplesAreValid(t *testing.T) {
 				w.write(fmt.Sprintf("m%d/versions.tf", i), sandbox.Requirements)
 			}
 			w.write(fmt.Sprintf("m%d/%s.tf", i, filepath.Base(filepath.Dir(path))), string(example))
-			modules += fmt.Sprintf("module \"m%d\" { source = \"./m%[1]d\" }\n", i)
+			modules += fmt.Sprintf("module \"m%d\" {\n source = \"./m%[1]d\"\n", i)
+			for _, variable := range regexp.MustCompile(`variable "(\w+)"`).FindAllSubmatch(example, -1) {
+				modules += fmt.Sprintf("%s = \"eA==\"\n", variable[1])
+			}
+			modules += "}\n"
 		}
 		w.configure("%s", modules)
 		w.unsetEnv("TF_LOG", "TF_LOG_PATH")

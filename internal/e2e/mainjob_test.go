@@ -4,6 +4,9 @@ package e2e
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
 	"testing"
 
 	"github.com/aws/aws-sdk-go-v2/service/secretsmanager"
@@ -179,5 +182,26 @@ func TestCommonMistakesSayWhatWhereAndHowToFixIt(t *testing.T) {
 
 		w.unsetEnv("AWS_REGION")
 		w.fails("plan").has(`Cannot read secret "prod/shop/db" in AWS`, "No region is configured.", "Set `region`")
+	})
+}
+
+// The guide to ephemeral values quotes these.
+func TestTheCLIsErrorsForAMisplacedEphemeralValue(t *testing.T) {
+	onBoth(t, func(w *world) {
+		w.write("child/main.tf", `variable "plain" {}`)
+		w.configure(`
+			output "it" { value = var.value }
+			resource "terraform_data" "argument" { input = var.value }
+			resource "terraform_data" "each" { for_each = toset([var.value]) }
+			module "child" {
+			  source = "./child"
+			  plain  = var.value
+			}`)
+		guide := w.output(string(must(os.ReadFile(filepath.Join(stack.Root, "templates/guides/ephemeral-values.md.tmpl")))))
+		summaries := regexp.MustCompile(`Error: (.*?) (?:with|on main)`).FindAllStringSubmatch(w.fails("plan").text, -1)
+		equal(w, "errors", len(summaries), 4)
+		for _, summary := range summaries {
+			guide.has("| " + summary[1] + " |")
+		}
 	})
 }

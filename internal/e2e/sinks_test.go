@@ -383,11 +383,20 @@ func TestObjectThatHasGoneIsMadeAgain(t *testing.T) {
 		s.applySaved()
 		s.holds(value)
 
+		// Made again by an update that is never recorded, it is still ours to destroy.
+		s.setValue()
+		s.plan().has(oneUpdate)
+		s.kind.remove(s.world)
+		s.inject(s.kind.create, 1, unrecorded)
+		s.fails("apply", planFile)
+		s.apply()
+		s.destroy()
+		s.holds("")
+		value = s.applied()
+
 		s.kind.remove(s.world)
 		s.apply().has(oneCreate)
 		s.holds(value)
-		s.destroy()
-		s.holds("")
 	})
 }
 
@@ -411,6 +420,19 @@ func TestReplacementUnderAFixedNameNeverEndsWithTheObjectGone(t *testing.T) {
 		s.holds(next)
 		s.destroy()
 		s.holds("")
+	})
+}
+
+func TestTaintedSinkIsReplaced(t *testing.T) {
+	onSinks(t, owningSinks, func(s sinkWorld) {
+		s.applied()
+		for _, arguments := range []string{"", "overwrite = true\nlifecycle { create_before_destroy = true }"} {
+			s.declare(arguments)
+			s.run("taint", s.address())
+			value := s.setValue()
+			s.apply().has(oneReplace)
+			s.holds(value)
+		}
 	})
 }
 

@@ -72,10 +72,15 @@ func restConfig(s Settings) (*rest.Config, *fault.Error) {
 	}
 	if s.NamesUser() {
 		// Otherwise a kubeconfig's certificate would outrank the given token.
+		impersonate := config.Impersonate
 		config = rest.AnonymousClientConfig(config)
+		config.Impersonate = impersonate
 		config.BearerToken = strings.TrimSpace(s.Token)
 		config.CertData, config.KeyData = []byte(s.ClientCertificate), []byte(s.ClientKey)
 		config.ExecProvider = execConfig(s.Exec)
+	}
+	if config.AuthProvider != nil {
+		return nil, &fault.Error{Cause: "The kubeconfig's user has an `auth-provider`, which is not supported.", Fix: "Use an `exec` plugin, such as kubelogin for OIDC."}
 	}
 	if s.CACertificate != "" {
 		config.CAData, config.CAFile, config.Insecure = []byte(s.CACertificate), "", false
@@ -111,6 +116,8 @@ func baseConfig(s Settings) (*rest.Config, *fault.Error) {
 		return config, nil
 	case len(s.ConfigPaths) > 0:
 		return fromKubeconfig(s.ConfigPaths, s.ConfigContext)
+	case s.ConfigContext != "":
+		return nil, &fault.Error{Cause: "`config_context` is set, but no kubeconfig is.", Fix: "Set `config_path`, or remove `config_context`."}
 	case s.Host != "":
 		return &rest.Config{}, nil
 	}
@@ -148,8 +155,10 @@ func fromKubeconfig(paths []string, contextName string) (*rest.Config, *fault.Er
 	}
 	config, err := clientcmd.NewNonInteractiveClientConfig(*merged, contextName, &clientcmd.ConfigOverrides{}, nil).ClientConfig()
 	if err != nil {
+		// What follows this word is the proxy's URL, password and all.
+		problem := strings.SplitAfter(err.Error(), "'proxy-url'")[0]
 		return nil, &fault.Error{
-			Cause: fmt.Sprintf("Context %q of the kubeconfig %s cannot be used: %s.", contextName, files, err),
+			Cause: fmt.Sprintf("Context %q of the kubeconfig %s cannot be used: %s.", contextName, files, problem),
 			Fix:   "Check it with `kubectl config view`.",
 		}
 	}

@@ -58,7 +58,7 @@ func explainReply(ctx context.Context, r request, got reply) *fault.Error {
 	case got.status == http.StatusUnauthorized, forbidden && strings.Contains(status.Message, `"system:anonymous"`):
 		failure.Cause = "The cluster did not accept the credentials. " + answer
 		failure.Fix = "Check the provider's `kubernetes` block, and that the token has not expired. On EKS, give the IAM identity an access entry, and use `eks` so that tokens are renewed."
-	case forbidden && (r.verb == "get" || strings.Contains(status.Message, " cannot ")):
+	case forbidden && status.Kind == "Status" && (r.verb == "get" || strings.Contains(status.Message, " cannot ")):
 		failure.Kind, failure.Cause = fault.Denied, "Access is denied. "+answer
 		failure.Fix = fmt.Sprintf("Grant this user the RBAC verb %q on %q in namespace %q.", r.verb, r.rbacResource(), r.namespace)
 	case got.status == http.StatusNotFound && about == r.resource:
@@ -70,6 +70,10 @@ func explainReply(ctx context.Context, r request, got reply) *fault.Error {
 			failure.Kind = fault.NotFound
 		}
 		failure.Cause, failure.Fix = fmt.Sprintf("Namespace %q does not exist.", r.namespace), "Create the namespace, or correct its name."
+	case got.status == http.StatusNotFound && about != "" && r.subresource != "":
+		failure.Kind, failure.Fix = fault.NotFound, "Check the object that `bound_object_ref` names."
+	case forbidden && status.Kind != "Status":
+		failure.Fix = "A proxy in front of the cluster refused the request: check the credentials that it wants."
 	case got.status == http.StatusNotFound, got.status < http.StatusBadRequest:
 		failure.Fix = "Check that `host` is the address of a Kubernetes API server."
 	case call.MayPass(got.status):

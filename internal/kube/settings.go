@@ -55,7 +55,9 @@ func (s Settings) WithEnvironment() Settings {
 		return s
 	}
 	if !s.NamesCluster() {
-		s.Host = os.Getenv("KUBE_HOST")
+		if s.ConfigContext == "" {
+			s.Host = os.Getenv("KUBE_HOST")
+		}
 		s.ConfigPaths = filepath.SplitList(cmp.Or(os.Getenv("KUBE_CONFIG_PATH"), os.Getenv("KUBE_CONFIG_PATHS")))
 	}
 	if !s.NamesUser() {
@@ -65,12 +67,14 @@ func (s Settings) WithEnvironment() Settings {
 	if s.ClientCertificate != "" {
 		s.ClientKey = cmp.Or(s.ClientKey, os.Getenv("KUBE_CLIENT_KEY_DATA"))
 	}
-	if insecure, err := strconv.ParseBool(os.Getenv("KUBE_INSECURE")); err == nil && s.Insecure == nil {
+	if insecure, err := strconv.ParseBool(os.Getenv("KUBE_INSECURE")); err == nil && s.Insecure == nil && s.CACertificate == "" {
 		s.Insecure = &insecure
 	}
 	s.CACertificate = cmp.Or(s.CACertificate, os.Getenv("KUBE_CLUSTER_CA_CERT_DATA"))
 	s.TLSServerName = cmp.Or(s.TLSServerName, os.Getenv("KUBE_TLS_SERVER_NAME"))
 	s.ProxyURL = cmp.Or(s.ProxyURL, os.Getenv("KUBE_PROXY_URL"))
-	s.ConfigContext = cmp.Or(s.ConfigContext, os.Getenv("KUBE_CTX"))
+	if len(s.ConfigPaths) > 0 {
+		s.ConfigContext = cmp.Or(s.ConfigContext, os.Getenv("KUBE_CTX"))
+	}
 	return s
 }

@@ -20,10 +20,21 @@ func TestVariablesFillGapsButNeverReplaceAClusterOrUser(t *testing.T) {
 		"kubeconfig":  {Settings{ConfigPaths: []string{"c"}}, Settings{ConfigPaths: []string{"c"}, Token: "env-token", CACertificate: "env-ca"}},
 		"exec":        {Settings{Host: "h", Exec: exec}, Settings{Host: "h", Exec: exec, CACertificate: "env-ca"}},
 		"certificate": {Settings{Host: "h", ClientCertificate: "c"}, Settings{Host: "h", ClientCertificate: "c", ClientKey: "env-key", CACertificate: "env-ca"}},
+		"context":     {Settings{ConfigContext: "c"}, Settings{ConfigContext: "c", ConfigPaths: []string{"env-config"}, Token: "env-token", CACertificate: "env-ca"}},
 		"in cluster":  {Settings{InCluster: true}, Settings{InCluster: true}},
 	} {
 		if got := c.given.WithEnvironment(); !reflect.DeepEqual(got, c.want) {
 			t.Errorf("%s: got %+v, want %+v", name, got, c.want)
 		}
+	}
+}
+
+func TestInsecureVariableDoesNotOverrideAGivenAuthority(t *testing.T) {
+	t.Setenv("KUBE_INSECURE", "true")
+	if (Settings{CACertificate: "ca"}).WithEnvironment().Insecure != nil {
+		t.Error("the variable applied beside an authority")
+	}
+	if insecure := (Settings{}).WithEnvironment().Insecure; insecure == nil || !*insecure {
+		t.Error("the variable did not apply alone")
 	}
 }

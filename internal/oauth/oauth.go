@@ -49,7 +49,8 @@ func Token(ctx context.Context, policy call.Policy, grant Grant) (*oauth2.Token,
 		ClientID: grant.ClientID, ClientSecret: grant.ClientSecret, TokenURL: grant.TokenURL,
 		Scopes: grant.Scopes, AuthStyle: oauth2.AuthStyleInHeader,
 	}
-	transport := &http.Transport{Proxy: http.ProxyFromEnvironment, DialContext: policy.Dial, DisableKeepAlives: true}
+	transport := &http.Transport{Proxy: http.ProxyFromEnvironment, DisableKeepAlives: true}
+	policy.Tune(transport)
 
 	var token *oauth2.Token
 	failure := policy.Retry(redact.With(ctx, grant.ClientSecret), func(ctx context.Context, number int) *call.Setback {

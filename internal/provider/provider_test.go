@@ -102,6 +102,8 @@ func TestMissingOrUnknownConfigurationDialsNothing(t *testing.T) {
 		{`"region": ` + unknown, "ssm_parameter", "`region` is not known"},
 		{`"assume_role": [{"role_arn": ` + unknown + `}]`, "ssm_parameter", "`assume_role.role_arn` is not known"},
 		{`"endpoints": [{"ssm": ` + unknown + `}]`, "ssm_parameter", "`endpoints.ssm` is not known"},
+		{`"kubernetes": [{"config_context": "prod"}]`, "kubernetes_secret", "no kubeconfig is"},
+		{`"shared_credentials_files": ["typo"]`, "ssm_parameter", "typo: no such file"},
 		{`"profile": "typo"`, "ssm_parameter", "Check `profile`"},
 	} {
 		_, err := offline(t, "{"+c.block+"}").Open(t.Context(), c.resource, `{"name": "x", "allow_missing": true}`)

@@ -17,7 +17,7 @@ import (
 func regionAttribute(fallback string) schema.StringAttribute {
 	return schema.StringAttribute{
 		Optional: true, Computed: true, Validators: check.Region,
-		MarkdownDescription: "Region to work in. Defaults to " + fallback + ". A change replaces the resource.",
+		MarkdownDescription: "Region to work in. Defaults to " + fallback + ".",
 	}
 }
 

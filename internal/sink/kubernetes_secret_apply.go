@@ -28,7 +28,7 @@ func (r *kubernetesSecret) Create(ctx context.Context, req resource.CreateReques
 		return
 	}
 	mem := memory{Owner: rand.Text(), Keys: declared.keys()}
-	live, err := r.create(ctx, plan, declared, mem.Owner)
+	live, err := r.create(call.AfterWrites(ctx), plan, declared, mem.Owner)
 	if err != nil {
 		clients.Report(diags, err)
 		return
@@ -220,7 +220,7 @@ func (r *kubernetesSecret) Delete(ctx context.Context, req resource.DeleteReques
 		if err != nil {
 			return false, err
 		}
-		if owner := live.Annotations[ownerAnnotation]; owner != "" && owner != mem.Owner {
+		if owner := live.Annotations[ownerAnnotation]; owner != "" && !mem.owns(owner) {
 			return false, nil
 		}
 		return true, cluster.DeleteSecret(ctx, live)

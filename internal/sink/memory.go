@@ -17,6 +17,10 @@ type memory struct {
 	// Stale says that the state may be behind the object.
 	Stale bool `json:"stale,omitempty"`
 
+	// withheld says that Terraform passed no private state, as it does not when
+	// it replaces a tainted resource.
+	withheld bool
+
 	// Keys are the Secret's keys as last declared.
 	Keys []string `json:"keys,omitempty"`
 	// Inherited are further keys that are ours to remove at the next write.
@@ -41,7 +45,13 @@ func recall(ctx context.Context, from private, diags *diag.Diagnostics) (mem mem
 	if saved != nil && json.Unmarshal(saved, &mem) != nil {
 		diags.AddError("Cannot read this resource's private state", "It is damaged.\n\nRemove the resource from state and import it again.")
 	}
+	mem.withheld = saved == nil
 	return mem
+}
+
+// owns reports whether an object with the given mark is this resource's to delete.
+func (m memory) owns(mark string) bool {
+	return mark == m.Owner || m.withheld
 }
 
 func (m memory) save(ctx context.Context, to private, diags *diag.Diagnostics) {

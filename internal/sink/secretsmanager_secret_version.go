@@ -64,7 +64,7 @@ func (*secretVersion) Schema(_ context.Context, _ resource.SchemaRequest, resp *
 		Attributes: map[string]schema.Attribute{
 			"secret_id": schema.StringAttribute{
 				Required: true, Validators: check.NotEmpty,
-				MarkdownDescription: "Name or ARN of the secret, which must exist. Naming another secret replaces the resource.",
+				MarkdownDescription: "Name or ARN of the secret, which must exist. Naming another secret writes the value there, pinned or not.",
 			},
 			"secret_string_wo": schema.StringAttribute{
 				Optional: true, WriteOnly: true, Sensitive: true,

@@ -17,7 +17,7 @@ func (r *secretVersion) Create(ctx context.Context, req resource.CreateRequest, 
 	if diags.HasError() {
 		return
 	}
-	if err := r.putUnlessCurrent(call.For(ctx, "write secret", plan.SecretID.ValueString()), config, plan, plan); err != nil {
+	if err := r.putUnlessCurrent(call.For(call.AfterWrites(ctx), "write secret", plan.SecretID.ValueString()), config, plan, plan); err != nil {
 		clients.Report(diags, err)
 		return
 	}
@@ -62,12 +62,14 @@ func (r *secretVersion) Update(ctx context.Context, req resource.UpdateRequest, 
 	}
 	ctx = call.For(ctx, "write secret", plan.SecretID.ValueString())
 	var err error
-	switch intentOf(state.pins(), plan.pins(), mem) {
-	case track:
+	switch intent := intentOf(state.pins(), plan.pins(), mem); {
+	case !plan.namesSecretOf(state):
+		err = r.putUnlessCurrent(ctx, config, plan, plan)
+	case intent == track:
 		err = r.putUnlessCurrent(ctx, config, plan, state)
-	case write:
+	case intent == write:
 		err = r.put(ctx, config, plan)
-	case hold, record:
+	default:
 		plan.setVersion(state.VersionID.ValueString())
 	}
 	if err != nil {

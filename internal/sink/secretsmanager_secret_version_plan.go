@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
-	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
@@ -88,16 +87,20 @@ func (r *secretVersion) ModifyPlan(ctx context.Context, req resource.ModifyPlanR
 		plan.Region = r.planRegion(ctx, config.Region, awsclient.RegionOf(secretID), priorRegion, diags)
 	}
 
-	if state != nil {
-		// Another spelling of the same secret must not write a pinned value anew.
-		sameSecret := plan.SecretID.Equal(state.SecretID) || slices.Contains(awsclient.SecretIDs(state.ARN.ValueString()), secretID)
-		replaceIf(!sameSecret, path.Root("secret_id"), resp)
-		replaceIf(!plan.Region.Equal(state.Region), path.Root("region"), resp)
-		if len(resp.RequiresReplace) == 0 {
-			r.planUpdate(ctx, config, plan, state, mem, !req.Plan.Raw.Equal(req.State.Raw), diags)
-		}
+	// Naming another secret is an update too. A replacement would write a pinned
+	// value anew even if an unknown secret_id turned out to be the same secret.
+	if state != nil && plan.namesSecretOf(state) {
+		r.planUpdate(ctx, config, plan, state, mem, !req.Plan.Raw.Equal(req.State.Raw), diags)
+	} else {
+		plan.ID, plan.ARN, plan.VersionID = types.StringUnknown(), types.StringUnknown(), types.StringUnknown()
 	}
 	diags.Append(resp.Plan.Set(ctx, plan)...)
+}
+
+// namesSecretOf accepts any spelling of the secret's ID.
+func (m *versionModel) namesSecretOf(state *versionModel) bool {
+	return m.Region.Equal(state.Region) &&
+		(m.SecretID.Equal(state.SecretID) || slices.Contains(awsclient.SecretIDs(state.ARN.ValueString()), m.SecretID.ValueString()))
 }
 
 func (r *secretVersion) planUpdate(ctx context.Context, config, plan, state *versionModel, mem memory, updating bool, diags *diag.Diagnostics) {

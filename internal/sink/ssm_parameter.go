@@ -156,7 +156,7 @@ func (*parameter) Schema(_ context.Context, _ resource.SchemaRequest, resp *reso
 			"overwrite": schema.BoolAttribute{
 				Optional: true, MarkdownDescription: "On create, take over a parameter of this name that has another value, instead of refusing.",
 			},
-			"region": regionAttribute("the provider's"),
+			"region": regionAttribute("the provider's. A change replaces the parameter"),
 			"id":     schema.StringAttribute{Computed: true, MarkdownDescription: "The name, which is also the import ID."},
 			"arn":    schema.StringAttribute{Computed: true, MarkdownDescription: "ARN of the parameter."},
 			"version": schema.Int64Attribute{

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"fmt"
 	"sync"
 
 	"github.com/hashicorp/terraform-plugin-framework/resource"
@@ -25,7 +26,7 @@ func (r *parameter) Create(ctx context.Context, req resource.CreateRequest, resp
 	if diags.HasError() {
 		return
 	}
-	ctx = call.For(ctx, "create parameter", plan.Name.ValueString())
+	ctx = call.For(call.AfterWrites(ctx), "create parameter", plan.Name.ValueString())
 	client, err := r.inRegion(ctx, plan.Region)
 	if err != nil {
 		clients.Report(diags, err)
@@ -39,10 +40,12 @@ func (r *parameter) Create(ctx context.Context, req resource.CreateRequest, resp
 	}
 	created.Store(handoffKey{r.clients, plan.readingID()}, true)
 
-	// The parameter exists now, so it is recorded even if this read fails.
+	// An error now would taint the parameter, and replacing it would rotate a pinned value.
 	arn, err := arnOf(ctx, client, plan)
 	plan.ARN = stringOrNull(arn)
-	clients.Report(diags, err)
+	if err != nil {
+		diags.AddWarning(fmt.Sprintf("Parameter %s was written, but its ARN is null until a refresh can read it", plan.Name), fault.From(err).Detail())
+	}
 	mem.save(ctx, resp.Private, diags)
 	diags.Append(resp.State.Set(ctx, plan)...)
 }
@@ -166,10 +169,11 @@ func (r *parameter) update(ctx context.Context, config, plan, state *parameterMo
 		return err
 	}
 	name, intent := state.Name.ValueString(), intentOf(state.pins(), plan.pins(), *mem)
-	liveTags, err := call.Until(ctx, call.Lag, func() (map[string]string, error) { return client.ParameterTags(ctx, name) }, call.Found)
+	liveTags, err := tagsOf(ctx, client, name)
 	switch gone := fault.Is(err, fault.NotFound); {
 	case gone && intent.writes():
-		mem.Owner = rand.Text()
+		// The mark in state, so that it holds even if this run is cut short.
+		mem.Owner = cmp.Or(mem.Owner, rand.Text())
 		return r.create(ctx, client, plan, config.Value.ValueString(), mem.Owner)
 	case gone:
 		return client.Fail(ctx, errGone())
@@ -177,8 +181,13 @@ func (r *parameter) update(ctx context.Context, config, plan, state *parameterMo
 		return err
 	}
 
+	tags := entries(plan.Tags)
+	if liveTags[ownerTag] == "" && mem.Owner != "" && intent.writes() {
+		// Its mark was stripped, or it was made anew by hand. What we write to is ours.
+		tags[ownerTag] = mem.Owner
+	}
 	// Tags go first: unlike a put under a new pin, they are harmless to repeat.
-	if err := retag(ctx, client, name, changes(liveTags, entries(state.Tags), entries(plan.Tags))); err != nil {
+	if err := retag(ctx, client, name, changes(liveTags, entries(state.Tags), tags)); err != nil {
 		return err
 	}
 	if !plan.Version.IsUnknown() {
@@ -198,11 +207,17 @@ func putIfNeeded(ctx context.Context, client *awsclient.Client, intent intent, c
 			return 0, err
 		}
 		if intent != track {
+			if live.Version < state.Version.ValueInt64() {
+				return 0, client.Fail(ctx, &fault.Error{
+					Cause: "SSM still gives an older version than the one last written, and sending its value back would undo that write.",
+					Fix:   "Plan and apply again.",
+				})
+			}
 			// SSM needs a value with every put, and a pinned one must not change.
 			value = live.Value
 		}
 		have := state.settings()
-		if live.Version != state.Version.ValueInt64() {
+		if state.isBehind(live) {
 			described, err := describeSince(ctx, client, name, live.Version)
 			if err != nil {
 				return 0, err
@@ -246,7 +261,7 @@ func (r *parameter) deleteOurs(ctx context.Context, state *parameterModel, mem m
 		return false, err
 	}
 	name := state.Name.ValueString()
-	marked := func(tags map[string]string, err error) bool { return err != nil || tags[ownerTag] == mem.Owner }
+	marked := func(tags map[string]string, err error) bool { return err != nil || mem.owns(tags[ownerTag]) }
 	tags, err := call.Until(ctx, call.Lag, func() (map[string]string, error) { return client.ParameterTags(ctx, name) }, marked)
 	if err != nil || !marked(tags, nil) {
 		return false, err

@@ -33,6 +33,10 @@ func describeSince(ctx context.Context, client *awsclient.Client, name string, v
 	})
 }
 
+func tagsOf(ctx context.Context, client *awsclient.Client, name string) (map[string]string, error) {
+	return call.Until(ctx, call.Lag, func() (map[string]string, error) { return client.ParameterTags(ctx, name) }, call.Found)
+}
+
 func (r *parameter) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
 	diags := &resp.Diagnostics
 	state, mem := get[parameterModel](ctx, req.State, diags), recall(ctx, req.Private, diags)
@@ -62,10 +66,10 @@ func (r *parameter) refresh(ctx context.Context, state *parameterModel, mem memo
 		return err
 	}
 	// Every change of a setting makes a version, and descriptions are rationed.
-	if err != nil || live.Version != version || mem.Stale {
+	if err != nil || state.isBehind(live) || mem.Stale {
 		described, err := describeSince(ctx, client, name, cmp.Or(live.Version, version))
 		if err != nil {
-			return err
+			return unlessSeen(err, live)
 		}
 		state.setSettings(described.ParameterSettings)
 		state.Version, live.ARN = types.Int64Value(described.Version), cmp.Or(live.ARN, described.ARN)
@@ -73,13 +77,26 @@ func (r *parameter) refresh(ctx context.Context, state *parameterModel, mem memo
 	state.ARN = stringOrNull(cmp.Or(live.ARN, state.ARN.ValueString()))
 
 	if len(state.Tags.Elements()) > 0 {
-		tags, err := client.ParameterTags(ctx, name)
+		tags, err := tagsOf(ctx, client, name)
 		if err != nil {
-			return err
+			return unlessSeen(err, live)
 		}
 		state.Tags = refreshDeclared(state.Tags, tags)
 	}
 	return nil
+}
+
+// unlessSeen keeps a lagging "not found" from dropping a parameter that was just read.
+func unlessSeen(err error, seen awsclient.Parameter) error {
+	if fault.Is(err, fault.NotFound) && seen.Version > 0 {
+		return nil
+	}
+	return err
+}
+
+// isBehind also looks at the type, since a parameter made anew can have the same version.
+func (m *parameterModel) isBehind(live awsclient.Parameter) bool {
+	return live.Version != m.Version.ValueInt64() || live.Type != m.Type.ValueString()
 }
 
 func (m *parameterModel) readingID() string {
@@ -145,7 +162,7 @@ func (r *parameter) planUpdate(ctx context.Context, config, plan, state *paramet
 		object: fmt.Sprintf("parameter %q", name), prior: state.pins(), planned: plan.pins(), mem: mem, valueKnown: !config.Value.IsUnknown(),
 		look: func() (finding, error) {
 			live, err := readLive()
-			return finding{valueDiffers(live.Value != config.Value.ValueString()), live.Version != state.Version.ValueInt64()}, err
+			return finding{valueDiffers(live.Value != config.Value.ValueString()), state.isBehind(live)}, err
 		},
 	}.outlook(diags)
 

@@ -33,8 +33,8 @@ func withBulk(own attributes) attributes {
 type bulkRead func(*awsclient.Client, context.Context, []string) (awsclient.Bulk, error)
 
 // readNamed reads each name in its own ARN's region, unless the block has a
-// region. For as long as lag allows, it asks again for those not found.
-func (m *bulk) readNamed(ctx context.Context, o *opening, names []string, lag time.Duration, read bulkRead) (awsclient.Bulk, error) {
+// region. For as long as patience allows, it asks again for those not found.
+func (m *bulk) readNamed(ctx context.Context, o *opening, names []string, patience time.Duration, read bulkRead) (awsclient.Bulk, error) {
 	if len(slices.Compact(slices.Sorted(slices.Values(names)))) > awsclient.MaxEntries {
 		return awsclient.Bulk{}, call.Fail(ctx, "", awsclient.TooManyEntries())
 	}
@@ -56,7 +56,7 @@ func (m *bulk) readNamed(ctx context.Context, o *opening, names []string, lag ti
 
 	all := awsclient.NewBulk()
 	for region, pending := range byRegion {
-		_, err := call.Until(ctx, lag, func() (bool, error) {
+		_, err := call.Until(ctx, patience, func() (bool, error) {
 			part, err := read(clients[region], ctx, pending)
 			all.Add(part)
 			pending = part.Missing()

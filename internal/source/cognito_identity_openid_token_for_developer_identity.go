@@ -69,7 +69,7 @@ func openDeveloperToken(ctx context.Context, o *opening, m *developerTokenModel)
 	if err != nil {
 		return err
 	}
-	out, err := call.Until(ctx, m.lag(false), func() (*cognitoidentity.GetOpenIdTokenForDeveloperIdentityOutput, error) {
+	out, err := call.Until(ctx, lag(ctx, false), func() (*cognitoidentity.GetOpenIdTokenForDeveloperIdentityOutput, error) {
 		return cognitoidentity.NewFromConfig(client.Config).GetOpenIdTokenForDeveloperIdentity(ctx, &cognitoidentity.GetOpenIdTokenForDeveloperIdentityInput{
 			IdentityPoolId: &m.PoolID,
 			IdentityId:     m.IdentityID.ValueStringPointer(),

@@ -46,7 +46,7 @@ func openPoolClient(ctx context.Context, o *opening, m *poolClientModel) error {
 	if err != nil {
 		return err
 	}
-	out, err := call.Until(ctx, m.lag(false), func() (*cognitoidentityprovider.DescribeUserPoolClientOutput, error) {
+	out, err := call.Until(ctx, lag(ctx, false), func() (*cognitoidentityprovider.DescribeUserPoolClientOutput, error) {
 		return cognitoidentityprovider.NewFromConfig(client.Config).DescribeUserPoolClient(ctx,
 			&cognitoidentityprovider.DescribeUserPoolClientInput{UserPoolId: &m.PoolID, ClientId: &m.ClientID})
 	}, call.Found)

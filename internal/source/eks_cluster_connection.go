@@ -39,7 +39,7 @@ func openConnection(ctx context.Context, o *opening, m *connectionModel) error {
 	if err != nil {
 		return err
 	}
-	cluster, err := call.Until(ctx, m.lag(false), func() (eksauth.Cluster, error) { return eksauth.Describe(ctx, client, m.Name) }, call.Found)
+	cluster, err := call.Until(ctx, lag(ctx, false), func() (eksauth.Cluster, error) { return eksauth.Describe(ctx, client, m.Name) }, call.Found)
 	if err != nil {
 		return err
 	}

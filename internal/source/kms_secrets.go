@@ -73,7 +73,7 @@ func kmsSecretsSchema() schema.Schema {
 }
 
 func openKMSSecrets(ctx context.Context, o *opening, m *kmsSecretsModel) error {
-	// Each key may have a region of its own, so the block's is filled in from a copy.
+	// Each key may have a region of its own, which the filled-in one must not override.
 	configured := m.onAWS
 	values := map[string][]byte{}
 	for _, secret := range m.Secrets {
@@ -86,7 +86,8 @@ func openKMSSecrets(ctx context.Context, o *opening, m *kmsSecretsModel) error {
 			return err
 		}
 		fill(&m.Region, client.Region())
-		if values[secret.Name], err = secret.decrypt(ctx, client); err != nil {
+		values[secret.Name], err = call.Until(ctx, lag(ctx, false), func() ([]byte, error) { return secret.decrypt(ctx, client) }, call.Found)
+		if err != nil {
 			return err
 		}
 	}

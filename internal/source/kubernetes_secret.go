@@ -51,7 +51,7 @@ func openKubernetesSecret(ctx context.Context, o *opening, m *kubernetesSecretMo
 	if err != nil {
 		return err
 	}
-	secret, err := call.Until(ctx, m.lag(false), func() (*kube.Secret, error) { return cluster.GetSecret(ctx, namespace, m.Name) }, call.Found)
+	secret, err := call.Until(ctx, lag(ctx, false), func() (*kube.Secret, error) { return cluster.GetSecret(ctx, namespace, m.Name) }, call.Found)
 	if found, err := m.found(err); !found {
 		return err
 	}

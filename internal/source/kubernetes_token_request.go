@@ -91,7 +91,7 @@ func openTokenRequest(ctx context.Context, o *opening, m *tokenRequestModel) err
 	if err != nil {
 		return err
 	}
-	granted, err := call.Until(ctx, m.lag(false), func() (kube.TokenRequest, error) {
+	granted, err := call.Until(ctx, lag(ctx, false), func() (kube.TokenRequest, error) {
 		return cluster.RequestToken(ctx, m.Account.Namespace, m.Account.Name, m.Spec.asked())
 	}, call.Found)
 	if err != nil {

@@ -78,13 +78,17 @@ func openInvocation(ctx context.Context, o *opening, m *invocationModel) error {
 		return err
 	}
 	timeout, _ := time.ParseDuration(m.Timeout.ValueString()) // Zero if unset.
-	out, err := lambda.NewFromConfig(client.Config).Invoke(call.WithTimeout(ctx, cmp.Or(timeout, defaultInvocationTimeout)), &lambda.InvokeInput{
-		FunctionName:  &m.FunctionName,
-		Payload:       []byte(m.Payload),
-		Qualifier:     m.Qualifier,
-		ClientContext: m.ClientContext,
-		LogType:       lambdatypes.LogType(m.LogType.ValueString()),
-	})
+	invoking := call.WithTimeout(ctx, cmp.Or(timeout, defaultInvocationTimeout))
+	// A function that was not found cannot have run.
+	out, err := call.Until(ctx, lag(ctx, false), func() (*lambda.InvokeOutput, error) {
+		return lambda.NewFromConfig(client.Config).Invoke(invoking, &lambda.InvokeInput{
+			FunctionName:  &m.FunctionName,
+			Payload:       []byte(m.Payload),
+			Qualifier:     m.Qualifier,
+			ClientContext: m.ClientContext,
+			LogType:       lambdatypes.LogType(m.LogType.ValueString()),
+		})
+	}, call.Found)
 	switch {
 	case err != nil:
 		return err

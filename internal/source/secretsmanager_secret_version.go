@@ -62,7 +62,7 @@ func openSecretVersion(ctx context.Context, o *opening, m *secretVersionModel) e
 	if err != nil {
 		return err
 	}
-	version, err := call.Until(ctx, m.lag(!m.VersionID.IsNull()), func() (awsclient.SecretVersion, error) {
+	version, err := call.Until(ctx, lag(ctx, !m.VersionID.IsNull()), func() (awsclient.SecretVersion, error) {
 		return client.GetSecret(ctx, id, m.VersionID.ValueString(), m.VersionStage.ValueString())
 	}, call.Found)
 	if found, err := m.found(err); !found {

@@ -70,7 +70,7 @@ func openSecrets(ctx context.Context, o *opening, m *secretsModel) (err error) {
 			return err
 		}
 	}
-	result, err := m.readNamed(ctx, o, ids, m.lag(false), (*awsclient.Client).GetSecrets)
+	result, err := m.readNamed(ctx, o, ids, lag(ctx, false), (*awsclient.Client).GetSecrets)
 	if err != nil {
 		return err
 	}
@@ -90,7 +90,7 @@ func (m *secretsModel) find(ctx context.Context, o *opening) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	names, err := call.Until(ctx, m.lag(false), func() ([]string, error) {
+	names, err := call.Until(ctx, lag(ctx, false), func() ([]string, error) {
 		return client.FindSecrets(ctx, m.NamePrefix.ValueString(), m.Tags)
 	}, func(names []string, err error) bool { return len(names) > 0 || err != nil })
 	if err == nil && len(names) == 0 {

@@ -8,6 +8,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/ephemeral"
 	"github.com/hashicorp/terraform-plugin-framework/ephemeral/schema"
+	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
@@ -40,8 +41,8 @@ type common struct {
 
 // lag returns how long to retry "not found". Only a read by version, or one
 // with wait_for, can be following a write.
-func (c common) lag(byVersion bool) time.Duration {
-	if byVersion || !c.WaitFor.IsNull() {
+func lag(ctx context.Context, byVersion bool) time.Duration {
+	if byVersion || call.IsAfterWrites(ctx) {
 		return call.Lag
 	}
 	return 0
@@ -67,6 +68,10 @@ func (s *source[Model]) Open(ctx context.Context, req ephemeral.OpenRequest, res
 	var model Model
 	if resp.Diagnostics.Append(req.Config.Get(ctx, &model)...); resp.Diagnostics.HasError() {
 		return
+	}
+	var waitFor types.Dynamic
+	if !req.Config.GetAttribute(ctx, path.Root("wait_for"), &waitFor).HasError() && !waitFor.IsNull() {
+		ctx = call.AfterWrites(ctx)
 	}
 	switch err := s.open(ctx, &opening{s.clients, &resp.Diagnostics}, &model); {
 	case fault.Is(err, fault.Unconfigured) && req.ClientCapabilities.DeferralAllowed:

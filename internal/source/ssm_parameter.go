@@ -68,7 +68,7 @@ func openParameter(ctx context.Context, o *opening, m *parameterModel) error {
 	if m.WithDecryption.IsNull() {
 		m.WithDecryption = types.BoolValue(true)
 	}
-	parameter, err := call.Until(ctx, m.lag(awsclient.HasSelector(id)), func() (awsclient.Parameter, error) {
+	parameter, err := call.Until(ctx, lag(ctx, awsclient.HasSelector(id)), func() (awsclient.Parameter, error) {
 		return client.GetParameter(ctx, id, m.WithDecryption.ValueBool())
 	}, call.Found)
 	if found, err := m.found(err); !found {

@@ -66,8 +66,8 @@ func openParameters(ctx context.Context, o *opening, m *parametersModel) error {
 }
 
 func (m *parametersModel) readByName(ctx context.Context, o *opening) (awsclient.Bulk, error) {
-	lag := m.lag(slices.ContainsFunc(m.Names, awsclient.HasSelector))
-	return m.readNamed(ctx, o, m.Names, lag, (*awsclient.Client).GetParameters)
+	patience := lag(ctx, slices.ContainsFunc(m.Names, awsclient.HasSelector))
+	return m.readNamed(ctx, o, m.Names, patience, (*awsclient.Client).GetParameters)
 }
 
 func (m *parametersModel) readByPath(ctx context.Context, o *opening) (awsclient.Bulk, error) {
@@ -75,7 +75,7 @@ func (m *parametersModel) readByPath(ctx context.Context, o *opening) (awsclient
 	if err != nil {
 		return awsclient.Bulk{}, err
 	}
-	result, err := call.Until(ctx, m.lag(false), func() (awsclient.Bulk, error) {
+	result, err := call.Until(ctx, lag(ctx, false), func() (awsclient.Bulk, error) {
 		return client.GetParametersByPath(ctx, m.Path.ValueString(), m.Recursive.ValueBool())
 	}, func(result awsclient.Bulk, err error) bool { return len(result.Values) > 0 || err != nil })
 	if err == nil && len(result.Values) == 0 {
