@@ -42,8 +42,8 @@ var dotenvCases = []decodeCase{
 
 	{name: "no equals sign", text: "K=v\r\n\r\n" + hidden, refusal: "line 3: expected KEY=value"},
 	{name: "line counted past a long value", text: "K='\n\n'\n" + hidden, refusal: "line 4: expected KEY=value"},
-	{name: "open double quote", text: "\nK=\"" + hidden + "\\\"\n", refusal: "line 2: the value's opening quote is never closed"},
-	{name: "open single quote", text: "K='" + hidden, refusal: "line 1: the value's opening quote is never closed"},
+	{name: "open double quote", text: "\nK=\"" + hidden + "\\\"\n", refusal: "line 2: the value has an opening quote but no closing one"},
+	{name: "open single quote", text: "K='" + hidden, refusal: "line 1: the value has an opening quote but no closing one"},
 	{name: "open quote that swallows a line", text: "K=\"a\nL=\"" + hidden + "\"", refusal: "line 1: text follows the value's closing quote"},
 	{name: "space in the key", text: hidden + " x=1", refusal: "line 1: the key is empty, or has"},
 	{name: "no-break space before the sign", text: "K\u00a0=" + hidden, refusal: "line 1: the key is empty, or has"},

@@ -73,7 +73,7 @@ func readValue(text string) (value, rest string, err error) {
 
 	end := closingQuote(quoted)
 	if end < 0 {
-		return "", "", errors.New("the value's opening quote is never closed")
+		return "", "", errors.New("the value has an opening quote but no closing one")
 	}
 	trailer, rest, _ := strings.Cut(quoted[end+1:], "\n")
 	if trailer = strings.TrimLeft(trailer, blanks); trailer != "" && trailer[0] != '#' {

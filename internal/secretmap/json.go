@@ -75,7 +75,7 @@ func syntaxError(text string, syntax *json.SyntaxError) error {
 		// A column here would give away the length.
 		return errorAt(text, len(text), "the JSON is empty or cut short")
 	}
-	cause := "expected a JSON value"
+	cause := "expected a JSON value; JSON allows no comments, bare words, NaN or text around it"
 	for _, c := range syntaxCauses {
 		if strings.Contains(syntax.Error(), c.theirs) {
 			cause = c.ours
