@@ -8,7 +8,6 @@ import (
 	"net/http"
 	"strings"
 
-	ststypes "github.com/aws/aws-sdk-go-v2/service/sts/types"
 	"github.com/aws/smithy-go"
 	smithyhttp "github.com/aws/smithy-go/transport/http"
 
@@ -145,8 +144,4 @@ func unsendable(ctx context.Context, err error) *fault.Error {
 		Cause: "The request cannot be made: " + redact.Clean(ctx, err.Error()) + ".",
 		Fix:   "Check the block's arguments, the region and any endpoint override.",
 	}
-}
-
-func complete(c *ststypes.Credentials) bool {
-	return c != nil && c.AccessKeyId != nil && c.SecretAccessKey != nil && c.SessionToken != nil && c.Expiration != nil
 }

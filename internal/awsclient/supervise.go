@@ -1,19 +1,14 @@
 package awsclient
 
 import (
-	"cmp"
 	"context"
-	"encoding/xml"
 	"errors"
-	"strings"
-	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	awsmiddleware "github.com/aws/aws-sdk-go-v2/aws/middleware"
-	"github.com/aws/aws-sdk-go-v2/aws/retry"
 	"github.com/aws/aws-sdk-go-v2/service/sts"
+	"github.com/aws/aws-sdk-go-v2/service/sts/types"
 	"github.com/aws/smithy-go/middleware"
-	smithyhttp "github.com/aws/smithy-go/transport/http"
 
 	"terraform-provider-mayfly/internal/call"
 	"terraform-provider-mayfly/internal/fault"
@@ -95,57 +90,6 @@ func lacksCredentials(out middleware.InitializeOutput) bool {
 	return false
 }
 
-func (f *Factory) runAttempt(ctx context.Context, in middleware.FinalizeInput, next middleware.FinalizeHandler) (middleware.FinalizeOutput, middleware.Metadata, error) {
-	op := operationIn(ctx)
-	if op.action == "" {
-		// With our many retries, a silent metadata service would leave no time for the SDK's fallbacks.
-		out, metadata, err := next.HandleFinalize(ctx, in)
-		if op.attempts++; err != nil && op.attempts >= retry.DefaultMaxAttempts {
-			err = verdict{error: err}
-		}
-		return out, metadata, err
-	}
-	if !f.pacer.wait(ctx, op) {
-		return middleware.FinalizeOutput{}, middleware.Metadata{}, verdict{error: overRate(op.action)}
-	}
-	op.attempts++
-	op.reply = reply{}
-	started := time.Now()
-	out, metadata, err := next.HandleFinalize(ctx, in)
-	if request, ok := in.Request.(*smithyhttp.Request); ok {
-		_, signature, _ := strings.Cut(request.Header.Get("Authorization"), "Signature=")
-		ctx = redact.With(ctx, signature, request.Header.Get("X-Amz-Security-Token"))
-	}
-	op.reply.requestID = redact.Clean(ctx, op.reply.requestID)
-	f.policy.Log(ctx, call.Attempt{
-		Operation: op.action, Task: call.Task(ctx), Place: op.region, Number: op.attempts,
-		Duration: time.Since(started), Status: op.reply.status, RequestID: op.reply.requestID,
-	})
-	if err == nil || ctx.Err() != nil {
-		return out, metadata, err
-	}
-	if isThrottle(codeOf(err)) {
-		f.pacer.throttled(op)
-	}
-	op.last = explain(ctx, op, err)
-	return out, metadata, verdict{error: op.last, retry: worthRetrying(ctx, op, err)}
-}
-
-func readWholeReply(ctx context.Context, in middleware.DeserializeInput, next middleware.DeserializeHandler) (middleware.DeserializeOutput, middleware.Metadata, error) {
-	out, metadata, err := next.HandleDeserialize(ctx, in)
-	response, ok := out.RawResponse.(*smithyhttp.Response)
-	op := operationIn(ctx)
-	if err != nil || !ok || op.action == "" {
-		return out, metadata, err
-	}
-	op.reply = reply{response.StatusCode, cmp.Or(response.Header.Get("X-Amzn-Requestid"), response.Header.Get("X-Amz-Request-Id"))}
-	body, err := call.Buffer(response.Response)
-	if err != nil {
-		return out, metadata, &smithyhttp.RequestSendError{Err: err}
-	}
-	// The SDK's XML decoder takes a document that stops early for a whole one.
-	if strings.HasPrefix(op.action, "sts:") && xml.Unmarshal(body, &struct{}{}) != nil {
-		return out, metadata, errors.New("the reply is not XML")
-	}
-	return out, metadata, nil
+func complete(c *types.Credentials) bool {
+	return c != nil && c.AccessKeyId != nil && c.SecretAccessKey != nil && c.SessionToken != nil && c.Expiration != nil
 }

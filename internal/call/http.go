@@ -9,6 +9,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"regexp"
 )
 
 // NoRedirects is an http.Client's CheckRedirect. A redirect would take the
@@ -29,6 +30,13 @@ func (p Policy) Tune(transport *http.Transport) {
 		}
 		return &net.OpError{Op: "proxyconnect", Err: fmt.Errorf("the proxy answered %d", response.StatusCode)}
 	}
+}
+
+var requestID = regexp.MustCompile(`^[a-zA-Z0-9-]{1,64}$`)
+
+// RequestID returns a reply's header if it has the form of a request ID.
+func RequestID(header http.Header, name string) string {
+	return requestID.FindString(header.Get(name))
 }
 
 // Buffer reads a reply's whole body into memory, so that one that is cut short

@@ -295,6 +295,21 @@ func TestParameterMadeAnewByHandIsRepairedAndClaimed(t *testing.T) {
 	equal(w, "the parameter after destroy", w.liveParameter("/it"), "")
 }
 
+func TestParameterThatOnlySeemsGoneStillGetsTheNewValue(t *testing.T) {
+	w := alone(t)
+	w.setValue()
+	w.declareParameter()
+	w.apply()
+	value := w.setValue()
+	w.AWSTap.Inject("ssm:ListTagsForResource", tap.Always, tap.Refuse(http.StatusBadRequest, "InvalidResourceId", "not here yet"))
+	w.AWSTap.Inject("ssm:PutParameter", 1, func(x tap.Exchange) {
+		w.AWSTap.Heal()
+		x.Pass()
+	})
+	w.apply()
+	equal(w, "the value", w.liveParameter("/it"), value)
+}
+
 func TestTroubleReadingBackNeverRotatesOrDropsAPinnedParameter(t *testing.T) {
 	w := alone(t)
 	w.setValue()

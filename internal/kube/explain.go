@@ -47,7 +47,7 @@ func explainReply(ctx context.Context, r request, got reply) *fault.Error {
 	if json.Unmarshal(got.body, &status) != nil || status.Kind != "Status" {
 		status = metav1.Status{}
 	}
-	answer := strings.TrimRight(fmt.Sprintf("The server answered %d: %s", got.status, got.clean(ctx, status.Message)), ":. ") + "."
+	answer := strings.TrimRight(fmt.Sprintf("The server answered %d: %s", got.status, redact.Clean(redact.With(ctx, got.token), status.Message)), ":. ") + "."
 	failure := &fault.Error{Code: string(status.Reason), Cause: answer, Fix: "Correct what the server names, then try again."}
 	about := ""
 	if status.Details != nil {

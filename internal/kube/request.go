@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"terraform-provider-mayfly/internal/call"
-	"terraform-provider-mayfly/internal/redact"
 )
 
 // request is sent over client-go's transport but not through its REST client,
@@ -89,7 +88,7 @@ func (c *Client) attempt(ctx context.Context, r request, number int) (got reply,
 	}
 	c.policy.Log(ctx, call.Attempt{
 		Operation: r.verb + " " + r.rbacResource(), Task: call.Task(ctx), Place: c.place(), Number: number,
-		Duration: time.Since(started), Status: got.status, RequestID: got.clean(ctx, got.header.Get("Audit-Id")),
+		Duration: time.Since(started), Status: got.status, RequestID: call.RequestID(got.header, "Audit-Id"),
 	})
 	return got, err
 }
@@ -123,8 +122,4 @@ func (c *Client) send(ctx context.Context, r request) (reply, error) {
 
 func (r request) rbacResource() string {
 	return strings.TrimSuffix(r.resource+"/"+r.subresource, "/")
-}
-
-func (r reply) clean(ctx context.Context, text string) string {
-	return redact.Clean(redact.With(ctx, r.token), text)
 }

@@ -60,7 +60,7 @@ func Token(ctx context.Context, policy call.Policy, grant Grant) (*oauth2.Token,
 		token, err = config.Token(context.WithValue(ctx, oauth2.HTTPClient, client))
 		policy.Log(ctx, call.Attempt{
 			Operation: "oauth2/token", Task: call.Task(ctx), Place: address.Host, Number: number,
-			Duration: time.Since(started), Status: seen.status, RequestID: redact.Clean(ctx, seen.requestID),
+			Duration: time.Since(started), Status: seen.status, RequestID: seen.requestID,
 		})
 		return explain(ctx, err, seen, number)
 	})
@@ -81,7 +81,7 @@ type observer struct {
 func (o *observer) RoundTrip(request *http.Request) (*http.Response, error) {
 	response, err := o.next.RoundTrip(request)
 	if err == nil {
-		o.status, o.requestID = response.StatusCode, response.Header.Get("X-Amz-Cognito-Request-Id")
+		o.status, o.requestID = response.StatusCode, call.RequestID(response.Header, "X-Amz-Cognito-Request-Id")
 		_, err = call.Buffer(response)
 	}
 	if o.broken = err; err != nil {

@@ -94,8 +94,8 @@ func refuseTakeOver(importID string) *fault.Error {
 	}
 }
 
-// errGone is the answer to a pinned object that vanished between plan and apply.
-func errGone() *fault.Error {
+// goneSincePlan is the answer to a pinned object that vanished between plan and apply.
+func goneSincePlan() *fault.Error {
 	return &fault.Error{Cause: "It was deleted after the plan was made.", Fix: "Plan again, to create it anew."}
 }
 

@@ -82,15 +82,30 @@ func (m *parameterModel) setSettings(live awsclient.ParameterSettings) {
 			*attribute = stringOrNull(value)
 		}
 	}
+	live = withDefaults(live)
 	refresh(&m.Type, live.Type)
-	refresh(&m.DataType, cmp.Or(live.DataType, "text"))
+	refresh(&m.DataType, live.DataType)
 	refresh(&m.Description, live.Description)
 	refresh(&m.AllowedPattern, live.AllowedPattern)
-	refresh(&m.KeyID, keyFor(live.Type, live.KeyID))
+	refresh(&m.KeyID, live.KeyID)
 	// SSM reads this tier back as the one that it resolved to.
 	if m.Tier.ValueString() != intelligentTier {
-		refresh(&m.Tier, cmp.Or(live.Tier, standardTier))
+		refresh(&m.Tier, live.Tier)
 	}
+}
+
+// satisfies reports whether a parameter with the live settings has the wanted ones.
+func satisfies(live, want awsclient.ParameterSettings) bool {
+	if want.Tier == intelligentTier {
+		live.Tier = want.Tier
+	}
+	return withDefaults(live) == withDefaults(want)
+}
+
+// withDefaults fills in what SSM may leave out of a description.
+func withDefaults(s awsclient.ParameterSettings) awsclient.ParameterSettings {
+	s.DataType, s.KeyID, s.Tier = cmp.Or(s.DataType, "text"), keyFor(s.Type, s.KeyID), cmp.Or(s.Tier, standardTier)
+	return s
 }
 
 // keyFor returns the key that a parameter of the type has.
