@@ -131,6 +131,22 @@ func TestParameterTiersAndSizes(t *testing.T) {
 	equal(w, "the tier after the replacement", w.describeParameter("/it").Tier, "Standard")
 }
 
+func TestLeavingIntelligentTieringReplacesOnlyAnAdvancedParameter(t *testing.T) {
+	w := alone(t)
+	for _, step := range []struct {
+		length int
+		plan   string
+	}{{4096, oneUpdate}, {4097, oneReplace}} {
+		w.setEnv("TF_VAR_value", strings.Repeat("é", step.length))
+		w.declareParameter(`tier = "Intelligent-Tiering"`)
+		w.apply()
+		w.setValue()
+		w.declareParameter(`tier = "Standard"`)
+		w.apply().has(step.plan)
+		equal(w, "the tier", w.describeParameter("/it").Tier, "Standard")
+	}
+}
+
 func TestSettingsThatDriftUnseenByThePlanAreRepaired(t *testing.T) {
 	w := alone(t)
 	value := w.setValue()

@@ -13,6 +13,8 @@ import (
 
 	"terraform-provider-mayfly/internal/awsclient"
 	"terraform-provider-mayfly/internal/call"
+	"terraform-provider-mayfly/internal/clients"
+	"terraform-provider-mayfly/internal/fault"
 )
 
 func (r *parameter) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
@@ -32,7 +34,7 @@ func (r *parameter) ModifyPlan(ctx context.Context, req resource.ModifyPlanReque
 		replaceIf(!plan.Name.Equal(state.Name), path.Root("name"), resp)
 		replaceIf(!plan.Region.Equal(state.Region), path.Root("region"), resp)
 		replaceIf(!plan.DataType.Equal(state.DataType), path.Root("data_type"), resp)
-		replaceIf(state.Tier.ValueString() == advancedTier && plan.Tier.ValueString() == standardTier, path.Root("tier"), resp)
+		replaceIf(plan.Tier.ValueString() == standardTier && r.isAdvanced(ctx, state, diags), path.Root("tier"), resp)
 		if len(resp.RequiresReplace) == 0 {
 			updating := !req.Plan.Raw.Equal(req.State.Raw) || !plan.sameSettings(state)
 			r.planUpdate(ctx, config, plan, state, mem, updating, diags)
@@ -44,6 +46,22 @@ func (r *parameter) ModifyPlan(ctx context.Context, req resource.ModifyPlanReque
 		refuseValue(config, "exceeds the standard tier's limit of 4,096 characters.\n\nSet `tier = \"Advanced\"`, which AWS charges for.", diags)
 	}
 	diags.Append(resp.Plan.Set(ctx, plan)...)
+}
+
+// isAdvanced has to ask SSM what Intelligent-Tiering has resolved to.
+func (r *parameter) isAdvanced(ctx context.Context, state *parameterModel, diags *diag.Diagnostics) bool {
+	if state.Tier.ValueString() != intelligentTier {
+		return state.Tier.ValueString() == advancedTier
+	}
+	var live awsclient.ParameterDescription
+	client, err := r.inRegion(ctx, state.Region)
+	if err == nil {
+		live, err = describeSince(ctx, client, state.Name.ValueString(), state.Version.ValueInt64())
+	}
+	if err != nil && !fault.Is(err, fault.NotFound) && !tolerated(err, diags) {
+		clients.Report(diags, err)
+	}
+	return live.Tier == advancedTier
 }
 
 // planUnsetSettings keeps the live key and tier where the configuration has none.
