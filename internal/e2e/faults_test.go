@@ -229,12 +229,13 @@ func TestCtrlCEndsARunThatHangs(t *testing.T) {
 					tap.Silence(x)
 				})
 				w.ok(cli.Start())
+				target, notice := cli.Process.Pid, "Interrupt received"
 				if c.wholeGroup {
-					started <- -cli.Process.Pid
-				} else {
-					started <- cli.Process.Pid
+					// The provider hears it too, and may end the run before the CLI says so.
+					target, notice = -target, "The operation was interrupted"
 				}
-				w.refusal(errors.Join(cli.Wait(), errors.New(console.String()))).has("exit status 1", "Interrupt received").lacks("timeout")
+				started <- target
+				w.refusal(errors.Join(cli.Wait(), errors.New(console.String()))).has("exit status 1", notice).lacks("timeout")
 			})
 		})
 	}
