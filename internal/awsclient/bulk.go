@@ -26,13 +26,13 @@ const (
 // Bulk is the outcome of a bulk read, by key. Each key asked for or found is
 // in exactly one of the maps.
 type Bulk struct {
-	Values map[string][]byte
+	Values map[string]SecretValue
 	Failed map[string]*fault.Error
 }
 
 // NewBulk returns an empty outcome.
 func NewBulk() Bulk {
-	return Bulk{Values: map[string][]byte{}, Failed: map[string]*fault.Error{}}
+	return Bulk{Values: map[string]SecretValue{}, Failed: map[string]*fault.Error{}}
 }
 
 // Add takes in another outcome, which wins for the keys that it has.

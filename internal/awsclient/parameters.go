@@ -59,12 +59,12 @@ func (c *Client) getParameterBatch(ctx context.Context, names []string) (Bulk, e
 	}
 
 	// Replies are sorted and de-duplicated, and hold the selector apart.
-	values := map[string][]byte{}
+	values := map[string]SecretValue{}
 	for _, p := range out.Parameters {
 		if p.Value != nil {
 			selector := aws.ToString(p.Selector)
-			values[aws.ToString(p.Name)+selector] = []byte(*p.Value)
-			values[aws.ToString(p.ARN)+selector] = []byte(*p.Value)
+			values[aws.ToString(p.Name)+selector] = valueOf(p)
+			values[aws.ToString(p.ARN)+selector] = valueOf(p)
 		}
 	}
 	invalid := map[string]bool{}
@@ -80,7 +80,7 @@ func (c *Client) getParameterBatch(ctx context.Context, names []string) (Bulk, e
 		case found:
 			batch.Values[name] = value
 		case len(names) == 1 && len(out.Parameters) == 1 && out.Parameters[0].Value != nil:
-			batch.Values[name] = []byte(*out.Parameters[0].Value)
+			batch.Values[name] = valueOf(out.Parameters[0])
 		case len(names) == 1:
 			return Bulk{}, c.Fail(ctx, fault.Malformed())
 		default:
@@ -111,11 +111,15 @@ func (c *Client) GetParametersByPath(ctx context.Context, path string, recursive
 			return nil, 0, c.Fail(ctx, fault.Malformed())
 		}
 		for _, p := range out.Parameters {
-			found.Values[strings.TrimPrefix(*p.Name, folder)] = []byte(*p.Value)
+			found.Values[strings.TrimPrefix(*p.Name, folder)] = valueOf(p)
 		}
 		return out.NextToken, len(found.Values), nil
 	})
 	return found, err
+}
+
+func valueOf(p types.Parameter) SecretValue {
+	return SecretValue{Bytes: []byte(*p.Value)}
 }
 
 func incomplete(p types.Parameter) bool {

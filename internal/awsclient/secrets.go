@@ -15,7 +15,7 @@ import (
 	"terraform-provider-mayfly/internal/redact"
 )
 
-// SecretValue is a Secrets Manager value, which is either a string or binary.
+// SecretValue is a stored value. Only Secrets Manager has binary ones.
 type SecretValue struct {
 	Bytes  []byte
 	Binary bool

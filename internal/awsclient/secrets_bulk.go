@@ -28,7 +28,7 @@ func (c *Client) GetSecrets(ctx context.Context, ids []string) (Bulk, error) {
 func (c *Client) getSecretBatch(ctx context.Context, ids []string) (Bulk, error) {
 	// Replies are unordered and name each secret once, however it was asked for.
 	answered := NewBulk()
-	inexact := map[string][]byte{}
+	inexact := map[string]SecretValue{}
 	err := c.eachPage(ctx, func(token *string) (*string, int, error) {
 		out, err := secretsmanager.NewFromConfig(c.Config).BatchGetSecretValue(ctx,
 			&secretsmanager.BatchGetSecretValueInput{SecretIdList: ids, NextToken: token})
@@ -37,9 +37,9 @@ func (c *Client) getSecretBatch(ctx context.Context, ids []string) (Bulk, error)
 		}
 		for _, entry := range out.SecretValues {
 			if value, ok := secretValue(entry.SecretString, entry.SecretBinary); ok {
-				answered.Values[aws.ToString(entry.Name)] = value.Bytes
-				answered.Values[aws.ToString(entry.ARN)] = value.Bytes
-				inexact[randomSuffix.ReplaceAllString(aws.ToString(entry.ARN), "")] = value.Bytes
+				answered.Values[aws.ToString(entry.Name)] = value
+				answered.Values[aws.ToString(entry.ARN)] = value
+				inexact[randomSuffix.ReplaceAllString(aws.ToString(entry.ARN), "")] = value
 			}
 		}
 		for _, failure := range out.Errors {
@@ -73,7 +73,7 @@ func (c *Client) getUnanswered(ctx context.Context, id string, batch Bulk) error
 	version, err := c.GetSecret(ctx, id, "", "")
 	switch {
 	case err == nil:
-		batch.Values[id] = version.Bytes
+		batch.Values[id] = version.SecretValue
 	case fault.From(err).Code != "":
 		batch.Failed[id] = fault.From(err)
 	default:

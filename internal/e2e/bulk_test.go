@@ -70,6 +70,16 @@ func TestSecretsAreKeyedAsAskedFor(t *testing.T) {
 		[]string{"2", value, "<null>", "/wA="})
 }
 
+func TestBulkReadNeverAltersBytesUnannounced(t *testing.T) {
+	w := alone(t)
+	const decomposed = "e\u0301"
+	w.putSecret("app/text", decomposed)
+	w.createSecret(secretsmanager.CreateSecretInput{Name: new("app/binary"), SecretBinary: []byte(decomposed)})
+	found := w.open(w.inProcess(""), "secretsmanager_secrets", `{"name_prefix": "app/"}`)
+	w.output(found.Warnings).has(`the entries ["text"]`)
+	equal(w, "the binary secret", []string{found.Get("values", "binary"), found.Get("values_base64", "binary")}, []string{"<null>", "ZcyB"})
+}
+
 func TestAnotherAccountsSecretIsNeverGivenForALocalName(t *testing.T) {
 	w := alone(t)
 	const foreign = "arn:aws:secretsmanager:us-east-1:222222222222:secret:db-AbCdEf"

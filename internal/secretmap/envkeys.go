@@ -9,7 +9,7 @@ import (
 
 // EnvKeys renames each key as an environment variable: db/read-host becomes
 // DB_READ_HOST. Two keys that would get one name are an error.
-func EnvKeys[V string | []byte](values map[string]V) (map[string]V, error) {
+func EnvKeys[V any](values map[string]V) (map[string]V, error) {
 	renamed := make(map[string]V, len(values))
 	origins := make(map[string]string, len(values))
 	for _, key := range slices.Sorted(maps.Keys(values)) {

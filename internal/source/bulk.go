@@ -89,12 +89,21 @@ func (m *bulk) deliver(ctx context.Context, o *opening, result awsclient.Bulk) e
 	if err != nil {
 		return err
 	}
-	m.Values, m.ValuesBase64 = o.texts(ctx, "values", values), mapOf(values, exact)
+	o.warnOfEntries(ctx, "values", keysWhere(values, func(value awsclient.SecretValue) bool { return !value.Binary && altered(value.Bytes) }))
+	m.Values = mapOf(values, asString)
+	m.ValuesBase64 = mapOf(values, func(value awsclient.SecretValue) types.String { return exact(value.Bytes) })
 	return nil
 }
 
+func asString(value awsclient.SecretValue) types.String {
+	if value.Binary {
+		return binary(value.Bytes)
+	}
+	return textOrNull(value.Bytes)
+}
+
 // renamed applies env_keys.
-func renamed(ctx context.Context, values map[string][]byte, envKeys types.Bool) (map[string][]byte, error) {
+func renamed[V any](ctx context.Context, values map[string]V, envKeys types.Bool) (map[string]V, error) {
 	if !envKeys.ValueBool() {
 		return values, nil
 	}

@@ -50,7 +50,7 @@ func secretsSchema() schema.Schema {
 				Optional: true, ElementType: types.StringType, Validators: check.FullMap,
 				MarkdownDescription: "Read the secrets that have every one of these tags, with exactly these values.",
 			},
-			"values": secretMap("The values, keyed by ID as given, or else by name less `name_prefix`. One that is not UTF-8 is null."),
+			"values": secretMap("The values, keyed by ID as given, or else by name less `name_prefix`. A binary one that would not survive as a string is null."),
 		}),
 	}
 }
@@ -74,7 +74,7 @@ func openSecrets(ctx context.Context, o *opening, m *secretsModel) (err error) {
 	if err != nil {
 		return err
 	}
-	byKey := make(map[string][]byte, len(result.Values))
+	byKey := make(map[string]awsclient.SecretValue, len(result.Values))
 	for name, value := range result.Values {
 		byKey[strings.TrimPrefix(name, prefix)] = value
 	}

@@ -29,17 +29,24 @@ func (o *opening) text(ctx context.Context, attribute string, value []byte) type
 
 // texts is text for each entry, with one warning for them all.
 func (o *opening) texts(ctx context.Context, attribute string, values map[string][]byte) types.Map {
-	var alteredKeys []string
-	for key, value := range values {
-		if altered(value) {
-			alteredKeys = append(alteredKeys, key)
-		}
-	}
+	o.warnOfEntries(ctx, attribute, keysWhere(values, altered))
+	return mapOf(values, textOrNull)
+}
+
+func (o *opening) warnOfEntries(ctx context.Context, attribute string, alteredKeys []string) {
 	if len(alteredKeys) > 0 {
-		slices.Sort(alteredKeys)
 		o.warnAltered(ctx, fmt.Sprintf("the entries %q of `%s`", alteredKeys, attribute))
 	}
-	return mapOf(values, textOrNull)
+}
+
+func keysWhere[V any](values map[string]V, holds func(V) bool) (keys []string) {
+	for key, value := range values {
+		if holds(value) {
+			keys = append(keys, key)
+		}
+	}
+	slices.Sort(keys)
+	return keys
 }
 
 func (o *opening) warnAltered(ctx context.Context, what string) {
@@ -72,7 +79,7 @@ func exact(value []byte) types.String {
 	return types.StringValue(base64.StdEncoding.EncodeToString(value))
 }
 
-func mapOf(values map[string][]byte, convert func([]byte) types.String) types.Map {
+func mapOf[V any](values map[string]V, convert func(V) types.String) types.Map {
 	elements := make(map[string]attr.Value, len(values))
 	for key, value := range values {
 		elements[key] = convert(value)
