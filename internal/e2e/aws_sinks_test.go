@@ -187,7 +187,7 @@ func TestQuietPlanOfParametersDescribesNoneAtDefaultRates(t *testing.T) {
 		  value_wo_version = count.index < 10 ? null : 1
 		}`)
 	throttled := w.Account.EnforceRates()
-	w.apply("-parallelism=50").has("20 added")
+	w.apply().has("20 added")
 	differs(w, "calls throttled", throttled(), 0)
 	w.AWSTap.Forget()
 	w.planIsEmpty()

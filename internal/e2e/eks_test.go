@@ -297,7 +297,7 @@ func TestHundredBlocksWithOneRoleCostOneAssumeRole(t *testing.T) {
 			  secret_id = "it"
 			  role_arn  = %q
 			}`, w.RoleARN("reader"))
-		w.plan("-parallelism=50")
+		w.plan()
 		equal(w, "AssumeRole calls", len(w.AWSTap.Calls("sts:AssumeRole")), 1)
 		reads := w.AWSTap.Calls("secretsmanager:GetSecretValue")
 		equal(w, "reads", len(reads), 100)

@@ -332,7 +332,7 @@ func TestOneMoreApplyConvergesAfterAKill(t *testing.T) {
 		}
 		s.heal()
 
-		s.apply("-parallelism=50")
+		s.apply()
 		s.planIsEmpty()
 		equal(s.world, "resources in state", strings.Count(s.run("state", "list").text, s.address()), 50)
 	})

@@ -44,6 +44,9 @@ func newWorld(t *testing.T, cli string) *world {
 	w.setEnv("TF_LOG", "TRACE")
 	w.setEnv("TF_LOG_PATH", logFile)
 	w.setEnv("GORACE", "halt_on_error=1")
+	for _, command := range []string{"plan", "apply", "destroy"} {
+		w.setEnv("TF_CLI_ARGS_"+command, "-parallelism=50")
+	}
 	t.Cleanup(func() { _ = os.RemoveAll(tenant.Dir) })
 	return w
 }
