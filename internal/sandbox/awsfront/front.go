@@ -19,6 +19,9 @@ type Front struct {
 	moto   string
 	client *http.Client
 	keys   *Keys
+	// moto has a thread for each call and no lock on an account's objects, so
+	// it answers 500 when one call adds to what another is searching.
+	oneAtATime sync.Mutex
 
 	mu          sync.Mutex
 	sessionLife time.Duration
@@ -143,7 +146,9 @@ func (f *Front) forward(req request) reply {
 	}
 	out.Header = req.Header.Clone()
 	out.Header.Set("X-Moto-Account-Id", f.ID)
+	f.oneAtATime.Lock()
 	in, err := f.client.Do(out)
+	f.oneAtATime.Unlock()
 	if err != nil {
 		return refuse(req, http.StatusBadGateway, "InternalFailure", err.Error())
 	}
