@@ -256,7 +256,7 @@ func TestWaysToReachACluster(t *testing.T) {
 	}
 	inWorkspace := func(name string) string { return filepath.Join(w.workspace.Dir, name) }
 	read := func(block string) (providertest.Result, error) {
-		return w.inProcess(`"timeout": "3s", "kubernetes": [{`+block+`}]`).Open(w.Context(), "kubernetes_secret", fmt.Sprintf(`{"name": "it", "namespace": %q}`, w.Namespace))
+		return w.inProcess(`"kubernetes": [{`+block+`}]`).Open(w.Context(), "kubernetes_secret", fmt.Sprintf(`{"name": "it", "namespace": %q}`, w.Namespace))
 	}
 
 	for name, block := range map[string]string{
@@ -289,11 +289,13 @@ func TestWaysToReachACluster(t *testing.T) {
 		edited("proxy", "    server:", "    proxy-url: ftp://u:"+w.marker()+"@proxy\n    server:"):     "invalid 'proxy-url'",
 		plugin(`echo "$TOKEN"`):                                                                        "its output is not an ExecCredential",
 		plugin(`exit 3`):                                                                               "exit code 3",
-		plugin(`sleep 4`):                                                                              "timeout of 3s",
 	} {
 		_, err := read(block)
 		w.refusal(err).has(want)
 	}
+
+	hasty := w.inProcess(`"timeout": "1s", "kubernetes": [{` + plugin(`sleep 4`) + `}]`)
+	w.openFails(hasty, "kubernetes_secret", `{"name": "it"}`).has("timeout of 1s")
 }
 
 // closedPort returns a loopback URL at which nothing listens. The port stays

@@ -157,7 +157,7 @@ func TestBrokenReplyIsAnErrorAndNeverAnEmptyValue(t *testing.T) {
 				w.tapOf(call.operation).Inject(call.operation, tap.Always, fault)
 				// A batch's silence about a secret is followed by a single read.
 				w.AWSTap.Inject("secretsmanager:GetSecretValue", tap.Always, fault)
-				err := run(`"timeout": "4s", "max_retries": 1`)
+				err := run(`"max_retries": 1`)
 				// These are the true replies of a delete, and of a function that returns {}.
 				if (call.operation == "ssm:DeleteParameter" && (name == "empty" || name == "no members")) || (call.operation == "lambda:Invoke" && name == "no members") {
 					w.ok(err)

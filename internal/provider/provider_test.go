@@ -57,10 +57,10 @@ func wantError(t *testing.T, err error, phrase string) {
 
 func TestTheInjectedDialerSeesEveryKindOfConnection(t *testing.T) {
 	var dialled sync.Map
-	p, err := providertest.Configure(t.Context(), `{`+keys+`, "max_retries": 0, "timeout": "500ms", "kubernetes": [{"host": "cluster.example"}]}`,
+	p, err := providertest.Configure(t.Context(), `{`+keys+`, "max_retries": 0, "kubernetes": [{"host": "cluster.example"}]}`,
 		func(_ context.Context, _, address string) (net.Conn, error) {
 			dialled.Store(address, true)
-			return nil, errors.New("no network")
+			return nil, &net.OpError{Op: "dial", Err: errors.New("no network")}
 		})
 	if err != nil {
 		t.Fatal(err)
