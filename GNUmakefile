@@ -6,6 +6,8 @@ VERSION   := $(patsubst v%,%,$(shell git describe --tags --abbrev=0 --match 'v[0
 PLUGINS   ?= $(HOME)/.terraform.d/plugins
 FUZZTIME  ?= 1m
 ACCEPT    := go test -count=1 -timeout=30m -parallel=8
+# By default, Go spends up to a minute shrinking each input that reaches new code.
+FUZZ      := go test -run='^$$' -fuzztime=$(FUZZTIME) -fuzzminimizetime=100x
 
 OLD_CLIS := $(TOOLS)/terraform-1.11.2/.done $(TOOLS)/terraform-1.10.3/.done
 PEER     := $(TOOLS)/terraform-provider-aws-6.46.0/.done
@@ -28,8 +30,8 @@ test-peer: tools $(PEER)
 	$(ACCEPT) -tags=acceptance,peer -run=TestPeer ./internal/e2e
 
 fuzz:
-	go test -run='^$$' -fuzz=FuzzDotenv -fuzztime=$(FUZZTIME) ./internal/secretmap
-	go test -run='^$$' -fuzz=FuzzJSON -fuzztime=$(FUZZTIME) ./internal/secretmap
+	$(FUZZ) -fuzz=FuzzDotenv ./internal/secretmap
+	$(FUZZ) -fuzz=FuzzJSON ./internal/secretmap
 
 bench: tools $(PEER)
 	go run ./internal/cmd/bench
@@ -66,20 +68,20 @@ release: tools
 
 tools: $(TOOLS)/env/.done
 
-NEED_INSTALLER = @test -n "$(INSTALLER)" || { echo "Install micromamba, mamba or conda first: the sandbox's tools come from conda-forge."; exit 1; }
+# Makes the target's folder an environment with the given packages.
+define environment
+@test -n "$(INSTALLER)" || { echo "Install micromamba, mamba or conda first: the sandbox's tools come from conda-forge."; exit 1; }
+rm -rf $(@D)
+$(INSTALLER) create --yes --quiet --prefix $(@D) --override-channels --channel conda-forge $(1)
+@touch $@
+endef
 
-$(TOOLS)/env/.done: .ci/environment.yml
-	$(NEED_INSTALLER)
-	rm -rf $(@D)
-	$(INSTALLER) env create --yes --quiet --prefix $(@D) --file $<
-	@touch $@
+$(TOOLS)/env/.done: .ci/environment.txt
+	$(call environment,--file $<)
 
 # One package in an environment of its own, named <package>-<version>.
 $(TOOLS)/%/.done:
-	$(NEED_INSTALLER)
-	rm -rf $(@D)
-	$(INSTALLER) create --yes --quiet --prefix $(@D) --override-channels --channel conda-forge $(shell echo $* | sed 's/\(.*\)-/\1=/')
-	@touch $@
+	$(call environment,$(shell echo $* | sed 's/\(.*\)-/\1=/'))
 
 $(TOOLS)/bin/tfplugindocs:
 	GOBIN=$(@D) go install github.com/hashicorp/terraform-plugin-docs/cmd/tfplugindocs@v0.25.0
