@@ -43,7 +43,9 @@ func newWorld(t *testing.T, cli string) *world {
 	w := &world{T: t, Tenant: tenant, workspace: must(tenant.NewWorkspace(cli)), secrets: []string{tenant.Admin.SecretKey, stack.Cluster.Token}}
 	w.setEnv("TF_LOG", "TRACE")
 	w.setEnv("TF_LOG_PATH", logFile)
-	w.setEnv("GORACE", "halt_on_error=1")
+	// Under the detector, a race must end the provider to be noticed, and the
+	// CLI would wait out its second of sleep at every exit.
+	w.setEnv("GORACE", "halt_on_error=1 atexit_sleep_ms=0")
 	for _, command := range []string{"plan", "apply", "destroy"} {
 		w.setEnv("TF_CLI_ARGS_"+command, "-parallelism=50")
 	}
