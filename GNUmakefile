@@ -23,8 +23,9 @@ sandbox: tools
 test: tools $(OLD_CLIS)
 	$(ACCEPT) -tags=acceptance ./...
 
-test-race: tools
-	GOFLAGS="$(GOFLAGS) -race" $(ACCEPT) -tags=acceptance -skip='TestOlder|TestInstall' ./...
+# TestInstall weighs the binary, which the detector inflates.
+test-race: tools $(OLD_CLIS)
+	GOFLAGS="$(GOFLAGS) -race" $(ACCEPT) -tags=acceptance -skip=TestInstall ./...
 
 test-peer: tools $(PEER)
 	$(ACCEPT) -tags=acceptance,peer -run=TestPeer ./internal/e2e
