@@ -21,7 +21,7 @@ type Front struct {
 	keys   *Keys
 	// moto has a thread for each call and no lock on an account's objects, so
 	// it answers 500 when one call adds to what another is searching.
-	oneAtATime sync.Mutex
+	objects sync.RWMutex
 
 	mu          sync.Mutex
 	sessionLife time.Duration
@@ -138,6 +138,8 @@ func (f *Front) answer(r *http.Request, quotas *quotas, lag *lag) reply {
 	return handle(f, req)
 }
 
+var reading = regexp.MustCompile(`:(BatchGet|Describe|Get|List)`)
+
 // forward asks moto, which keeps each account's objects apart.
 func (f *Front) forward(req request) reply {
 	out, err := http.NewRequestWithContext(req.Context(), req.Method, f.moto+req.URL.RequestURI(), bytes.NewReader(req.body))
@@ -146,9 +148,13 @@ func (f *Front) forward(req request) reply {
 	}
 	out.Header = req.Header.Clone()
 	out.Header.Set("X-Moto-Account-Id", f.ID)
-	f.oneAtATime.Lock()
+	var lock sync.Locker = &f.objects
+	if reading.MatchString(req.operation) {
+		lock = f.objects.RLocker()
+	}
+	lock.Lock()
 	in, err := f.client.Do(out)
-	f.oneAtATime.Unlock()
+	lock.Unlock()
 	if err != nil {
 		return refuse(req, http.StatusBadGateway, "InternalFailure", err.Error())
 	}
