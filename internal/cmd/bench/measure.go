@@ -5,8 +5,10 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"os/exec"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 	"time"
@@ -105,18 +107,54 @@ func peakMemory(process *os.ProcessState) float64 {
 	return float64(usage.Maxrss) / (1 << 10)
 }
 
-// compare runs the sides in turn, after one round that warms the caches, and prints each one's medians.
+// providerCost runs a plan with the provider attached, so that its CPU time and
+// memory are apart from Terraform's.
+func (b *bench) providerCost(s side) sample {
+	provider := must(s.workspace.Attach(b.ctx))
+	cost := b.plan(s)
+	cost.mebibytes = b.residentPeak(provider.Process)
+	check(provider.Process.Kill())
+	_ = provider.Wait() // It reports the kill.
+	cost.seconds = (provider.ProcessState.UserTime() + provider.ProcessState.SystemTime()).Seconds()
+	return cost
+}
+
+// residentPeak asks of a running process, in MiB, since the figure at its exit
+// is never below this program's own size. Without /proc it is the current size.
+func (b *bench) residentPeak(process *os.Process) float64 {
+	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", process.Pid))
+	_, size, _ := strings.Cut(string(status), "VmHWM:")
+	if err != nil {
+		size = string(must(exec.CommandContext(b.ctx, "ps", "-o", "rss=", "-p", strconv.Itoa(process.Pid)).Output())) //nolint:gosec // A process ID.
+	}
+	return must(strconv.ParseFloat(strings.Fields(size)[0], 64)) / (1 << 10)
+}
+
+// compare prints the medians of each side's plans.
 func (b *bench) compare(sides ...side) []sample {
-	samples := make([][]sample, len(sides))
+	var plans []func() sample
+	for _, s := range sides {
+		plans = append(plans, func() sample { return b.plan(s) })
+	}
+	medians := inTurn(plans)
+	for i, m := range medians {
+		fmt.Printf("  %-34s %7.3f s %6.0f MiB %5d AWS calls %5d Kubernetes calls\n", sides[i].name, m.seconds, m.mebibytes, m.awsCalls, m.kubeCalls)
+	}
+	return medians
+}
+
+// inTurn returns each plan's medians, after one round that warms the caches.
+// Taking turns spreads the machine's slow spells over all of them.
+func inTurn(plans []func() sample) []sample {
+	samples := make([][]sample, len(plans))
 	for range *rounds + 1 {
-		for i, s := range sides {
-			samples[i] = append(samples[i], b.plan(s))
+		for i, plan := range plans {
+			samples[i] = append(samples[i], plan())
 		}
 	}
-	medians := make([]sample, len(sides))
-	for i, s := range sides {
+	medians := make([]sample, len(plans))
+	for i := range plans {
 		medians[i] = medianOf(samples[i][1:])
-		fmt.Printf("  %-34s %7.3f s %6.0f MiB %5d AWS calls %5d Kubernetes calls\n", s.name, medians[i].seconds, medians[i].mebibytes, medians[i].awsCalls, medians[i].kubeCalls)
 	}
 	return medians
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"net/http/httptest"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -98,40 +97,23 @@ func (b *bench) quietParameters() {
 	fmt.Printf("  => %d DescribeParameters calls\n", len(b.AWSTap.Calls("ssm:DescribeParameters")))
 }
 
-// scale attaches the provider, so that its cost is apart from Terraform's.
+// scale runs the two sizes in turn, each in an account of its own.
 func (b *bench) scale() {
-	var got []sample
-	for _, count := range []int{200, 2000} {
-		b.putSecrets(count)
-		s := b.apply(b.side(strconv.Itoa(count), bulkRead+secrets("mayfly_kubernetes_secret", fmt.Sprint("of", count), count, fromBulk, "")))
-		var samples []sample
-		for range *rounds {
-			provider := must(s.workspace.Attach(b.ctx))
-			cost := b.plan(s)
-			cost.mebibytes = b.residentPeak(provider.Process)
-			check(provider.Process.Kill())
-			_ = provider.Wait() // It reports the kill.
-			cost.seconds = (provider.ProcessState.UserTime() + provider.ProcessState.SystemTime()).Seconds()
-			samples = append(samples, cost)
-		}
-		m := medianOf(samples)
-		got = append(got, m)
-		fmt.Printf("  %5d Secrets %7.3f s of CPU %6.0f MiB %5d AWS calls %5d Kubernetes calls\n", count, m.seconds, m.mebibytes, m.awsCalls, m.kubeCalls)
+	counts := []int{200, 2000}
+	var plans []func() sample
+	for _, count := range counts {
+		own := &bench{must(b.Stack.NewTenant(b.ctx)), b.ctx}
+		own.putSecrets(count)
+		s := own.apply(own.side(strconv.Itoa(count), bulkRead+secrets("mayfly_kubernetes_secret", "bulk", count, fromBulk, "")))
+		plans = append(plans, func() sample { return own.providerCost(s) })
+	}
+	got := inTurn(plans)
+	for i, m := range got {
+		fmt.Printf("  %5d Secrets %7.3f s of CPU %6.0f MiB %5d AWS calls %5d Kubernetes calls\n", counts[i], m.seconds, m.mebibytes, m.awsCalls, m.kubeCalls)
 	}
 	small, large := got[0], got[1]
 	fmt.Printf("  => ten times the Secrets take %.1f times the CPU, %.1f times the memory, %.1f times the calls\n",
 		large.seconds/small.seconds, large.mebibytes/small.mebibytes, float64(large.awsCalls+large.kubeCalls)/float64(small.awsCalls+small.kubeCalls))
-}
-
-// residentPeak asks of a running process, in MiB, since the figure at its exit
-// is never below this program's own size. Without /proc it is the current size.
-func (b *bench) residentPeak(process *os.Process) float64 {
-	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", process.Pid))
-	_, size, _ := strings.Cut(string(status), "VmHWM:")
-	if err != nil {
-		size = string(must(exec.CommandContext(b.ctx, "ps", "-o", "rss=", "-p", strconv.Itoa(process.Pid)).Output())) //nolint:gosec // A process ID.
-	}
-	return must(strconv.ParseFloat(strings.Fields(size)[0], 64)) / (1 << 10)
 }
 
 func (b *bench) faults() {
