@@ -9,6 +9,9 @@ ACCEPT    := go test -count=1 -timeout=30m -parallel=8
 # By default, Go spends up to a minute shrinking each input that reaches new code.
 FUZZ      := go test -run='^$$' -fuzztime=$(FUZZTIME) -fuzzminimizetime=100x
 
+# A cache shared between clones replays another's paths, which no exclusion matches.
+export GOLANGCI_LINT_CACHE := $(TOOLS)/lint-cache
+
 OLD_CLIS := $(TOOLS)/terraform-1.11.2/.done $(TOOLS)/terraform-1.10.3/.done
 PEER     := $(TOOLS)/terraform-provider-aws-6.46.0/.done
 

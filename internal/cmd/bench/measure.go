@@ -137,8 +137,9 @@ func (b *bench) compare(sides ...side) []sample {
 		plans = append(plans, func() sample { return b.plan(s) })
 	}
 	medians := inTurn(plans)
-	for i, m := range medians {
-		fmt.Printf("  %-34s %7.3f s %6.0f MiB %5d AWS calls %5d Kubernetes calls\n", sides[i].name, m.seconds, m.mebibytes, m.awsCalls, m.kubeCalls)
+	for i, s := range sides {
+		m := medians[i]
+		fmt.Printf("  %-34s %7.3f s %6.0f MiB %5d AWS calls %5d Kubernetes calls\n", s.name, m.seconds, m.mebibytes, m.awsCalls, m.kubeCalls)
 	}
 	return medians
 }
