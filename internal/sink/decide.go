@@ -6,7 +6,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"terraform-provider-mayfly/internal/clients"
 	"terraform-provider-mayfly/internal/fault"
 )
 
@@ -97,9 +96,7 @@ func (c comparison) outlook(diags *diag.Diagnostics) outlook {
 	case fault.Is(err, fault.NotFound):
 		return changed
 	case err != nil:
-		if !tolerated(err, diags) {
-			clients.Report(diags, err)
-		}
+		reportUnread(err, diags)
 		return unchecked
 	case found.differences == "" && found.behind:
 		return unchecked

@@ -33,9 +33,5 @@ func (r *kubernetesSecret) Delete(ctx context.Context, req resource.DeleteReques
 		}
 		return true, cluster.DeleteSecret(ctx, live)
 	}, func(_ bool, err error) bool { return !fault.HasCode(err, kube.CodeConflict) })
-	if err == nil && !ours {
-		warnLeftAlone(ctx, diags)
-	} else if !fault.Is(err, fault.NotFound) {
-		clients.Report(diags, err)
-	}
+	reportDelete(ctx, ours, err, diags)
 }

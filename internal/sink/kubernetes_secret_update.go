@@ -27,8 +27,9 @@ func (r *kubernetesSecret) Update(ctx context.Context, req resource.UpdateReques
 		return
 	}
 	ctx = call.For(ctx, "update Secret", state.ID.ValueString())
+	intent := intentOf(state.pins(), plan.pins(), mem)
 	live, err := call.Until(ctx, call.Lag, func() (*kube.Secret, error) {
-		return r.update(ctx, plan, state, declared, &mem)
+		return r.update(ctx, intent, plan, state, declared, &mem)
 	}, func(_ *kube.Secret, err error) bool { return !raced(err) })
 	if err != nil {
 		// The response still holds the prior state, so nothing is recorded.
@@ -36,7 +37,6 @@ func (r *kubernetesSecret) Update(ctx context.Context, req resource.UpdateReques
 		return
 	}
 
-	intent := intentOf(state.pins(), plan.pins(), mem)
 	mem.Inherited = without(mem.ownedKeys(), declared.keys())
 	if intent.writes() {
 		mem.Inherited = nil
@@ -54,11 +54,10 @@ func (r *kubernetesSecret) Update(ctx context.Context, req resource.UpdateReques
 }
 
 // update compares again, and writes only what differs.
-func (r *kubernetesSecret) update(ctx context.Context, plan, state *secretModel, declared content, mem *memory) (*kube.Secret, error) {
-	writes := intentOf(state.pins(), plan.pins(), *mem).writes()
+func (r *kubernetesSecret) update(ctx context.Context, intent intent, plan, state *secretModel, declared content, mem *memory) (*kube.Secret, error) {
 	live, err := r.readOurs(ctx, state, *mem)
 	switch gone := fault.Is(err, fault.NotFound); {
-	case gone && writes:
+	case gone && intent.writes():
 		mem.Owner = rand.Text()
 		return r.create(ctx, plan, declared, mem.Owner)
 	case gone:
@@ -74,7 +73,7 @@ func (r *kubernetesSecret) update(ctx context.Context, plan, state *secretModel,
 		},
 		Immutable: plan.Immutable.ValueBool() && !live.Immutable,
 	}
-	if writes {
+	if intent.writes() {
 		patch.Data = declared.differences(live, *mem)
 	}
 	if len(patch.Data) > 0 {

@@ -58,24 +58,23 @@ func refreshed(ctx context.Context, err error, resp *resource.ReadResponse) bool
 	switch {
 	case fault.Is(err, fault.NotFound):
 		resp.State.RemoveResource(ctx)
-	case err != nil && !tolerated(err, &resp.Diagnostics):
-		clients.Report(&resp.Diagnostics, err)
+	case err != nil:
+		reportUnread(err, &resp.Diagnostics)
 	}
 	return err == nil
 }
 
-// tolerated reports whether a plan can go on without the read that failed,
-// and warns if so. Denied is not absent: a later, stronger identity may apply.
-func tolerated(err error, diags *diag.Diagnostics) bool {
-	if fault.Is(err, fault.Unconfigured) || errors.Is(err, errWarned) {
-		return true
+// reportUnread reports a read that failed, as an error only if the plan cannot
+// go on without it. Denied is not absent: a later, stronger identity may apply.
+func reportUnread(err error, diags *diag.Diagnostics) {
+	switch {
+	case fault.Is(err, fault.Unconfigured), errors.Is(err, errWarned):
+	case fault.Is(err, fault.Denied), fault.Is(err, fault.PendingDeletion):
+		failure := fault.From(err)
+		diags.AddWarning(failure.Summary(), failure.Detail()+"\n\nIts recorded state is kept. Unless it is pinned, it will be checked during apply.")
+	default:
+		clients.Report(diags, err)
 	}
-	if !fault.Is(err, fault.Denied) && !fault.Is(err, fault.PendingDeletion) {
-		return false
-	}
-	failure := fault.From(err)
-	diags.AddWarning(failure.Summary(), failure.Detail()+"\n\nIts recorded state is kept. Unless it is pinned, it will be checked during apply.")
-	return true
 }
 
 // replaceIf asks for a replacement when the condition holds.
@@ -99,10 +98,15 @@ func goneSincePlan() *fault.Error {
 	return &fault.Error{Cause: "It was deleted after the plan was made.", Fix: "Plan again, to create it anew."}
 }
 
-func warnLeftAlone(ctx context.Context, diags *diag.Diagnostics) {
-	diags.AddWarning("Left in place", fmt.Sprintf(
-		"Terraform asked to %s, but the object under that name is now another resource's or another writer's, so it was not deleted. "+
-			"This is expected after a replacement with `create_before_destroy`.", call.Task(ctx)))
+// reportDelete reports the outcome of a delete, for which "not found" is success.
+func reportDelete(ctx context.Context, ours bool, err error, diags *diag.Diagnostics) {
+	if err == nil && !ours {
+		diags.AddWarning("Left in place", fmt.Sprintf(
+			"Terraform asked to %s, but the object under that name is now another resource's or another writer's, so it was not deleted. "+
+				"This is expected after a replacement with `create_before_destroy`.", call.Task(ctx)))
+	} else if !fault.Is(err, fault.NotFound) {
+		clients.Report(diags, err)
+	}
 }
 
 // movedFrom makes a state mover for the given types of a peer provider. Prior

@@ -6,8 +6,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
 	"terraform-provider-mayfly/internal/call"
-	"terraform-provider-mayfly/internal/clients"
-	"terraform-provider-mayfly/internal/fault"
 )
 
 func (r *parameter) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
@@ -17,11 +15,8 @@ func (r *parameter) Delete(ctx context.Context, req resource.DeleteRequest, resp
 		return
 	}
 	ctx = call.For(ctx, "delete parameter", state.Name.ValueString())
-	if ours, err := r.deleteOurs(ctx, state, mem); err == nil && !ours {
-		warnLeftAlone(ctx, diags)
-	} else if !fault.Is(err, fault.NotFound) {
-		clients.Report(diags, err)
-	}
+	ours, err := r.deleteOurs(ctx, state, mem)
+	reportDelete(ctx, ours, err, diags)
 }
 
 func (r *parameter) deleteOurs(ctx context.Context, state *parameterModel, mem memory) (ours bool, err error) {

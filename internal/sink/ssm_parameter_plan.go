@@ -13,7 +13,6 @@ import (
 
 	"terraform-provider-mayfly/internal/awsclient"
 	"terraform-provider-mayfly/internal/call"
-	"terraform-provider-mayfly/internal/clients"
 	"terraform-provider-mayfly/internal/fault"
 )
 
@@ -58,8 +57,8 @@ func (r *parameter) isAdvanced(ctx context.Context, state *parameterModel, diags
 	if err == nil {
 		live, err = describeSince(ctx, client, state.Name.ValueString(), state.Version.ValueInt64())
 	}
-	if err != nil && !fault.Is(err, fault.NotFound) && !tolerated(err, diags) {
-		clients.Report(diags, err)
+	if err != nil && !fault.Is(err, fault.NotFound) {
+		reportUnread(err, diags)
 	}
 	return live.Tier == advancedTier
 }
