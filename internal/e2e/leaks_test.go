@@ -102,7 +102,7 @@ func TestNoResourceLeaksOnAnyPath(t *testing.T) {
 		}
 
 		for _, kind := range sinkKinds {
-			kind.tap(w).Inject(kind.update, 1, tap.Echo)
+			w.tapOf(kind.update).Inject(kind.update, 1, tap.Echo)
 		}
 		equal(w, "sinks that say why they failed", strings.Count(w.applyFails().text, "policy says no"), 3)
 

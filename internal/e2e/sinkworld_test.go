@@ -26,7 +26,6 @@ type sinkKind struct {
 	metadata string
 
 	read, create, update string // operations
-	tap                  func(*world) *tap.Tap
 
 	prepare  func(*world)
 	importID func(*world) string
@@ -41,7 +40,6 @@ var sinkKinds = []sinkKind{
 		body: "metadata {\n name = \"it\"\n namespace = var.namespace\n}\n data_wo = { key = %s }",
 		json: `{"metadata": [{"name": "it", "namespace": %[2]q}], "data_wo": {"key": %[1]q}}`,
 		read: "kubernetes:GET", create: "kubernetes:POST", update: "kubernetes:PATCH",
-		tap:      func(w *world) *tap.Tap { return w.KubeTap },
 		prepare:  func(*world) {},
 		importID: func(w *world) string { return w.Namespace + "/it" },
 		live:     func(w *world) string { return w.kubeData("it")["key"] },
@@ -53,7 +51,6 @@ var sinkKinds = []sinkKind{
 		body: "name = \"/it\"\n value_wo = %s",
 		json: `{"name": "/it", "value_wo": %[1]q}`,
 		read: "ssm:GetParameter", create: "ssm:PutParameter", update: "ssm:PutParameter",
-		tap:      func(w *world) *tap.Tap { return w.AWSTap },
 		prepare:  func(*world) {},
 		importID: func(*world) string { return "/it" },
 		live:     func(w *world) string { return w.liveParameter("/it") },
@@ -67,7 +64,6 @@ var sinkKinds = []sinkKind{
 		body: "secret_id = \"it\"\n secret_string_wo = %s",
 		json: `{"secret_id": "it", "secret_string_wo": %[1]q}`,
 		read: "secretsmanager:GetSecretValue", create: "secretsmanager:PutSecretValue", update: "secretsmanager:PutSecretValue",
-		tap:      func(w *world) *tap.Tap { return w.AWSTap },
 		prepare:  func(w *world) { w.createSecret(secretsmanager.CreateSecretInput{Name: new("it")}) },
 		importID: func(*world) string { return "it" },
 		live:     func(w *world) string { return w.liveSecret("it") },
@@ -99,10 +95,10 @@ func (s sinkWorld) holds(want string) {
 }
 
 func (s sinkWorld) inject(operation string, times int, fault tap.Fault) {
-	s.kind.tap(s.world).Inject(operation, times, fault)
+	s.tapOf(s.kind.read).Inject(operation, times, fault)
 }
 
-func (s sinkWorld) heal() { s.kind.tap(s.world).Heal() }
+func (s sinkWorld) heal() { s.tapOf(s.kind.read).Heal() }
 
 func (s sinkWorld) revision() string { return s.attribute(s.kind.revision) }
 
