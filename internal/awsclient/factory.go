@@ -18,6 +18,7 @@ type Factory struct {
 	settings Settings
 	policy   call.Policy
 	pacer    pacer
+	writes   writeLog
 
 	mu         sync.Mutex
 	configs    map[string]aws.Config // by the region used where none is configured
@@ -29,6 +30,10 @@ type Client struct {
 	// Config makes any service's SDK client, with deadlines, retries and
 	// errors already handled.
 	Config aws.Config
+
+	// target is what the client was asked for, with its region filled in.
+	target Target
+	writes *writeLog
 }
 
 // NewFactory reads no file and makes no call.
@@ -66,7 +71,7 @@ func (f *Factory) Client(ctx context.Context, target Target) (*Client, error) {
 
 	config.Credentials = f.identity(config, target.RoleARN)
 	config.Region = cmp.Or(target.Region, config.Region)
-	return &Client{Config: config}, nil
+	return &Client{Config: config, target: Target{config.Region, target.RoleARN}, writes: &f.writes}, nil
 }
 
 func (f *Factory) config(ctx context.Context, fallbackRegion string) (aws.Config, error) {

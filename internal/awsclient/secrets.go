@@ -37,6 +37,9 @@ type SecretDescription struct {
 	CurrentID string   // "" if it has no value yet
 	Labelled  []string // the IDs of the versions that have a stage
 	Rotates   bool
+	// Neither a replica nor a secret that a service owns takes a put.
+	PrimaryRegion string // "" unless it is a replica
+	OwningService string
 }
 
 // GetSecret reads a version. An empty ID and stage mean AWSCURRENT.
@@ -75,7 +78,10 @@ func (c *Client) DescribeSecret(ctx context.Context, secretID string) (SecretDes
 	case out.DeletedDate != nil:
 		return SecretDescription{}, c.Fail(ctx, &fault.Error{Kind: beingDeleted.kind, Cause: beingDeleted.cause, Fix: beingDeleted.fix})
 	}
-	description := SecretDescription{ARN: *out.ARN, Rotates: aws.ToBool(out.RotationEnabled)}
+	description := SecretDescription{ARN: *out.ARN, Rotates: aws.ToBool(out.RotationEnabled), OwningService: aws.ToString(out.OwningService)}
+	if primary := aws.ToString(out.PrimaryRegion); primary != RegionOf(*out.ARN) {
+		description.PrimaryRegion = primary
+	}
 	for id, stages := range out.VersionIdsToStages {
 		description.Labelled = append(description.Labelled, id)
 		if slices.Contains(stages, "AWSCURRENT") {

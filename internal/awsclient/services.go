@@ -19,6 +19,7 @@ var services = map[string]service{
 	"ECR":                       {"ecr", "ecr"},
 	"ECR PUBLIC":                {"ecrpublic", "ecr-public"},
 	"EKS":                       {"eks", "eks"},
+	"IAM":                       {"iam", "iam"},
 	"KMS":                       {"kms", "kms"},
 	"Lambda":                    {"lambda", "lambda"},
 	"SSM":                       {"ssm", "ssm"},

@@ -32,6 +32,11 @@ type Front struct {
 	unreadable  map[string]refusal
 	quotas      *quotas
 	lag         *lag
+
+	cognito    cognitoState
+	iam        iamState
+	parameters parameterState
+	secrets    secretState
 }
 
 // New returns the front of the account with the given ID.
@@ -43,29 +48,28 @@ func New(id, motoURL string, keys *Keys) *Front {
 	}
 }
 
-var operations = map[string]func(*Front, request) reply{
-	"sts:AssumeRole":                     (*Front).assumeRole,
-	"sts:AssumeRoleWithWebIdentity":      (*Front).assumeRole,
-	"sts:GetCallerIdentity":              (*Front).getCallerIdentity,
-	"sts:GetWebIdentityToken":            (*Front).getWebIdentityToken,
-	"ecr:GetAuthorizationToken":          (*Front).getRegistryToken,
-	"ecr-public:GetAuthorizationToken":   (*Front).getRegistryToken,
-	"registry:Login":                     (*Front).registryLogin,
-	"oauth2:Token":                       (*Front).getClientToken,
-	"cognito-idp:CreateUserPoolClient":   (*Front).createPoolClient,
-	"eks:DescribeCluster":                (*Front).describeCluster,
-	"lambda:Invoke":                      (*Front).invoke,
-	"secretsmanager:BatchGetSecretValue": (*Front).batchGetSecretValue,
-	"secretsmanager:DescribeSecret":      (*Front).describeSecret,
-	"secretsmanager:GetSecretValue":      (*Front).getSecretValue,
-	"secretsmanager:ListSecrets":         (*Front).afterEmptyPage,
-	"secretsmanager:PutSecretValue":      (*Front).putSecretValue,
-	"ssm:DeleteParameter":                (*Front).deleteParameter,
-	"ssm:DescribeParameters":             (*Front).describeParameters,
-	"ssm:GetParameter":                   (*Front).getParameter,
-	"ssm:GetParameters":                  (*Front).getParameters,
-	"ssm:GetParametersByPath":            (*Front).afterEmptyPage,
-	"ssm:PutParameter":                   (*Front).putParameter,
+// handlers are the operations that the front answers itself, by name.
+type handlers map[string]func(*Front, request) reply
+
+var otherOperations = handlers{
+	"sts:AssumeRole":                   (*Front).assumeRole,
+	"sts:AssumeRoleWithWebIdentity":    (*Front).assumeRole,
+	"sts:GetCallerIdentity":            (*Front).getCallerIdentity,
+	"sts:GetWebIdentityToken":          (*Front).getWebIdentityToken,
+	"ecr:GetAuthorizationToken":        (*Front).getRegistryToken,
+	"ecr-public:GetAuthorizationToken": (*Front).getRegistryToken,
+	"registry:Login":                   (*Front).registryLogin,
+	"eks:DescribeCluster":              (*Front).describeCluster,
+	"lambda:Invoke":                    (*Front).invoke,
+}
+
+func handlerOf(operation string) func(*Front, request) reply {
+	for _, service := range []handlers{cognitoOperations, iamOperations, parameterOperations, secretOperations, otherOperations} {
+		if handle, ours := service[operation]; ours {
+			return handle
+		}
+	}
+	return (*Front).forward
 }
 
 var credentialScope = regexp.MustCompile(`Credential=([^/]+)/\d+/([^/]+)/([^/]+)/`)
@@ -121,10 +125,7 @@ func (f *Front) Unhindered(w http.ResponseWriter, r *http.Request) {
 func (f *Front) answer(r *http.Request, quotas *quotas, lag *lag) reply {
 	body, _ := io.ReadAll(r.Body) // What is cut short fails as malformed.
 	req, key := f.parse(r, body)
-	handle, ours := operations[req.operation]
-	if !ours {
-		handle = (*Front).forward
-	}
+	handle := handlerOf(req.operation)
 	switch {
 	case key != "" && (req.caller.AccessKey == "" || req.caller.SessionToken != req.Header.Get("X-Amz-Security-Token")):
 		return refuse(req, http.StatusForbidden, "UnrecognizedClientException", "The security token included in the request is invalid.")

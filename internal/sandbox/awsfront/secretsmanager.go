@@ -6,6 +6,16 @@ import (
 	"slices"
 )
 
+var secretOperations = handlers{
+	"secretsmanager:BatchGetSecretValue": (*Front).batchGetSecretValue,
+	"secretsmanager:DescribeSecret":      (*Front).describeSecret,
+	"secretsmanager:GetSecretValue":      (*Front).getSecretValue,
+	"secretsmanager:ListSecrets":         (*Front).afterEmptyPage,
+	"secretsmanager:PutSecretValue":      (*Front).putSecretValue,
+}
+
+type secretState struct{}
+
 // getSecretValue tells a missing version from a missing secret.
 func (f *Front) getSecretValue(req request) reply {
 	id := decode[object](req.body)["SecretId"]

@@ -11,6 +11,17 @@ import (
 	"unicode/utf8"
 )
 
+var parameterOperations = handlers{
+	"ssm:DeleteParameter":     (*Front).deleteParameter,
+	"ssm:DescribeParameters":  (*Front).describeParameters,
+	"ssm:GetParameter":        (*Front).getParameter,
+	"ssm:GetParameters":       (*Front).getParameters,
+	"ssm:GetParametersByPath": (*Front).afterEmptyPage,
+	"ssm:PutParameter":        (*Front).putParameter,
+}
+
+type parameterState struct{}
+
 var parameterID = regexp.MustCompile(`^(?:arn:[^:]+:ssm:[^:]+:\d+:parameter)?([^:]+)(:.+)?$`)
 
 // getParameter takes an ARN with a selector, and reports the selector apart from the name.

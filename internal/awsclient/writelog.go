@@ -1,0 +1,4 @@
+package awsclient
+
+// writeLog is what one configured provider has written.
+type writeLog struct{}

@@ -1,0 +1,5 @@
+package awsfront
+
+var iamOperations = handlers{}
+
+type iamState struct{}
