@@ -1,6 +1,7 @@
 package awsclient
 
 import (
+	"cmp"
 	"context"
 	"regexp"
 	"slices"
@@ -10,9 +11,16 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/aws/arn"
 	"github.com/aws/aws-sdk-go-v2/service/secretsmanager"
+	"github.com/aws/aws-sdk-go-v2/service/secretsmanager/types"
 
+	"terraform-provider-mayfly/internal/call"
 	"terraform-provider-mayfly/internal/fault"
 	"terraform-provider-mayfly/internal/redact"
+)
+
+const (
+	currentStage  = "AWSCURRENT"
+	previousStage = "AWSPREVIOUS"
 )
 
 // SecretValue is a stored value. Only Secrets Manager has binary ones.
@@ -33,17 +41,61 @@ type SecretVersion struct {
 
 // SecretDescription is what can be known of a secret without reading it.
 type SecretDescription struct {
-	ARN       string
-	CurrentID string   // "" if it has no value yet
-	Labelled  []string // the IDs of the versions that have a stage
-	Rotates   bool
+	ARN        string
+	CurrentID  string   // "" if it has no value yet
+	PreviousID string   // the version that has AWSPREVIOUS, if one does
+	Labelled   []string // the IDs of the versions that have a stage
+	Rotates    bool
 	// Neither a replica nor a secret that a service owns takes a put.
 	PrimaryRegion string // "" unless it is a replica
 	OwningService string
+
+	tags []types.Tag
 }
 
-// GetSecret reads a version. An empty ID and stage mean AWSCURRENT.
+// GetSecret reads a version. An empty ID and stage mean AWSCURRENT, which is
+// never older than a version that this process has written.
 func (c *Client) GetSecret(ctx context.Context, secretID, versionID, stage string) (SecretVersion, error) {
+	if versionID != "" || (stage != "" && stage != currentStage) {
+		return c.getSecret(ctx, secretID, versionID, stage)
+	}
+	outdated := false
+	version, err := call.Until(ctx, call.Lag, func() (SecretVersion, error) {
+		version, err := c.getSecret(ctx, secretID, "", currentStage)
+		if outdated = false; err == nil {
+			version, outdated = c.noOlderThanWritten(ctx, version)
+		}
+		return version, err
+	}, func(_ SecretVersion, err error) bool { return !outdated && !c.lacksWrittenSecret(secretID, err) })
+	if outdated {
+		return SecretVersion{}, c.stillLagging(ctx)
+	}
+	return version, err
+}
+
+// noOlderThanWritten checks a reading of AWSCURRENT against the version that
+// this process wrote. It returns the one that is current, if it can tell.
+func (c *Client) noOlderThanWritten(ctx context.Context, read SecretVersion) (current SecretVersion, outdated bool) {
+	history := c.writes.secret(read.ARN)
+	if history.accepts(read.ID) {
+		return read, false
+	}
+	written, err := c.getSecret(ctx, read.ARN, history.written, "")
+	switch {
+	case err == nil && read.Created.After(written.Created):
+		c.writes.sawSecret(read.ARN, read.ID)
+		return read, false
+	case err == nil && slices.Contains(written.Stages, currentStage):
+		return written, false
+	case fault.Is(err, fault.NotFound):
+		return read, true
+	}
+	// Only the labels of all versions together tell a roll-back from a lag.
+	secret, err := c.DescribeSecret(ctx, read.ARN)
+	return read, err != nil || secret.CurrentID != read.ID
+}
+
+func (c *Client) getSecret(ctx context.Context, secretID, versionID, stage string) (SecretVersion, error) {
 	out, err := secretsmanager.NewFromConfig(c.Config).GetSecretValue(ctx, &secretsmanager.GetSecretValueInput{
 		SecretId: &secretID, VersionId: optional(versionID), VersionStage: optional(stage),
 	})
@@ -67,8 +119,26 @@ func secretValue(text *string, binary []byte) (SecretValue, bool) {
 	return SecretValue{Bytes: []byte(aws.ToString(text))}, text != nil
 }
 
-// DescribeSecret fails for a secret that is scheduled for deletion, as a read would.
+// DescribeSecret fails for a secret that is scheduled for deletion, as a read
+// would. Its CurrentID is never older than a version that this process has written.
 func (c *Client) DescribeSecret(ctx context.Context, secretID string) (SecretDescription, error) {
+	upToDate := func(secret SecretDescription, err error) bool {
+		return !c.lacksWrittenSecret(secretID, err) && c.writes.secret(secret.ARN).shownBy(secret.CurrentID, secret.PreviousID)
+	}
+	secret, err := call.Until(ctx, call.Lag, func() (SecretDescription, error) { return c.describeSecret(ctx, secretID) }, upToDate)
+	if err != nil {
+		return SecretDescription{}, err
+	}
+	history := c.writes.secret(secret.ARN)
+	if !upToDate(secret, nil) && len(history.later) == 0 && (secret.CurrentID == "" || slices.Contains(history.earlier, secret.CurrentID)) {
+		// Nothing shows that the write has been replaced, so AWS is still lagging.
+		secret.CurrentID, secret.PreviousID, secret.Labelled = history.written, secret.CurrentID, union(secret.Labelled, history.written)
+	}
+	c.writes.sawSecret(secret.ARN, secret.CurrentID, secret.Labelled...)
+	return secret, nil
+}
+
+func (c *Client) describeSecret(ctx context.Context, secretID string) (SecretDescription, error) {
 	out, err := secretsmanager.NewFromConfig(c.Config).DescribeSecret(ctx, &secretsmanager.DescribeSecretInput{SecretId: &secretID})
 	switch {
 	case err != nil:
@@ -78,17 +148,37 @@ func (c *Client) DescribeSecret(ctx context.Context, secretID string) (SecretDes
 	case out.DeletedDate != nil:
 		return SecretDescription{}, c.Fail(ctx, &fault.Error{Kind: beingDeleted.kind, Cause: beingDeleted.cause, Fix: beingDeleted.fix})
 	}
-	description := SecretDescription{ARN: *out.ARN, Rotates: aws.ToBool(out.RotationEnabled), OwningService: aws.ToString(out.OwningService)}
+	description := SecretDescription{ARN: *out.ARN, Rotates: aws.ToBool(out.RotationEnabled), OwningService: aws.ToString(out.OwningService), tags: out.Tags}
 	if primary := aws.ToString(out.PrimaryRegion); primary != RegionOf(*out.ARN) {
 		description.PrimaryRegion = primary
 	}
 	for id, stages := range out.VersionIdsToStages {
 		description.Labelled = append(description.Labelled, id)
-		if slices.Contains(stages, "AWSCURRENT") {
+		if slices.Contains(stages, currentStage) {
 			description.CurrentID = id
+		}
+		if slices.Contains(stages, previousStage) {
+			description.PreviousID = id
 		}
 	}
 	return description, nil
+}
+
+// CheckWritable refuses a secret that AWS would take no value for.
+func (c *Client) CheckWritable(ctx context.Context, secret SecretDescription) error {
+	switch {
+	case secret.PrimaryRegion != "":
+		return c.Fail(ctx, &fault.Error{
+			Cause: "It is a replica of a secret in " + secret.PrimaryRegion + ", and a replica takes no writes.",
+			Fix:   "Write to the primary secret, by its ARN or with `region = \"" + secret.PrimaryRegion + "\"`. AWS copies the value here.",
+		})
+	case secret.OwningService != "":
+		return c.Fail(ctx, &fault.Error{
+			Cause: "It is managed by the AWS service " + secret.OwningService + ", and only that service may write to it.",
+			Fix:   "Change the value through that service, or write to a secret of your own.",
+		})
+	}
+	return nil
 }
 
 // PutSecret makes value the current version, and returns its ID. The SDK sends
@@ -107,6 +197,7 @@ func (c *Client) PutSecret(ctx context.Context, secretID string, value SecretVal
 	if out.VersionId == nil {
 		return "", c.Fail(ctx, fault.Malformed())
 	}
+	c.writes.wroteSecret(cmp.Or(aws.ToString(out.ARN), secretID), *out.VersionId)
 	return *out.VersionId, nil
 }
 

@@ -4,41 +4,122 @@ import (
 	"maps"
 	"net/http"
 	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/aws/aws-sdk-go-v2/aws/arn"
 )
 
 var secretOperations = handlers{
-	"secretsmanager:BatchGetSecretValue": (*Front).batchGetSecretValue,
-	"secretsmanager:DescribeSecret":      (*Front).describeSecret,
-	"secretsmanager:GetSecretValue":      (*Front).getSecretValue,
-	"secretsmanager:ListSecrets":         (*Front).afterEmptyPage,
-	"secretsmanager:PutSecretValue":      (*Front).putSecretValue,
+	"secretsmanager:BatchGetSecretValue":      (*Front).batchGetSecretValue,
+	"secretsmanager:DescribeSecret":           (*Front).describeSecret,
+	"secretsmanager:GetSecretValue":           (*Front).getSecretValue,
+	"secretsmanager:ListSecrets":              (*Front).listSecrets,
+	"secretsmanager:ListSecretVersionIds":     (*Front).listSecretVersionIDs,
+	"secretsmanager:UpdateSecretVersionStage": (*Front).updateSecretVersionStage,
+	"secretsmanager:PutSecretValue":           (*Front).putSecretValue,
 }
 
-type secretState struct{}
+type secretState struct {
+	// writing makes one step of a write that takes moto several.
+	writing sync.Mutex
+	created sync.Map // times finer than moto's seconds, by version ID
+	// moved has the ARNs whose AWSCURRENT was moved by label. moto then still
+	// takes the version that was last put for the current one.
+	moved    sync.Map
+	marks    sync.Map // members to add to a description, by name
+	listings sync.Map // the frozen pages of ListSecrets, by request
+	frozen   atomic.Bool
+}
 
-// getSecretValue tells a missing version from a missing secret.
-func (f *Front) getSecretValue(req request) reply {
-	id := decode[object](req.body)["SecretId"]
-	if refusal, ok := f.withheld(req, decode[string](id)); ok {
-		return refusal
-	}
-	answer := f.forward(req)
-	if code := answer.refusal().code; code == "ResourceNotFoundException" && f.forward(as(req, "DescribeSecret", object{"SecretId": id})).ok() {
-		return refuse(req, http.StatusBadRequest, code, "Secrets Manager can't find the specified secret value for that version.")
+// MarkReplica makes the named secret a replica of one in another region.
+func (f *Front) MarkReplica(name, primaryRegion string) {
+	f.secrets.marks.Store(name, object{"PrimaryRegion": encode(primaryRegion)})
+}
+
+// MarkOwned makes the named secret one that a service, such as "rds", manages.
+func (f *Front) MarkOwned(name, service string) {
+	f.secrets.marks.Store(name, object{"OwningService": encode(service)})
+}
+
+func (f *Front) markOf(name string) object {
+	stored, _ := f.secrets.marks.Load(name)
+	mark, _ := stored.(object)
+	return mark
+}
+
+// FreezeListings makes ListSecrets repeat its first answer to each request from
+// now on, as it may for five minutes.
+func (f *Front) FreezeListings() {
+	f.secrets.frozen.Store(true)
+}
+
+func (f *Front) listSecrets(req request) reply {
+	answer := f.afterEmptyPage(req)
+	if f.secrets.frozen.Load() {
+		first, _ := f.secrets.listings.LoadOrStore(string(req.body), answer)
+		answer, _ = first.(reply)
 	}
 	return answer
 }
 
+// foreignAccount returns the account in a secret's ARN, unless it is this one.
+func (f *Front) foreignAccount(id string) (string, bool) {
+	parsed, err := arn.Parse(id)
+	return parsed.AccountID, err == nil && parsed.AccountID != f.ID
+}
+
+// getSecretValue tells a missing version from a missing secret. Every account
+// shares its secrets with every other.
+func (f *Front) getSecretValue(req request) reply {
+	input := decode[object](req.body)
+	id := input["SecretId"]
+	if refusal, ok := f.withheld(req, decode[string](id)); ok {
+		return refusal
+	}
+	if account, foreign := f.foreignAccount(decode[string](id)); foreign {
+		return New(account, f.moto, f.keys).getSecretValue(req)
+	}
+	if input["VersionId"] == nil && input["VersionStage"] == nil {
+		input["VersionStage"] = encode(currentStage)
+	}
+	answer := f.forward(as(req, "GetSecretValue", input))
+	if code := answer.refusal().code; code == "ResourceNotFoundException" {
+		switch secret, described := f.describe(req, id); {
+		case secret.DeletedDate != nil:
+			return markedForDeletion(req)
+		case described.ok():
+			return refuse(req, http.StatusBadRequest, code, "Secrets Manager can't find the specified secret value for that version.")
+		}
+	}
+	version := decode[object](answer.body)
+	if created, known := f.secrets.created.Load(version.text("VersionId")); known {
+		version["CreatedDate"] = encode(created)
+		answer.body = encode(version)
+	}
+	return answer
+}
+
+func markedForDeletion(req request) reply {
+	return refuse(req, http.StatusBadRequest, "InvalidRequestException", "You can't perform this operation on the secret because it was marked for deletion.")
+}
+
 // batchGetSecretValue caps the list, reports each failure inside a successful
 // reply, names a secret once however often it is asked for, and keeps no order.
+// It refuses another account's ARN, as AWS may.
 func (f *Front) batchGetSecretValue(req request) reply {
 	ids := decode[struct{ SecretIDList []string }](req.body).SecretIDList
 	if len(ids) == 0 || len(ids) > 20 {
 		return invalid(req, "SecretIdList must have 1 to 20 members.")
 	}
+	if slices.ContainsFunc(ids, func(id string) bool { _, foreign := f.foreignAccount(id); return foreign }) {
+		return refuse(req, http.StatusBadRequest, "AccessDeniedException", "A batch cannot read another account's secret.")
+	}
 	found := map[string]object{}
 	for _, value := range decode[struct{ SecretValues []object }](f.forward(req).body).SecretValues {
-		found[value.text("Name")] = value
+		if _, moved := f.secrets.moved.Load(value.text("ARN")); !moved {
+			found[value.text("Name")] = value
+		}
 	}
 
 	values, failures := map[string]object{}, []map[string]string{}
@@ -63,31 +144,8 @@ func (f *Front) describeSecret(req request) reply {
 		stages := decode[map[string][]string](secret["VersionIdsToStages"])
 		maps.DeleteFunc(stages, func(_ string, stages []string) bool { return len(stages) == 0 })
 		secret["VersionIdsToStages"] = encode(stages)
+		maps.Copy(secret, f.markOf(secret.text("Name")))
 		answer.body = encode(secret)
 	}
 	return answer
-}
-
-func (f *Front) putSecretValue(req request) reply {
-	type version struct {
-		SecretString string
-		SecretBinary []byte
-	}
-	input, value := decode[object](req.body), decode[version](req.body)
-	if size := len(value.SecretString) + len(value.SecretBinary); size == 0 || size > 65536 {
-		return invalid(req, "The value must have 1 to 65536 bytes.")
-	}
-	if decode[object](f.forward(as(req, "DescribeSecret", object{"SecretId": input["SecretId"]})).body)["DeletedDate"] != nil {
-		return refuse(req, http.StatusBadRequest, "InvalidRequestException", "You can't perform this operation on the secret because it was marked for deletion.")
-	}
-	// A repeated token does nothing, not even move AWSCURRENT back.
-	earlier := f.forward(as(req, "GetSecretValue", object{"SecretId": input["SecretId"], "VersionId": input["ClientRequestToken"]}))
-	if !earlier.ok() {
-		return f.forward(req)
-	}
-	if !slices.Equal(encode(decode[version](earlier.body)), encode(value)) {
-		return refuse(req, http.StatusBadRequest, "ResourceExistsException", "A version with this token has other content.")
-	}
-	secret := decode[object](earlier.body)
-	return jsonReply(http.StatusOK, object{"ARN": secret["ARN"], "Name": secret["Name"], "VersionId": secret["VersionId"]})
 }

@@ -1,0 +1,210 @@
+package awsclient
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/service/secretsmanager"
+
+	"terraform-provider-mayfly/internal/call"
+	"terraform-provider-mayfly/internal/fault"
+	"terraform-provider-mayfly/internal/redact"
+)
+
+const (
+	// pendingStage labels a version that is not current yet. Every writer uses
+	// this one label, which a put takes from whichever version has it, so killed
+	// runs cannot use up a secret's 20. A version that loses it can still be made current.
+	pendingStage = "MAYFLY_PENDING"
+	// Each lost race costs one of the secret's 100 versions a day.
+	maxRaces = 12
+	// labelElsewhere is AWS's code for a label that is not where the request says.
+	labelElsewhere = "InvalidParameterException"
+)
+
+var errOvertaken = errors.New("another version has become current")
+
+// sharedWrite is one compare-and-swap of a JSON secret. Secrets Manager has no
+// conditional put, but it moves a label only from the version that holds it. So
+// the new value is put under pendingStage, and AWSCURRENT is then moved to it
+// from the version that was read. If that fails, the write starts again.
+type sharedWrite struct {
+	client    *Client
+	secretARN string
+	queue     *editQueue
+	edits     []*pendingEdit
+
+	overtaken []string // versions that were read as current, and turned out not to be
+	staged    string   // the latest version that this write put
+}
+
+func (w *sharedWrite) run(ctx context.Context) (string, error) {
+	for range maxRaces {
+		versionID, err := w.try(ctx)
+		if !errors.Is(err, errOvertaken) {
+			w.unstage(ctx, err)
+			return versionID, err
+		}
+	}
+	return "", &fault.Error{
+		Cause: "Other writers kept changing the secret first, so nothing was written.",
+		Fix:   "Run again once they have finished.",
+	}
+}
+
+func (w *sharedWrite) try(ctx context.Context) (string, error) {
+	c := w.client
+	secret, err := call.Until(ctx, call.Lag, func() (SecretDescription, error) {
+		return c.DescribeSecret(ctx, w.secretARN)
+	}, func(secret SecretDescription, err error) bool {
+		return call.Found(secret, err) && (err != nil || !slices.Contains(w.overtaken, secret.CurrentID))
+	})
+	if err != nil {
+		return "", w.unsettled(err)
+	}
+	if w.staged != "" && (w.staged == secret.CurrentID || w.staged == secret.PreviousID) {
+		// The swap landed unheard, and it was its own repeat that AWS refused.
+		c.writes.wroteSecret(secret.ARN, w.staged)
+		return w.staged, nil
+	}
+	if w.staged != "" && slices.Contains(w.overtaken, secret.CurrentID) {
+		return "", w.unsettled(c.stillLagging(ctx))
+	}
+	if err := c.CheckWritable(ctx, secret); err != nil {
+		return "", err
+	}
+	current, err := c.readDocument(ctx, secret)
+	if err != nil {
+		return "", w.unsettled(err)
+	}
+
+	next := w.applyEdits(secret.CurrentID, current)
+	if next.text() == current.text() {
+		err = w.confirm(ctx, secret.CurrentID)
+	} else if err = w.swap(ctx, secret.CurrentID, next); err == nil {
+		c.writes.sawSecret(secret.ARN, secret.CurrentID, secret.Labelled...)
+		c.writes.wroteSecret(secret.ARN, w.staged)
+		return w.staged, nil
+	}
+	if errors.Is(err, errOvertaken) {
+		w.overtaken = append(w.overtaken, secret.CurrentID)
+		// The refusals rested on a value that is no longer current.
+		for _, e := range w.edits {
+			e.refusal, e.unfit = nil, nil
+		}
+	}
+	return secret.CurrentID, err
+}
+
+// applyEdits also takes in the edits that have arrived since the write began.
+func (w *sharedWrite) applyEdits(versionID string, current document) document {
+	w.edits = append(w.edits, w.queue.take()...)
+	for _, e := range w.edits {
+		var changes map[string]*string
+		if changes, e.refusal = e.edit(Members{versionID, maps.Clone(current.values)}); e.refusal == nil && len(changes) > 0 {
+			current, e.unfit = current.with(changes)
+		}
+	}
+	return current
+}
+
+// confirm checks that a version is current without a read, which may lag. It
+// asks for AWSCURRENT to go where it already is, which changes nothing, and
+// which AWS refuses if another version has the label.
+func (w *sharedWrite) confirm(ctx context.Context, versionID string) error {
+	// A version that is still read as current after the wait for its successor is taken to be.
+	if versionID == "" || slices.Contains(w.overtaken, versionID) {
+		return nil
+	}
+	err := w.moveStage(ctx, currentStage, "", versionID)
+	// A refusal names the version that has the label. After any other failure, the read has to do.
+	if fault.HasCode(err, labelElsewhere) && !strings.Contains(fault.From(err).Cause, versionID) {
+		return errOvertaken
+	}
+	return nil
+}
+
+// swap makes next the current value, provided that base still is.
+func (w *sharedWrite) swap(ctx context.Context, base string, next document) error {
+	text := next.text()
+	ctx = redact.With(ctx, append(slices.Collect(maps.Values(next.values)), text)...)
+	out, err := secretsmanager.NewFromConfig(w.client.Config).PutSecretValue(ctx, &secretsmanager.PutSecretValueInput{
+		SecretId: &w.secretARN, SecretString: &text, VersionStages: []string{pendingStage},
+	})
+	if err == nil && out.VersionId == nil {
+		err = fault.Malformed()
+	}
+	switch {
+	case err != nil && base == "":
+		return unlessRefused(err)
+	case err != nil:
+		return err
+	}
+
+	w.staged = *out.VersionId
+	if base == "" {
+		// A first version gets AWSCURRENT unasked, so the put itself was the swap.
+		if slices.Contains(out.VersionStages, currentStage) {
+			return nil
+		}
+		return errOvertaken
+	}
+	_, err = call.Until(ctx, call.Lag, func() (struct{}, error) {
+		return struct{}{}, w.moveStage(ctx, currentStage, base, w.staged)
+	}, call.Found)
+	switch {
+	case err == nil:
+		return nil
+	case fault.HasCode(err, labelElsewhere):
+		return errOvertaken
+	}
+	if secret, _ := w.client.describeSecret(ctx, w.secretARN); secret.CurrentID == w.staged {
+		return nil
+	}
+	return unlessRefused(err)
+}
+
+// unstage takes pendingStage off again. A failure is harmless: the next put moves it.
+func (w *sharedWrite) unstage(ctx context.Context, outcome error) {
+	if w.staged != "" && outcome == nil {
+		_ = w.moveStage(call.WithTimeout(ctx, call.Lag), pendingStage, w.staged, "")
+	}
+}
+
+func (w *sharedWrite) moveStage(ctx context.Context, stage, from, to string) error {
+	out, err := secretsmanager.NewFromConfig(w.client.Config).UpdateSecretVersionStage(ctx, &secretsmanager.UpdateSecretVersionStageInput{
+		SecretId: &w.secretARN, VersionStage: &stage, RemoveFromVersionId: optional(from), MoveToVersionId: optional(to),
+	})
+	if err == nil && out.ARN == nil {
+		return fault.Malformed()
+	}
+	return err
+}
+
+// unsettled is for a failure to learn what became of a refused swap, which may
+// have been the repeat of one that landed.
+func (w *sharedWrite) unsettled(err error) error {
+	if w.staged == "" {
+		return err
+	}
+	return mayHaveLanded(err)
+}
+
+// unlessRefused takes a write to have had no effect only if AWS plainly turned it down.
+func unlessRefused(err error) error {
+	failure := fault.From(err)
+	refusals := []string{"DecryptionFailure", "EncryptionFailure", "InvalidRequestException", "LimitExceededException", "ValidationException", labelElsewhere}
+	if failure.Kind != fault.Other || slices.Contains(refusals, failure.Code) {
+		return err
+	}
+	return mayHaveLanded(err)
+}
+
+func mayHaveLanded(err error) error {
+	failure := fault.From(err)
+	failure.Cause += " The write may have landed."
+	return unconfirmed{failure}
+}
