@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/aws/aws-sdk-go-v2/aws/arn"
 	"golang.org/x/sync/errgroup"
@@ -21,18 +23,23 @@ const (
 	concurrentBatches = 10
 	// Pages may be empty, so the entry limit alone would not end a listing.
 	maxPages = 2 * MaxEntries
+	// One refusal fails the whole read. This many are enough to show why.
+	maxRefusals = 20
+	// An error lists this many keys for each cause.
+	maxKeysListed = 20
 )
 
 // Bulk is the outcome of a bulk read, by key. Each key asked for or found is
-// in exactly one of the maps.
+// in exactly one of the maps, unless the read stopped early.
 type Bulk struct {
-	Values map[string]SecretValue
-	Failed map[string]*fault.Error
+	Values  map[string]SecretValue
+	Failed  map[string]*fault.Error
+	untried map[string]bool
 }
 
 // NewBulk returns an empty outcome.
 func NewBulk() Bulk {
-	return Bulk{Values: map[string]SecretValue{}, Failed: map[string]*fault.Error{}}
+	return Bulk{Values: map[string]SecretValue{}, Failed: map[string]*fault.Error{}, untried: map[string]bool{}}
 }
 
 // Add takes in another outcome, which wins for the keys that it has.
@@ -42,6 +49,15 @@ func (b Bulk) Add(other Bulk) {
 		delete(b.Failed, key)
 	}
 	maps.Copy(b.Failed, other.Failed)
+	maps.Copy(b.untried, other.untried)
+}
+
+// DropDeleted forgets the keys whose secrets are gone or scheduled for deletion.
+// It keeps those that exist but have no value.
+func (b Bulk) DropDeleted() {
+	maps.DeleteFunc(b.Failed, func(_ string, failure *fault.Error) bool {
+		return failure.Kind == fault.PendingDeletion || (failure.Kind == fault.NotFound && !strings.HasPrefix(failure.Cause, noSuchVersion.cause))
+	})
 }
 
 // Missing lists the keys that were not found.
@@ -55,14 +71,16 @@ func (b Bulk) Missing() []string {
 	return keys
 }
 
-// Failure lists every key that failed, grouped by cause, or is nil.
+// Failure lists the keys that failed, grouped by cause, or is nil.
 func (b Bulk) Failure(allowMissing bool) *fault.Error {
-	keysByDetail := map[string][]string{}
+	// AWS's message names the object, so it cannot be what the keys are grouped by.
+	type cause struct{ code, fix string }
+	keysByCause := map[cause][]string{}
 	failed := 0
-	for key, failure := range b.Failed {
-		if failure.Kind != fault.NotFound || !allowMissing {
-			detail := failure.Cause + " " + failure.Fix
-			keysByDetail[detail] = append(keysByDetail[detail], fmt.Sprintf("%q", key))
+	for _, key := range slices.Sorted(maps.Keys(b.Failed)) {
+		if failure := b.Failed[key]; failure.Kind != fault.NotFound || !allowMissing {
+			why := cause{failure.Code, failure.Fix}
+			keysByCause[why] = append(keysByCause[why], key)
 			failed++
 		}
 	}
@@ -70,17 +88,53 @@ func (b Bulk) Failure(allowMissing bool) *fault.Error {
 		return nil
 	}
 	var groups []string
-	for detail, keys := range keysByDetail {
-		slices.Sort(keys)
-		groups = append(groups, strings.Join(keys, ", ")+": "+detail)
+	for _, keys := range keysByCause {
+		first := b.Failed[keys[0]]
+		groups = append(groups, listKeys(keys)+": "+first.Cause+" "+first.Fix)
 	}
 	slices.Sort(groups)
-	return &fault.Error{Cause: fmt.Sprintf("%d of %d failed, so none is returned.\n\n%s",
-		failed, len(b.Failed)+len(b.Values), strings.Join(groups, "\n\n"))}
+	summary := fmt.Sprintf("%d of %d failed, so none is returned.", failed, len(b.Failed)+len(b.Values)+len(b.untried))
+	if len(b.untried) > 0 {
+		summary += fmt.Sprintf(" After so many failures, %d were not tried.", len(b.untried))
+	}
+	return &fault.Error{Cause: summary + "\n\n" + strings.Join(groups, "\n\n")}
+}
+
+func listKeys(keys []string) string {
+	var quoted []string
+	for _, key := range keys[:min(len(keys), maxKeysListed)] {
+		quoted = append(quoted, strconv.Quote(key))
+	}
+	if more := len(keys) - len(quoted); more > 0 {
+		return fmt.Sprintf("%s and %d more", strings.Join(quoted, ", "), more)
+	}
+	return strings.Join(quoted, ", ")
+}
+
+// refusals counts the failures of one bulk read that no setting can excuse.
+type refusals struct{ count atomic.Int64 }
+
+// record adds a key's failure to its batch.
+func (r *refusals) record(batch Bulk, key string, failure *fault.Error) {
+	batch.Failed[key] = failure
+	if failure.Kind != fault.NotFound && failure.Kind != fault.PendingDeletion {
+		r.count.Add(1)
+	}
+}
+
+// skip reports whether the read should stop, and if so marks the keys as not tried.
+func (r *refusals) skip(batch Bulk, keys ...string) bool {
+	if r.count.Load() < maxRefusals {
+		return false
+	}
+	for _, key := range keys {
+		batch.untried[key] = true
+	}
+	return true
 }
 
 // inBatches reads the distinct keys, size at a time.
-func inBatches(ctx context.Context, keys []string, size int, read func(context.Context, []string) (Bulk, error)) (Bulk, error) {
+func inBatches(ctx context.Context, keys []string, size int, read func(context.Context, []string, *refusals) (Bulk, error)) (Bulk, error) {
 	keys = slices.Compact(slices.Sorted(slices.Values(keys)))
 	// A reply gives another account's object under its bare name too, so names
 	// and ARNs never share a batch.
@@ -88,12 +142,18 @@ func inBatches(ctx context.Context, keys []string, size int, read func(context.C
 	batches := slices.AppendSeq(slices.Collect(slices.Chunk(names, size)), slices.Chunk(arns, size))
 
 	all := NewBulk()
-	var mu sync.Mutex
+	var (
+		mu      sync.Mutex
+		refused refusals
+	)
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(concurrentBatches)
 	for _, batch := range batches {
-		group.Go(func() error {
-			part, err := read(ctx, batch)
+		group.Go(func() (err error) {
+			part := NewBulk()
+			if !refused.skip(part, batch...) {
+				part, err = read(ctx, batch, &refused)
+			}
 			mu.Lock()
 			defer mu.Unlock()
 			all.Add(part)

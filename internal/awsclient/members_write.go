@@ -193,11 +193,15 @@ func (w *sharedWrite) unsettled(err error) error {
 	return mayHaveLanded(err)
 }
 
-// unlessRefused takes a write to have had no effect only if AWS plainly turned it down.
-func unlessRefused(err error) error {
+// refusedOutright reports whether Secrets Manager plainly turned a request down.
+func refusedOutright(err error) bool {
 	failure := fault.From(err)
-	refusals := []string{"DecryptionFailure", "EncryptionFailure", "InvalidRequestException", "LimitExceededException", "ValidationException", labelElsewhere}
-	if failure.Kind != fault.Other || slices.Contains(refusals, failure.Code) {
+	codes := []string{"DecryptionFailure", "EncryptionFailure", "InvalidRequestException", "LimitExceededException", "ValidationException", labelElsewhere}
+	return failure.Kind != fault.Other || slices.Contains(codes, failure.Code)
+}
+
+func unlessRefused(err error) error {
+	if refusedOutright(err) {
 		return err
 	}
 	return mayHaveLanded(err)

@@ -25,101 +25,139 @@ type Parameter struct {
 	Value    string
 }
 
-// GetParameter reads a parameter by name or ARN, with or without a selector.
+// GetParameter reads a parameter by name or ARN. Without a selector, it is
+// never older than a version that this process has written.
 func (c *Client) GetParameter(ctx context.Context, id string, decrypt bool) (Parameter, error) {
+	return afterParameterWrites(ctx, c, func() (Parameter, map[string]stamp, error) {
+		parameter, found, err := c.getParameter(ctx, id, decrypt)
+		return parameter, map[string]stamp{id: found}, err
+	})
+}
+
+func (c *Client) getParameter(ctx context.Context, id string, decrypt bool) (Parameter, stamp, error) {
 	out, err := ssm.NewFromConfig(c.Config).GetParameter(ctx, &ssm.GetParameterInput{Name: &id, WithDecryption: &decrypt})
 	if err != nil {
-		return Parameter{}, err
+		return Parameter{}, stamp{}, err
 	}
 	p := out.Parameter
 	if p == nil || p.Value == nil {
-		return Parameter{}, c.Fail(ctx, fault.Malformed())
+		return Parameter{}, stamp{}, c.Fail(ctx, fault.Malformed())
 	}
 	return Parameter{
 		Name: aws.ToString(p.Name), ARN: aws.ToString(p.ARN), Type: string(p.Type),
 		DataType: aws.ToString(p.DataType), Version: p.Version, Value: *p.Value,
-	}, nil
+	}, stampOf(*p), nil
 }
 
 // GetParameters reads and decrypts each parameter, keyed by its name as given.
 func (c *Client) GetParameters(ctx context.Context, names []string) (Bulk, error) {
-	return inBatches(ctx, names, parametersPerBatch, c.getParameterBatch)
+	return inBatches(ctx, names, parametersPerBatch, func(ctx context.Context, names []string, refused *refusals) (Bulk, error) {
+		return afterParameterWrites(ctx, c, func() (Bulk, map[string]stamp, error) {
+			batch := parameterBatch{NewBulk(), map[string]stamp{}, refused}
+			err := c.getParameterBatch(ctx, names, batch)
+			return batch.Bulk, batch.stamps, err
+		})
+	})
 }
 
-func (c *Client) getParameterBatch(ctx context.Context, names []string) (Bulk, error) {
+// parameterBatch collects what the calls for one batch of names return.
+type parameterBatch struct {
+	Bulk
+	stamps  map[string]stamp
+	refused *refusals
+}
+
+func (b parameterBatch) add(name string, p types.Parameter) {
+	b.Values[name], b.stamps[name] = valueOf(p), stampOf(p)
+}
+
+func (c *Client) getParameterBatch(ctx context.Context, names []string, batch parameterBatch) error {
 	out, err := ssm.NewFromConfig(c.Config).GetParameters(ctx, &ssm.GetParametersInput{Names: names, WithDecryption: new(true)})
 	// SSM fails a whole batch for one parameter, without saying which.
 	switch oneAtFault := fault.Is(err, fault.Denied) || fault.HasCode(err, "InvalidKeyId"); {
 	case oneAtFault && len(names) > 1:
-		return inBatches(ctx, names, 1, c.getParameterBatch)
+		return c.getEachParameter(ctx, names, batch)
 	case oneAtFault:
-		return Bulk{Failed: map[string]*fault.Error{names[0]: fault.From(err)}}, nil
+		batch.refused.record(batch.Bulk, names[0], fault.From(err))
+		return nil
 	case err != nil:
-		return Bulk{}, err
+		return err
 	}
 
 	// Replies are sorted and de-duplicated, and hold the selector apart.
-	values := map[string]SecretValue{}
+	answered := map[string]types.Parameter{}
 	for _, p := range out.Parameters {
 		if p.Value != nil {
 			selector := aws.ToString(p.Selector)
-			values[aws.ToString(p.Name)+selector] = valueOf(p)
-			values[aws.ToString(p.ARN)+selector] = valueOf(p)
+			answered[aws.ToString(p.Name)+selector] = p
+			answered[aws.ToString(p.ARN)+selector] = p
 		}
 	}
-	invalid := map[string]bool{}
-	for _, name := range out.InvalidParameters {
-		invalid[name] = true
-	}
-	batch := NewBulk()
+	var respelled []string
 	for _, name := range names {
-		value, found := values[name]
+		p, found := answered[name]
 		switch {
-		case invalid[name]:
+		case slices.Contains(out.InvalidParameters, name):
 			batch.Failed[name] = &fault.Error{Kind: fault.NotFound, Cause: "No such parameter, version or label exists.", Fix: checkName}
+			batch.stamps[name] = stamp{}
 		case found:
-			batch.Values[name] = value
+			batch.add(name, p)
 		case len(names) == 1 && len(out.Parameters) == 1 && out.Parameters[0].Value != nil:
-			batch.Values[name] = valueOf(out.Parameters[0])
+			batch.add(name, out.Parameters[0])
 		case len(names) == 1:
-			return Bulk{}, c.Fail(ctx, fault.Malformed())
+			return c.Fail(ctx, fault.Malformed())
 		default:
 			// The reply spells this name another way: alone, it is unambiguous.
-			alone, err := c.getParameterBatch(ctx, []string{name})
-			if err != nil {
-				return Bulk{}, err
-			}
-			batch.Add(alone)
+			respelled = append(respelled, name)
 		}
 	}
-	return batch, nil
+	return c.getEachParameter(ctx, respelled, batch)
+}
+
+func (c *Client) getEachParameter(ctx context.Context, names []string, batch parameterBatch) error {
+	for _, name := range names {
+		if batch.refused.skip(batch.Bulk, name) {
+			continue
+		}
+		if err := c.getParameterBatch(ctx, []string{name}, batch); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // GetParametersByPath reads and decrypts the parameters under a path, keyed
 // relative to it.
 func (c *Client) GetParametersByPath(ctx context.Context, path string, recursive bool) (Bulk, error) {
 	folder := strings.TrimSuffix(path, "/") + "/"
-	found := NewBulk()
-	err := c.eachPage(ctx, func(token *string) (*string, int, error) {
-		out, err := ssm.NewFromConfig(c.Config).GetParametersByPath(ctx, &ssm.GetParametersByPathInput{
-			Path: &path, Recursive: &recursive, WithDecryption: new(true), NextToken: token,
+	return afterParameterWrites(ctx, c, func() (Bulk, map[string]stamp, error) {
+		found, stamps := NewBulk(), c.writtenUnder(folder, recursive)
+		err := c.eachPage(ctx, func(token *string) (*string, int, error) {
+			out, err := ssm.NewFromConfig(c.Config).GetParametersByPath(ctx, &ssm.GetParametersByPathInput{
+				Path: &path, Recursive: &recursive, WithDecryption: new(true), NextToken: token,
+			})
+			if err != nil {
+				return nil, 0, err
+			}
+			if (out.Parameters == nil && out.NextToken == nil) || slices.ContainsFunc(out.Parameters, incomplete) {
+				return nil, 0, c.Fail(ctx, fault.Malformed())
+			}
+			for _, p := range out.Parameters {
+				found.Values[strings.TrimPrefix(*p.Name, folder)] = valueOf(p)
+				stamps["/"+strings.TrimPrefix(*p.Name, "/")] = stampOf(p)
+			}
+			return out.NextToken, len(found.Values), nil
 		})
-		if err != nil {
-			return nil, 0, err
-		}
-		if (out.Parameters == nil && out.NextToken == nil) || slices.ContainsFunc(out.Parameters, incomplete) {
-			return nil, 0, c.Fail(ctx, fault.Malformed())
-		}
-		for _, p := range out.Parameters {
-			found.Values[strings.TrimPrefix(*p.Name, folder)] = valueOf(p)
-		}
-		return out.NextToken, len(found.Values), nil
+		return found, stamps, err
 	})
-	return found, err
 }
 
 func valueOf(p types.Parameter) SecretValue {
 	return SecretValue{Bytes: []byte(*p.Value)}
+}
+
+func stampOf(p types.Parameter) stamp {
+	return stamp{p.Version, aws.ToTime(p.LastModifiedDate)}
 }
 
 func incomplete(p types.Parameter) bool {

@@ -99,6 +99,11 @@ func (c *Client) getSecret(ctx context.Context, secretID, versionID, stage strin
 	out, err := secretsmanager.NewFromConfig(c.Config).GetSecretValue(ctx, &secretsmanager.GetSecretValueInput{
 		SecretId: &secretID, VersionId: optional(versionID), VersionStage: optional(stage),
 	})
+	if fault.Is(err, fault.Denied) && versionID != "" && stage == "" {
+		failure := fault.From(err)
+		failure.Fix += " This read is by version ID, which a policy conditioned on secretsmanager:VersionStage always denies."
+		return SecretVersion{}, failure
+	}
 	if err != nil {
 		return SecretVersion{}, err
 	}
@@ -122,16 +127,15 @@ func secretValue(text *string, binary []byte) (SecretValue, bool) {
 // DescribeSecret fails for a secret that is scheduled for deletion, as a read
 // would. Its CurrentID is never older than a version that this process has written.
 func (c *Client) DescribeSecret(ctx context.Context, secretID string) (SecretDescription, error) {
-	upToDate := func(secret SecretDescription, err error) bool {
+	secret, err := call.Until(ctx, call.Lag, func() (SecretDescription, error) {
+		return c.describeSecret(ctx, secretID)
+	}, func(secret SecretDescription, err error) bool {
 		return !c.lacksWrittenSecret(secretID, err) && c.writes.secret(secret.ARN).shownBy(secret.CurrentID, secret.PreviousID)
-	}
-	secret, err := call.Until(ctx, call.Lag, func() (SecretDescription, error) { return c.describeSecret(ctx, secretID) }, upToDate)
+	})
 	if err != nil {
 		return SecretDescription{}, err
 	}
-	history := c.writes.secret(secret.ARN)
-	if !upToDate(secret, nil) && len(history.later) == 0 && (secret.CurrentID == "" || slices.Contains(history.earlier, secret.CurrentID)) {
-		// Nothing shows that the write has been replaced, so AWS is still lagging.
+	if history := c.writes.secret(secret.ARN); history.lagsIn(secret.CurrentID, secret.PreviousID) {
 		secret.CurrentID, secret.PreviousID, secret.Labelled = history.written, secret.CurrentID, union(secret.Labelled, history.written)
 	}
 	c.writes.sawSecret(secret.ARN, secret.CurrentID, secret.Labelled...)

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/aws/arn"
 	"github.com/aws/aws-sdk-go-v2/service/secretsmanager"
 	"github.com/aws/aws-sdk-go-v2/service/secretsmanager/types"
 
@@ -25,7 +26,7 @@ func (c *Client) GetSecrets(ctx context.Context, ids []string) (Bulk, error) {
 	return inBatches(ctx, ids, secretsPerBatch, c.getSecretBatch)
 }
 
-func (c *Client) getSecretBatch(ctx context.Context, ids []string) (Bulk, error) {
+func (c *Client) getSecretBatch(ctx context.Context, ids []string, refused *refusals) (Bulk, error) {
 	// Replies are unordered and name each secret once, however it was asked for.
 	answered := NewBulk()
 	inexact := map[string]SecretValue{}
@@ -36,7 +37,7 @@ func (c *Client) getSecretBatch(ctx context.Context, ids []string) (Bulk, error)
 			return nil, 0, err
 		}
 		for _, entry := range out.SecretValues {
-			if value, ok := secretValue(entry.SecretString, entry.SecretBinary); ok {
+			if value, ok := secretValue(entry.SecretString, entry.SecretBinary); ok && c.writes.secret(aws.ToString(entry.ARN)).accepts(aws.ToString(entry.VersionId)) {
 				answered.Values[aws.ToString(entry.Name)] = value
 				answered.Values[aws.ToString(entry.ARN)] = value
 				inexact[randomSuffix.ReplaceAllString(aws.ToString(entry.ARN), "")] = value
@@ -48,34 +49,46 @@ func (c *Client) getSecretBatch(ctx context.Context, ids []string) (Bulk, error)
 		}
 		return out.NextToken, 0, nil
 	})
-	if err != nil {
+	// AWS may refuse a whole batch for one ARN of another account.
+	if err != nil && (!arn.IsARN(ids[0]) || !refusedOutright(err)) {
 		return Bulk{}, err
 	}
 
 	batch := NewBulk()
 	for _, id := range ids {
-		if failure, ok := answered.Failed[id]; ok && !isThrottle(failure.Code) && failure.Code != "InternalServiceError" {
-			batch.Failed[id] = failure
+		if failure, ok := answered.Failed[id]; ok && !c.worthAskingAlone(id, failure) {
+			refused.record(batch, id, failure)
 		} else if value, ok := answered.Values[id]; ok {
 			batch.Values[id] = value
 		} else if value, ok := inexact[id]; ok {
 			batch.Values[id] = value
-		} else if err := c.getUnanswered(ctx, id, batch); err != nil {
+		} else if err := c.getAlone(ctx, id, batch, refused); err != nil {
 			return Bulk{}, err
 		}
 	}
 	return batch, nil
 }
 
-// getUnanswered asks singly for an ID that a batch's reply did not account
-// for, or gave a passing error for, rather than guess that it is missing.
-func (c *Client) getUnanswered(ctx context.Context, id string, batch Bulk) error {
+// worthAskingAlone reports whether a single read might succeed where a batch
+// failed. A batch cannot name the stage that a policy may demand, and may not
+// reach another account.
+func (c *Client) worthAskingAlone(id string, failure *fault.Error) bool {
+	return isThrottle(failure.Code) || failure.Code == "InternalServiceError" ||
+		failure.Kind == fault.Denied || arn.IsARN(id) || c.lacksWrittenSecret(id, failure)
+}
+
+// getAlone asks singly for an ID that a batch's reply did not settle, rather
+// than guess that it is missing.
+func (c *Client) getAlone(ctx context.Context, id string, batch Bulk, refused *refusals) error {
+	if refused.skip(batch, id) {
+		return nil
+	}
 	version, err := c.GetSecret(ctx, id, "", "")
 	switch {
 	case err == nil:
 		batch.Values[id] = version.SecretValue
 	case fault.From(err).Code != "":
-		batch.Failed[id] = fault.From(err)
+		refused.record(batch, id, fault.From(err))
 	default:
 		return err
 	}
@@ -85,7 +98,36 @@ func (c *Client) getUnanswered(ctx context.Context, id string, batch Bulk) error
 // FindSecrets lists the names that have the prefix and every one of the tags.
 // It lists first and reads nothing, because AWS's filters match loosely (any
 // prefix of a tag, keys and values apart) and a batch's reply carries no tags.
+//
+// The listing can be five minutes old. The secrets that this process has
+// written are added to it, but some of the names may no longer exist.
 func (c *Client) FindSecrets(ctx context.Context, prefix string, tags map[string]string) ([]string, error) {
+	names, err := c.listSecrets(ctx, prefix, tags)
+	if err != nil {
+		return nil, err
+	}
+	for _, secretARN := range c.writtenSecrets() {
+		ids := SecretIDs(secretARN)
+		name := ids[len(ids)-1]
+		if !strings.HasPrefix(name, prefix) || slices.Contains(names, name) {
+			continue
+		}
+		var secret SecretDescription
+		if len(tags) > 0 {
+			// By name, because the secret that was written may be another account's.
+			secret, err = c.DescribeSecret(ctx, name)
+			if err != nil && !fault.Is(err, fault.NotFound) && !fault.Is(err, fault.PendingDeletion) {
+				return nil, err
+			}
+		}
+		if hasTags(secret.tags, tags) {
+			names = append(names, name)
+		}
+	}
+	return names, nil
+}
+
+func (c *Client) listSecrets(ctx context.Context, prefix string, tags map[string]string) ([]string, error) {
 	input := secretsmanager.ListSecretsInput{Filters: secretFilters(prefix, tags), MaxResults: new(int32(secretsPerPage))}
 	var names []string
 	err := c.eachPage(ctx, func(token *string) (*string, int, error) {

@@ -13,9 +13,10 @@ import (
 // its writes, and the log lets a read tell an answer that is out of date. It
 // holds names and version IDs, and never a value.
 type writeLog struct {
-	mu      sync.Mutex
-	secrets map[string]secretHistory // by ARN
-	queues  map[queueKey]*editQueue
+	mu         sync.Mutex
+	secrets    map[string]secretHistory // by ARN
+	parameters map[parameterKey]parameterHistory
+	queues     map[queueKey]*editQueue
 }
 
 // secretHistory is what this process knows of the order of a secret's versions.
@@ -39,6 +40,12 @@ func (h secretHistory) shownBy(currentID, previousID string) bool {
 	}
 	// After several, the current version is one that had not been seen before.
 	return currentID != "" && len(h.earlier) > 0 && !slices.Contains(h.earlier, currentID)
+}
+
+// lagsIn judges labels that the wait for the write has not changed. They are
+// out of date if they are those of before it, and nothing has shown it replaced.
+func (h secretHistory) lagsIn(currentID, previousID string) bool {
+	return !h.shownBy(currentID, previousID) && len(h.later) == 0 && (currentID == "" || slices.Contains(h.earlier, currentID))
 }
 
 func (l *writeLog) secret(secretARN string) secretHistory {

@@ -2,6 +2,7 @@ package source
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
@@ -31,6 +32,16 @@ func withBulk(own attributes) attributes {
 
 // bulkRead is one of the client's methods that read by name.
 type bulkRead func(*awsclient.Client, context.Context, []string) (awsclient.Bulk, error)
+
+// checkNames refuses a list that holds something that could never be a name.
+func checkNames(ctx context.Context, argument string, names []string, check func(argument, name string) *fault.Error) error {
+	for i, name := range names {
+		if failure := check(fmt.Sprintf("%s[%d]", argument, i), name); failure != nil {
+			return call.Fail(ctx, "", failure)
+		}
+	}
+	return nil
+}
 
 // readNamed reads each name in its own ARN's region, unless the block has a
 // region. For as long as patience allows, it asks again for those not found.

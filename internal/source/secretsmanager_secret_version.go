@@ -39,7 +39,7 @@ func secretVersionSchema() schema.Schema {
 			"secret_id": required("Name or ARN of the secret. A secret in another account needs its ARN."),
 			"version_id": schema.StringAttribute{
 				Optional: true, Computed: true, Validators: check.NotEmpty,
-				MarkdownDescription: "ID of the version to read. Use it for a version written in the same apply, since `AWSCURRENT` can lag.",
+				MarkdownDescription: "ID of the version to read. A policy conditioned on `secretsmanager:VersionStage` denies a read by ID alone. To read what a sink writes in the same apply, leave this unset and set `wait_for` to the sink's `version_id`: that also follows a later rotation or roll-back.",
 			},
 			"version_stage": optional("Stage of the version to read. With neither this nor `version_id`, `AWSCURRENT` is read.", check.NotEmpty...),
 			"arn":           output("ARN of the secret."),

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework-validators/listvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/ephemeral"
@@ -35,7 +36,9 @@ type secretsModel struct {
 func secretsSchema() schema.Schema {
 	search := []path.Expression{path.MatchRoot("name_prefix"), path.MatchRoot("tags")}
 	return schema.Schema{
-		MarkdownDescription: "Reads the current values of up to 10,000 Secrets Manager secrets, chosen by ID, or by prefix and tags. The result is complete, or it is an error that lists every failure.",
+		MarkdownDescription: "Reads the current values of up to 10,000 Secrets Manager secrets, chosen by ID, or by prefix and tags. The result is complete, or it is an error that lists the failures.\n\n" +
+			"A search by prefix or tags uses a listing that AWS may take five minutes to update. It finds every secret that this provider has written in the same run, and skips one that has just been deleted, " +
+			"but it can miss one that anything else has just made, and a tracking sink would then drop that key. Read secrets that the same apply makes by `secret_ids`.",
 		Attributes: withBulk(attributes{
 			"secret_ids": schema.ListAttribute{
 				Optional: true, ElementType: types.StringType,
@@ -66,13 +69,25 @@ func openSecrets(ctx context.Context, o *opening, m *secretsModel) (err error) {
 		ctx = call.For(ctx, fmt.Sprintf("read the secrets tagged %q", slices.Sorted(maps.Keys(m.Tags))), "")
 	}
 	if ids == nil {
-		if ids, err = m.find(ctx, o); err != nil {
-			return err
-		}
+		ids, err = m.find(ctx, o)
+	} else {
+		err = checkNames(ctx, "secret_ids", ids, awsclient.CheckSecretName)
+	}
+	if err != nil {
+		return err
 	}
 	result, err := m.readNamed(ctx, o, ids, lag(ctx, false), (*awsclient.Client).GetSecrets)
 	if err != nil {
 		return err
+	}
+	if m.SecretIDs == nil {
+		// The listing may still have had them.
+		result.DropDeleted()
+		if len(result.Values)+len(result.Failed) == 0 {
+			if err := m.noMatch(ctx, "`name_prefix` and `tags`"); err != nil {
+				return err
+			}
+		}
 	}
 	byKey := make(map[string]awsclient.SecretValue, len(result.Values))
 	for name, value := range result.Values {
@@ -90,11 +105,20 @@ func (m *secretsModel) find(ctx context.Context, o *opening) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	names, err := call.Until(ctx, lag(ctx, false), func() ([]string, error) {
+	if m.waitsForAWrite() {
+		o.diags.AddWarning("This search can miss a new secret",
+			"`wait_for` suggests that it follows a change, but AWS's listing of secrets can be five minutes out of date. "+
+				"It finds the secrets that this provider has written in this run, and may miss any other new one. A tracking sink would then drop that key.\n\n"+
+				"Name the secrets in `secret_ids`, which uses no listing.")
+	}
+	return call.Until(ctx, lag(ctx, false), func() ([]string, error) {
 		return client.FindSecrets(ctx, m.NamePrefix.ValueString(), m.Tags)
 	}, func(names []string, err error) bool { return len(names) > 0 || err != nil })
-	if err == nil && len(names) == 0 {
-		err = m.noMatch(ctx, "`name_prefix` and `tags`")
-	}
-	return names, err
+}
+
+// waitsForAWrite is false for `wait_for = timestamp()`, which only keeps the read out of plans.
+func (m *secretsModel) waitsForAWrite() bool {
+	text, _ := m.WaitFor.UnderlyingValue().(types.String)
+	_, err := time.Parse(time.RFC3339, text.ValueString())
+	return !m.WaitFor.IsNull() && err != nil
 }

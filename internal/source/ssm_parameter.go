@@ -1,7 +1,6 @@
 package source
 
 import (
-	"cmp"
 	"context"
 
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
@@ -40,7 +39,7 @@ func parameterSchema() schema.Schema {
 			"name": schema.StringAttribute{
 				Optional: true, Computed: true,
 				Validators:          append([]validator.String{stringvalidator.ExactlyOneOf(path.MatchRoot("arn"))}, check.NotEmpty...),
-				MarkdownDescription: "Name of the parameter, optionally followed by `:version` or `:label`. Give the version of one written in the same apply, since reads can lag. Set this or `arn`.",
+				MarkdownDescription: "Name of the parameter, optionally followed by `:version` or `:label`. Set this or `arn`. To read what a sink writes in the same apply, set `wait_for` to the sink's `version`.",
 			},
 			"arn": schema.StringAttribute{
 				Optional: true, Computed: true, Validators: check.NotEmpty,
@@ -59,7 +58,13 @@ func parameterSchema() schema.Schema {
 }
 
 func openParameter(ctx context.Context, o *opening, m *parameterModel) error {
-	id := cmp.Or(m.Name.ValueString(), m.ARN.ValueString())
+	argument, id := "name", m.Name.ValueString()
+	if m.Name.IsNull() {
+		argument, id = "arn", m.ARN.ValueString()
+	}
+	if failure := awsclient.CheckParameterName(argument, id); failure != nil {
+		return call.Fail(call.For(ctx, "read parameter", ""), "", failure)
+	}
 	ctx = call.For(ctx, "read parameter", id)
 	client, err := m.connect(ctx, o, awsclient.RegionOf(id))
 	if err != nil {

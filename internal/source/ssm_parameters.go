@@ -31,7 +31,7 @@ type parametersModel struct {
 
 func parametersSchema() schema.Schema {
 	return schema.Schema{
-		MarkdownDescription: "Reads and decrypts up to 10,000 SSM parameters, chosen by name or by path. The result is complete, or it is an error that lists every failure.",
+		MarkdownDescription: "Reads and decrypts up to 10,000 SSM parameters, chosen by name or by path. The result is complete, or it is an error that lists the failures.",
 		Attributes: withBulk(attributes{
 			"names": schema.ListAttribute{
 				Optional: true, ElementType: types.StringType,
@@ -41,10 +41,10 @@ func parametersSchema() schema.Schema {
 				},
 				MarkdownDescription: "Names or ARNs of the parameters, each optionally followed by `:version` or `:label`. Set this or `path`.",
 			},
-			"path": optional("Read the parameters under this path, such as `/prod/shop`.", check.Matches("must start with a slash", `^/`)...),
+			"path": optional("Read the parameters under this path, such as `/prod/shop`. AWS authorises this read on the path alone, so a policy that denies one parameter under it does not keep that parameter out.", check.Matches("must start with a slash", `^/`)...),
 			"recursive": schema.BoolAttribute{
 				Optional: true, Validators: []validator.Bool{boolvalidator.AlsoRequires(path.MatchRoot("path"))},
-				MarkdownDescription: "Also read the levels below `path`. Defaults to false. AWS applies no IAM denial on a child to a recursive read.",
+				MarkdownDescription: "Also read the levels below `path`. Defaults to false. Whoever may read a path may read every level below it.",
 			},
 			"values": secretMap("The values, keyed by name as given, or else relative to `path`, with no leading slash."),
 		}),
@@ -66,6 +66,9 @@ func openParameters(ctx context.Context, o *opening, m *parametersModel) error {
 }
 
 func (m *parametersModel) readByName(ctx context.Context, o *opening) (awsclient.Bulk, error) {
+	if err := checkNames(ctx, "names", m.Names, awsclient.CheckParameterName); err != nil {
+		return awsclient.Bulk{}, err
+	}
 	patience := lag(ctx, slices.ContainsFunc(m.Names, awsclient.HasSelector))
 	return m.readNamed(ctx, o, m.Names, patience, (*awsclient.Client).GetParameters)
 }

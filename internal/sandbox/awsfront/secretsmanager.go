@@ -26,10 +26,17 @@ type secretState struct {
 	created sync.Map // times finer than moto's seconds, by version ID
 	// moved has the ARNs whose AWSCURRENT was moved by label. moto then still
 	// takes the version that was last put for the current one.
-	moved    sync.Map
-	marks    sync.Map // members to add to a description, by name
-	listings sync.Map // the frozen pages of ListSecrets, by request
-	frozen   atomic.Bool
+	moved       sync.Map
+	marks       sync.Map // members to add to a description, by name
+	listings    sync.Map // the frozen pages of ListSecrets, by request
+	frozen      atomic.Bool
+	onlyCurrent atomic.Bool
+}
+
+// AllowOnlyCurrent applies a policy that is conditioned on secretsmanager:VersionStage:
+// a read must name AWSCURRENT.
+func (f *Front) AllowOnlyCurrent() {
+	f.secrets.onlyCurrent.Store(true)
 }
 
 // MarkReplica makes the named secret a replica of one in another region.
@@ -77,6 +84,9 @@ func (f *Front) getSecretValue(req request) reply {
 	if refusal, ok := f.withheld(req, decode[string](id)); ok {
 		return refusal
 	}
+	if f.secrets.onlyCurrent.Load() && input.text("VersionStage") != currentStage {
+		return refuse(req, http.StatusBadRequest, "AccessDeniedException", "No policy allows this read of "+decode[string](id)+".")
+	}
 	if account, foreign := f.foreignAccount(decode[string](id)); foreign {
 		return New(account, f.moto, f.keys).getSecretValue(req)
 	}
@@ -117,7 +127,7 @@ func (f *Front) batchGetSecretValue(req request) reply {
 	}
 	found := map[string]object{}
 	for _, value := range decode[struct{ SecretValues []object }](f.forward(req).body).SecretValues {
-		if _, moved := f.secrets.moved.Load(value.text("ARN")); !moved {
+		if _, moved := f.secrets.moved.Load(value.text("ARN")); !moved && !f.secrets.onlyCurrent.Load() {
 			found[value.text("Name")] = value
 		}
 	}
