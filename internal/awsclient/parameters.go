@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/aws/arn"
@@ -23,6 +24,7 @@ type Parameter struct {
 	DataType string
 	Version  int64
 	Value    string
+	Modified time.Time
 }
 
 // GetParameter reads a parameter by name or ARN. Without a selector, it is
@@ -45,7 +47,7 @@ func (c *Client) getParameter(ctx context.Context, id string, decrypt bool) (Par
 	}
 	return Parameter{
 		Name: aws.ToString(p.Name), ARN: aws.ToString(p.ARN), Type: string(p.Type),
-		DataType: aws.ToString(p.DataType), Version: p.Version, Value: *p.Value,
+		DataType: aws.ToString(p.DataType), Version: p.Version, Value: *p.Value, Modified: aws.ToTime(p.LastModifiedDate),
 	}, stampOf(*p), nil
 }
 

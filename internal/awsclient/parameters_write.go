@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/ssm"
@@ -12,6 +13,9 @@ import (
 	"terraform-provider-mayfly/internal/fault"
 	"terraform-provider-mayfly/internal/redact"
 )
+
+// ImageDataType is the data type of a parameter that holds a machine image's ID.
+const ImageDataType = "aws:ec2:image"
 
 // ParameterSettings is everything that PutParameter sets besides the value.
 type ParameterSettings struct {
@@ -26,8 +30,9 @@ type ParameterSettings struct {
 // ParameterDescription is what can be known of a parameter without reading it.
 type ParameterDescription struct {
 	ParameterSettings
-	ARN     string
-	Version int64
+	ARN      string
+	Version  int64
+	Modified time.Time
 }
 
 // DescribeParameter is limited to three calls a second: use it sparingly.
@@ -62,7 +67,7 @@ func (c *Client) DescribeParameter(ctx context.Context, name string) (ParameterD
 			Type: string(p.Type), DataType: aws.ToString(p.DataType), Description: aws.ToString(p.Description),
 			AllowedPattern: aws.ToString(p.AllowedPattern), KeyID: aws.ToString(p.KeyId), Tier: string(p.Tier),
 		},
-		ARN: aws.ToString(p.ARN), Version: p.Version,
+		ARN: aws.ToString(p.ARN), Version: p.Version, Modified: aws.ToTime(p.LastModifiedDate),
 	}, nil
 }
 
@@ -81,11 +86,34 @@ func (c *Client) CreateParameter(ctx context.Context, name, value string, settin
 
 // OverwriteParameter adds a version. SSM takes no tags with an overwrite.
 func (c *Client) OverwriteParameter(ctx context.Context, name, value string, settings ParameterSettings) (Written, error) {
+	return c.putParameter(ctx, overwriteInput(name, value, settings))
+}
+
+// OverwriteParameterOnce makes a single attempt, and reports whether another would be worth making.
+func (c *Client) OverwriteParameterOnce(ctx context.Context, name, value string, settings ParameterSettings) (written Written, again bool, err error) {
+	written, err = c.putParameter(ctx, overwriteInput(name, value, settings), func(o *ssm.Options) {
+		o.Retryer = noRetry{o.Retryer, &again}
+	})
+	return written, again, err
+}
+
+// noRetry notes a retryer's verdict instead of acting on it.
+type noRetry struct {
+	aws.Retryer
+	verdict *bool
+}
+
+func (r noRetry) IsErrorRetryable(err error) bool {
+	*r.verdict = r.Retryer.IsErrorRetryable(err)
+	return false
+}
+
+func overwriteInput(name, value string, settings ParameterSettings) *ssm.PutParameterInput {
 	input := putInput(name, value, settings)
 	input.Overwrite = new(true)
 	// SSM keeps what an overwrite omits, so these are cleared by sending "".
 	input.Description, input.AllowedPattern = &settings.Description, &settings.AllowedPattern
-	return c.putParameter(ctx, input)
+	return input
 }
 
 func putInput(name, value string, s ParameterSettings) *ssm.PutParameterInput {
@@ -96,20 +124,39 @@ func putInput(name, value string, s ParameterSettings) *ssm.PutParameterInput {
 	}
 }
 
-func (c *Client) putParameter(ctx context.Context, input *ssm.PutParameterInput) (Written, error) {
-	out, err := ssm.NewFromConfig(c.Config).PutParameter(redact.With(ctx, *input.Value), input)
+func (c *Client) putParameter(ctx context.Context, input *ssm.PutParameterInput, options ...func(*ssm.Options)) (Written, error) {
+	out, err := ssm.NewFromConfig(c.Config).PutParameter(redact.With(ctx, *input.Value), input, options...)
 	if err != nil {
 		return Written{}, err
 	}
 	if out.Version == 0 {
 		return Written{}, c.Fail(ctx, fault.Malformed())
 	}
+	// SSM checks an image's ID only after it has answered, so that version may never exist.
+	if aws.ToString(input.DataType) != ImageDataType {
+		c.wroteParameter(*input.Name, out.Version, out.ResultMetadata)
+	}
 	return Written{out.Version, string(out.Tier)}, nil
+}
+
+// DefaultParameterTier returns the tier that the account gives a put that names none.
+func (c *Client) DefaultParameterTier(ctx context.Context) (string, error) {
+	out, err := ssm.NewFromConfig(c.Config).GetServiceSetting(ctx, &ssm.GetServiceSettingInput{SettingId: new("/ssm/parameter-store/default-parameter-tier")})
+	if err != nil {
+		return "", err
+	}
+	if out.ServiceSetting == nil || out.ServiceSetting.SettingValue == nil {
+		return "", c.Fail(ctx, fault.Malformed())
+	}
+	return *out.ServiceSetting.SettingValue, nil
 }
 
 // DeleteParameter deletes a parameter with all its versions.
 func (c *Client) DeleteParameter(ctx context.Context, name string) error {
-	_, err := ssm.NewFromConfig(c.Config).DeleteParameter(ctx, &ssm.DeleteParameterInput{Name: &name})
+	out, err := ssm.NewFromConfig(c.Config).DeleteParameter(ctx, &ssm.DeleteParameterInput{Name: &name})
+	if err == nil {
+		c.wroteParameter(name, 0, out.ResultMetadata)
+	}
 	return err
 }
 
@@ -131,8 +178,17 @@ func (c *Client) ParameterTags(ctx context.Context, name string) (map[string]str
 	return tags, nil
 }
 
-// TagParameter sets some tags and removes others, leaving the rest.
-func (c *Client) TagParameter(ctx context.Context, name string, set map[string]string, remove []string) error {
+// TagParameter sets some tags, removes those that are nil, and leaves the rest.
+func (c *Client) TagParameter(ctx context.Context, name string, edits map[string]*string) error {
+	set := map[string]string{}
+	var remove []string
+	for key, value := range edits {
+		if value == nil {
+			remove = append(remove, key)
+		} else {
+			set[key] = *value
+		}
+	}
 	client := ssm.NewFromConfig(c.Config)
 	if len(remove) > 0 {
 		if _, err := client.RemoveTagsFromResource(ctx, &ssm.RemoveTagsFromResourceInput{

@@ -4,6 +4,8 @@ package clients
 import (
 	"context"
 	"fmt"
+	"reflect"
+	"sync"
 	"sync/atomic"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
@@ -35,11 +37,23 @@ type EKS struct {
 
 // Clients makes each client on first use, and shares it.
 type Clients struct {
+	Generated Generated
+
 	settings Settings
 	aws      *awsclient.Factory
 
 	connecting singleflight.Group
 	cluster    atomic.Pointer[kube.Client]
+
+	shared sync.Map // by type
+}
+
+// Shared returns the one T that the resources of this configured provider have
+// in common. It starts as the zero value.
+func Shared[T any](c *Clients) *T {
+	stored, _ := c.shared.LoadOrStore(reflect.TypeFor[T](), new(T))
+	shared, _ := stored.(*T)
+	return shared
 }
 
 // New reads no file and makes no call.
@@ -85,6 +99,17 @@ func (c *Clients) Kube(ctx context.Context) (*kube.Client, error) {
 		return nil, call.Fail(ctx, kube.Place, fault.From(err))
 	}
 	return c.cluster.Load(), nil
+}
+
+// CheckKube fails if the provider names no cluster at all. It reads no file and
+// makes no call, since the same apply may make the cluster or its kubeconfig.
+func (c *Clients) CheckKube(ctx context.Context) error {
+	s := c.settings
+	if s.KubeUnusable != nil || s.EKS != nil || s.Kube.InCluster || s.Kube.WithEnvironment().NamesCluster() {
+		return nil
+	}
+	_, err := c.Kube(ctx)
+	return err
 }
 
 func (c *Clients) connect(ctx context.Context) error {

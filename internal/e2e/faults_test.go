@@ -74,6 +74,7 @@ func remoteCalls() []remoteCall {
 		{"delete parameter", "ssm:DeleteParameter", "ssm:DeleteParameter", sinkStep(parameter, "destroy")},
 		{"describe secret", "secretsmanager:DescribeSecret", "secretsmanager:DescribeSecret", sinkStep(version, "create")},
 		{"write secret", "secretsmanager:PutSecretValue", "secretsmanager:PutSecretValue", sinkStep(version, "update")},
+		{"write keys of a Secret", "kubernetes:PATCH", `verb "patch"`, sinkStep(sinkKinds[4], "update")},
 	}
 	for name, entry := range catalogue {
 		if entry.operation != "" {

@@ -80,19 +80,6 @@ func TestWhatOtherWritersAddIsKept(t *testing.T) {
 	})
 }
 
-func TestKeyBecomesOursOnceDeclaredWhoeverWroteIt(t *testing.T) {
-	onBoth(t, func(w *world) {
-		w.declareSecret("", `data_wo = { a = "1" }`)
-		w.apply()
-		w.putKubeData("it", data{"b": "2"})
-		w.declareSecret("", `data_wo = { a = "1", b = "2" }`)
-		w.apply()
-		w.declareSecret("", `data_wo = { a = "1" }`)
-		w.apply()
-		equal(w, "the Secret", w.kubeData("it"), data{"a": "1"})
-	})
-}
-
 func TestServiceAccountTokenSecretPlansClean(t *testing.T) {
 	onBoth(t, func(w *world) {
 		w.kube("POST", "/api/v1/NS/serviceaccounts", `{"metadata": {"name": "robot"}}`)

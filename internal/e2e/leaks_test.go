@@ -70,9 +70,10 @@ func blockBody(object []byte) (body string) {
 // Every command below is followed by the world's search; see world.try.
 func TestNoResourceLeaksOnAnyPath(t *testing.T) {
 	onBoth(t, func(w *world) {
-		imports := ""
+		imports, forget := "", []string{"state", "rm"}
 		for _, kind := range sinkKinds {
 			kind.prepare(w)
+			forget = append(forget, sinkWorld{w, kind}.address())
 			imports += fmt.Sprintf("import {\n to = mayfly_%s.it\n id = %q\n}\n", kind.name, kind.importID(w))
 		}
 		w.declareEverything("")
@@ -82,7 +83,7 @@ func TestNoResourceLeaksOnAnyPath(t *testing.T) {
 			return plan
 		}
 
-		planAndShow().has("3 to add")
+		planAndShow().has("5 to add")
 		w.applySaved()
 		var delivered data
 		w.ok(json.Unmarshal(must(base64.StdEncoding.DecodeString(w.kubeData("it")["key"])), &delivered))
@@ -93,7 +94,7 @@ func TestNoResourceLeaksOnAnyPath(t *testing.T) {
 			}
 		}
 
-		planAndShow().has("3 to change")
+		planAndShow().has("5 to change")
 		w.applySaved()
 		w.run("show", "-json")
 		// OpenTofu 1.11 fails a refresh-only run of any configuration with ephemeral resources.
@@ -101,10 +102,12 @@ func TestNoResourceLeaksOnAnyPath(t *testing.T) {
 			w.plan("-refresh-only")
 		}
 
-		for _, kind := range sinkKinds {
-			w.tapOf(kind.update).Inject(kind.update, 1, tap.Echo)
+		for _, write := range []string{"kubernetes:PATCH", "ssm:PutParameter", "secretsmanager:PutSecretValue"} {
+			w.tapOf(write).Inject(write, tap.Always, tap.Echo)
 		}
-		equal(w, "sinks that say why they failed", strings.Count(w.applyFails().text, "policy says no"), 3)
+		equal(w, "sinks that say why they failed", strings.Count(w.applyFails().text, "policy says no"), 5)
+		w.AWSTap.Heal()
+		w.KubeTap.Heal()
 
 		w.AWSTap.Inject("", tap.Always, tap.Echo)
 		w.KubeTap.Inject("", tap.Always, tap.Echo)
@@ -112,11 +115,11 @@ func TestNoResourceLeaksOnAnyPath(t *testing.T) {
 		w.AWSTap.Heal()
 		w.KubeTap.Heal()
 
-		w.run("state", "rm", "mayfly_kubernetes_secret.it", "mayfly_ssm_parameter.it", "mayfly_secretsmanager_secret_version.it")
+		w.run(forget...)
 		w.declareEverything(imports)
-		planAndShow().has("3 to import")
+		planAndShow().has("5 to import")
 		w.applySaved()
-		w.destroy().has("3 destroyed")
+		w.destroy().has("5 destroyed")
 	})
 }
 

@@ -52,6 +52,15 @@ func (w *world) liveSecret(name string) string {
 	return aws.ToString(out.SecretString) + string(out.SecretBinary)
 }
 
+// liveMembers returns a JSON secret's members, which must be strings.
+func (w *world) liveMembers(name string) data {
+	members := data{}
+	if value := w.liveSecret(name); value != "" {
+		w.ok(json.Unmarshal([]byte(value), &members))
+	}
+	return members
+}
+
 func (w *world) putParameter(name, value string) string {
 	w.Helper()
 	w.ok(w.PutParameter(w.Context(), name, value))

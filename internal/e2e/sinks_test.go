@@ -4,346 +4,263 @@ package e2e
 
 import (
 	"context"
-	"net/http"
+	"fmt"
 	"strings"
 	"testing"
+	"time"
 
+	"terraform-provider-mayfly/internal/providertest"
 	"terraform-provider-mayfly/internal/sandbox/tap"
 )
 
-func TestTrackingSinkFollowsItsSourceAndRepairsEdits(t *testing.T) {
-	onSinks(t, sinkKinds, func(s sinkWorld) {
-		s.applied()
-		first := s.revision()
-		s.planIsEmpty()
+// The contract covers the life cycle. These tests show that the real CLIs call
+// the provider as the contract assumes, and cover what only they can do.
 
-		value := s.setValue()
-		s.plan().has(oneUpdate, "differs from its configuration")
-		s.applySaved()
-		s.holds(value)
-		differs(s.world, "the revision", s.revision(), first)
+func TestSinksFollowARotationAndItsPin(t *testing.T) {
+	onAllSinks(t, sinkKinds, func(a allSinks) {
+		a.Account.Lag()
+		a.setValue()
+		a.declare(with(""))
+		a.apply()
+		a.planIsEmpty()
 
-		s.kind.put(s.world, s.marker())
-		s.apply().has(oneUpdate)
-		s.holds(value)
-		s.plan("-refresh=false").has("No changes.")
+		a.setValue()
+		// Terraform folds the warnings, since they share a summary.
+		a.plan().has(a.allChange(), "differs from its configuration", "4 more similar warnings")
+		latest := a.setValue()
+		a.applySaved()
+		a.hold(latest)
+
+		a.setValue()
+		a.declare(with("1", "keep_existing = true"))
+		a.apply().lacks("Warning")
+		a.hold(latest)
+		latest = a.setValue()
+		a.declare(with(`"b7f0c1de-uuid"`))
+		a.apply().has(a.allChange())
+		a.hold(latest)
 	})
 }
 
-func TestRotationBetweenPlanAndApplyIsNoError(t *testing.T) {
-	onSinks(t, sinkKinds, func(s sinkWorld) {
-		original := s.applied()
-		revision := s.revision()
-
-		s.setValue()
-		s.plan().has(oneUpdate)
-		s.setEnv("TF_VAR_value", original)
-		s.applySaved()
-		equal(s.world, "the revision after a needless update", s.revision(), revision)
-
-		// An update planned for another reason finds the rotation too.
-		if s.declare(s.kind.metadata); s.kind.metadata == "" {
-			s.setValue()
+func TestIgnoreChangesOnTheValueIsHonoured(t *testing.T) {
+	onAllSinks(t, sinkKinds, func(a allSinks) {
+		ignoring := func(pin string) func(sinkWorld) string {
+			return func(s sinkWorld) string {
+				return with(pin, s.kind.metadata, "lifecycle { ignore_changes = ["+s.kind.traits.Value+"] }")(s)
+			}
 		}
-		s.plan().has(oneUpdate)
-		latest := s.setValue()
-		s.applySaved()
-		s.holds(latest)
-	})
-}
-
-func TestUnknownValuePlansACheckAndWritesOnlyADifference(t *testing.T) {
-	onSinks(t, sinkKinds, func(s sinkWorld) {
-		s.applied()
-		revision := s.revision()
-		s.configure("%s", s.block(`timestamp() == "" ? "" : var.value`))
-		s.apply().has(oneUpdate)
-		equal(s.world, "the revision", s.revision(), revision)
-
-		value := s.setValue()
-		s.apply().has(oneUpdate)
-		s.holds(value)
-	})
-}
-
-func TestPinnedSinkWritesOnlyWhenItsPinChanges(t *testing.T) {
-	onSinks(t, sinkKinds, func(s sinkWorld) {
-		value := s.setValue()
-		s.declare(s.pinned("1"))
-		s.apply()
-		revision := s.revision()
-
-		next := s.setValue()
-		s.planIsEmpty()
-		s.declare(s.pinned("1"), s.kind.metadata)
-		s.apply()
-		s.holds(value)
-		equal(s.world, "the revision", s.revision(), revision)
-
-		s.declare(s.pinned(`"b7f0c1de-uuid"`))
-		s.apply().has(oneUpdate)
-		s.holds(next)
-
-		s.kind.put(s.world, s.marker())
-		s.planIsEmpty()
-		s.declare()
-		s.apply()
-		s.holds(next)
-	})
-}
-
-func TestFailedWriteIsNeverRecorded(t *testing.T) {
-	onSinks(t, sinkKinds, func(s sinkWorld) {
-		value := s.setValue()
-		s.declare(s.pinned("1"))
-		s.inject(s.kind.create, 1, tap.Echo)
-		s.applyFails().has("policy says no", "[redacted]")
-		s.apply().has(oneCreate)
-
-		next := s.setValue()
-		s.declare(s.pinned("2"))
-		s.inject(s.kind.update, 1, tap.Echo)
-		s.applyFails().has("policy says no", "[redacted]")
-		s.holds(value)
-		equal(s.world, "the recorded pin", s.attribute(s.kind.pin), "1")
-		s.apply().has(oneUpdate)
-		s.holds(next)
-	})
-}
-
-// unrecorded lets a write land, while the apply hears only of a failure.
-var unrecorded = tap.Unheard(tap.Refuse(http.StatusBadRequest, "BadGateway", "no idea how that went"))
-
-func TestDeniedIsNotAbsent(t *testing.T) {
-	onSinks(t, sinkKinds, func(s sinkWorld) {
-		s.applied()
-		revision := s.revision()
-		planDenied := func() {
-			s.inject(s.kind.read, tap.Always, tap.Deny)
-			s.plan().has(oneUpdate, "Warning: Cannot", "Access is denied.", "checked during apply")
-			s.heal()
+		a.setValue()
+		a.declare(with("", "lifecycle { ignore_changes = all }"))
+		a.apply()
+		byHand := a.marker()
+		for _, s := range a.each {
+			s.kind.put(a.world, byHand)
 		}
-		planDenied()
-		s.applySaved()
-		equal(s.world, "the revision when nothing differed", s.revision(), revision)
+		a.planIsEmpty()
 
-		value := s.setValue()
-		planDenied()
-		s.applySaved()
-		s.holds(value)
-
-		// A write whose reply was lost reaches state, though no plan can see it.
-		s.setValue()
-		revision = s.revision()
-		s.inject(s.kind.update, 1, unrecorded)
-		s.applyFails()
-		planDenied()
-		s.applySaved()
-		differs(s.world, "the revision", s.revision(), revision)
-
-		s.inject("", tap.Always, tap.Refuse(http.StatusUnauthorized, "UnrecognizedClientException", "who is this"))
-		s.fails("plan").has("the credentials")
+		a.declare(ignoring("1"))
+		a.apply().has(a.allChange())
+		a.hold(byHand)
+		a.planIsEmpty()
+		a.destroy()
 	})
 }
 
-func TestPinnedAWSSinkNeedsNoRightToRead(t *testing.T) {
-	onSinks(t, sinkKinds[1:], func(s sinkWorld) {
-		s.inject(s.kind.read, tap.Always, tap.Deny)
-		for _, pin := range []string{"1", "2"} {
-			value := s.setValue()
-			s.declare(s.pinned(pin))
-			s.apply()
-			s.holds(value)
+func TestUnknownArgumentsThatTurnOutUnchangedLeavePinnedValues(t *testing.T) {
+	onBoth(t, func(w *world) {
+		declare := func(generation int, tier string) {
+			w.configure(`
+				resource "terraform_data" "it" {
+				  input            = { region = "us-east-1", namespace = var.namespace, pin = 1, tier = %q }
+				  triggers_replace = %d
+				}
+				locals { late = terraform_data.it.output }
+				resource "mayfly_ssm_parameter" "pinned" {
+				  name             = "/pinned"
+				  region           = local.late.region
+				  value_wo         = var.value
+				  value_wo_version = 1
+				}
+				resource "mayfly_ssm_parameter" "downgraded" {
+				  count            = 2
+				  name             = "/downgraded/${count.index}"
+				  tier             = local.late.tier
+				  value_wo         = "same"
+				  value_wo_version = count.index == 0 ? null : 1
+				}
+				resource "mayfly_kubernetes_secret" "immutable" {
+				  metadata {
+				    name      = "immutable"
+				    namespace = local.late.namespace
+				  }
+				  immutable        = true
+				  data_wo          = { key = var.value }
+				  data_wo_revision = local.late.pin
+				}
+				resource "mayfly_kubernetes_secret" "dynamic" {
+				  dynamic "metadata" {
+				    for_each = toset([local.late.namespace])
+				    content {
+				      name      = "dynamic"
+				      namespace = metadata.value
+				    }
+				  }
+				  data_wo          = { key = var.value }
+				  data_wo_revision = 1
+				}`, tier, generation)
 		}
-		s.planIsEmpty()
-	})
-}
-
-func TestLostRepliesConverge(t *testing.T) {
-	onSinks(t, sinkKinds, func(s sinkWorld) {
-		value := s.setValue()
-		s.declare()
-		s.inject(s.kind.create, 1, unrecorded)
-		s.applyFails()
-		s.holds(value)
-		s.apply().has(oneCreate)
-
-		value = s.setValue()
-		revision := s.revision()
-		s.inject(s.kind.update, 1, unrecorded)
-		s.applyFails()
-		s.apply().has("0 added, 0 changed")
-		s.holds(value)
-		differs(s.world, "the revision", s.revision(), revision)
-	})
-}
-
-func TestResentWritesConverge(t *testing.T) {
-	onSinks(t, sinkKinds, func(s sinkWorld) {
-		s.inject(s.kind.create, 1, tap.Unheard(tap.Reset))
-		s.applied()
-		value := s.setValue()
-		s.inject(s.kind.update, 1, tap.Unheard(tap.Reset))
-		s.apply()
-		s.holds(value)
-		s.planIsEmpty()
-	})
-}
-
-func TestReadsThatLagWritesCauseNoDrift(t *testing.T) {
-	onSinks(t, sinkKinds[1:], func(s sinkWorld) {
-		s.Account.Lag()
-		s.applied()
-		s.planIsEmpty()
-		s.setValue()
-		s.apply()
-		s.planIsEmpty()
-	})
-}
-
-func TestImportCarriesNoValueAndTheFirstPinDoesNotWrite(t *testing.T) {
-	onSinks(t, sinkKinds, func(s sinkWorld) {
-		existing := s.marker()
-		s.kind.put(s.world, existing)
-		generated := s.setValue()
-		s.configure("%s\nimport {\n to = %s\n id = %q\n}", s.block("var.value", s.pinned("1")), s.address(), s.kind.importID(s.world))
-		s.plan().has("1 to import, " + oneUpdate)
-		s.applySaved()
-		s.holds(existing)
-		s.planIsEmpty()
-
-		s.declare(s.pinned("2"))
-		s.apply()
-		s.holds(generated)
-		if s.destroy(); s.kind.remove != nil {
-			s.holds("")
-		} else {
-			s.holds(generated)
+		first := w.setValue()
+		declare(1, "Advanced")
+		w.apply()
+		w.setValue()
+		declare(2, "Standard")
+		w.apply().has(`The pinned value of parameter "/pinned" may be made anew`)
+		equal(w, "the pinned values", []string{w.liveParameter("/pinned"), w.kubeData("immutable")["key"], w.kubeData("dynamic")["key"]}, []string{first, first, first})
+		for _, name := range []string{"/downgraded/0", "/downgraded/1"} {
+			equal(w, "the tier of "+name, w.describeParameter(name).Tier, "Standard")
 		}
 	})
 }
 
-func TestAnothersObjectIsRefusedUntouchedUnlessOverwriteIsSet(t *testing.T) {
-	onSinks(t, owningSinks, func(s sinkWorld) {
-		theirs := s.marker()
-		s.kind.put(s.world, theirs)
-		ours := s.setValue()
-		s.declare()
-		s.applyFails().has("already exists", "`import` it with the ID", "`overwrite = true`")
-		s.holds(theirs)
+func TestTaintAndReplaceRemoveOnlyWhatIsOurs(t *testing.T) {
+	onAllSinks(t, owningSinks, func(a allSinks) {
+		a.setValue()
+		a.declare(func(s sinkWorld) string { return strings.Replace(with("")(s), "key =", "dropped = 1, key =", 1) })
+		a.apply()
+		value := a.setValue()
+		a.declare(with("", "overwrite = true", "lifecycle { create_before_destroy = true }"))
+		a.apply("-replace="+a.each[0].address(), "-replace="+a.each[1].address()).has("Left in place")
+		a.hold(value)
+		equal(a.world, "the Secret", a.kubeData("it"), data{"key": value})
 
-		s.declare("overwrite = true")
-		s.apply()
-		s.holds(ours)
-		s.planIsEmpty()
+		// Terraform gives a tainted resource's delete no private state.
+		a.declare(with(""))
+		a.apply()
+		for _, s := range a.each {
+			a.run("taint", s.address())
+		}
+		a.plan().has("2 to add, 0 to change, 2 to destroy")
+		theirs := a.marker()
+		a.each[1].kind.remove(a.world)
+		a.each[1].kind.put(a.world, theirs)
+		uid := a.kubeSecret("it").UID
+		a.fails("apply", planFile).has("Left in place", "already exists")
+		equal(a.world, "their parameter", a.liveParameter("/it"), theirs)
+		differs(a.world, "the UID of our Secret", a.kubeSecret("it").UID, uid)
 	})
 }
 
-func TestDeleteRemovesOnlyTheObjectThatWeMade(t *testing.T) {
-	onSinks(t, owningSinks, func(s sinkWorld) {
-		s.applied()
-		s.plan("-destroy")
-		theirs := s.marker()
-		s.kind.remove(s.world)
-		s.kind.put(s.world, theirs)
-		s.applySaved()
-		s.holds(theirs)
-	})
-}
-
-func TestObjectThatHasGoneIsMadeAgain(t *testing.T) {
-	onSinks(t, owningSinks, func(s sinkWorld) {
-		s.applied()
-		value := s.setValue()
-		s.plan().has(oneUpdate)
-		s.kind.remove(s.world)
-		s.applySaved()
-		s.holds(value)
-
-		// Made again by an update that is never recorded, it is still ours to destroy.
-		s.setValue()
-		s.plan().has(oneUpdate)
-		s.kind.remove(s.world)
-		s.inject(s.kind.create, 1, unrecorded)
-		s.fails("apply", planFile)
-		s.apply()
-		s.destroy()
-		s.holds("")
-		value = s.applied()
-
-		s.kind.remove(s.world)
-		s.apply().has(oneCreate)
-		s.holds(value)
-	})
-}
-
-func TestReplacementUnderAFixedNameNeverEndsWithTheObjectGone(t *testing.T) {
-	onSinks(t, owningSinks, func(s sinkWorld) {
-		const createFirst = "lifecycle { create_before_destroy = true }"
-		value := s.applied()
-		s.apply("-replace=" + s.address()).lacks("Left in place")
-		s.holds(value)
-
-		s.declare(createFirst)
-		s.apply("-replace=" + s.address()).has("Left in place")
-		s.holds(value)
-
-		next := s.setValue()
-		s.applyFails("-replace=" + s.address()).has("create_before_destroy")
-		s.holds(value)
-
-		s.declare(createFirst, "overwrite = true")
-		s.apply("-replace=" + s.address())
-		s.holds(next)
-		s.destroy()
-		s.holds("")
-	})
-}
-
-func TestTaintedSinkIsReplaced(t *testing.T) {
-	onSinks(t, owningSinks, func(s sinkWorld) {
-		s.applied()
-		for _, arguments := range []string{"", "overwrite = true\nlifecycle { create_before_destroy = true }"} {
-			s.declare(arguments)
-			s.run("taint", s.address())
-			value := s.setValue()
-			s.apply().has(oneReplace)
-			s.holds(value)
+func TestRenamingOrShiftingParametersLosesNone(t *testing.T) {
+	onBoth(t, func(w *world) {
+		declare := func(address string, first int) {
+			w.configure(`
+				resource "mayfly_ssm_parameter" %q {
+				  count    = %d
+				  name     = "/it/${count.index + %d}"
+				  value_wo = var.value
+				}`, address, 10-first, first)
+		}
+		value := w.setValue()
+		declare("old", 0)
+		w.apply()
+		w.AWSTap.Inject("ssm:DeleteParameter", tap.Always, tap.Delay(1500*time.Millisecond))
+		for first := range 2 {
+			declare("new", first)
+			w.apply()
+			for i := first; i < 10; i++ {
+				equal(w, fmt.Sprint("parameter ", i), w.liveParameter(fmt.Sprint("/it/", i)), value)
+			}
 		}
 	})
+}
+
+// identities name each sink's object for an import.
+func identity(s sinkWorld) string {
+	id := s.kind.importID(s.world)
+	switch namespace, name, _ := strings.Cut(id, "/"); {
+	case s.kind.read == "kubernetes:GET":
+		return fmt.Sprintf("{ namespace = %q, name = %q }", namespace, name)
+	case s.kind.name == "ssm_parameter":
+		return fmt.Sprintf("{ name = %q }", id)
+	}
+	return fmt.Sprintf("{ secret_id = %q }", id)
+}
+
+func TestImportGeneratesBlocksThatNeedOnlyTheirValues(t *testing.T) {
+	onAllSinks(t, sinkKinds, func(a allSinks) {
+		existing := a.marker()
+		a.declare(func(s sinkWorld) string {
+			s.kind.put(a.world, existing)
+			// OpenTofu 1.11 has no import by identity.
+			which := fmt.Sprintf("id = %q", s.kind.importID(a.world))
+			if a.isTerraform() {
+				which = "identity = " + identity(s)
+			}
+			return fmt.Sprintf("import {\n to = %s\n provider = mayfly\n %s\n}", s.address(), which)
+		})
+		a.run("plan", "-generate-config-out=generated.tf").has("5 to import, 0 to add, 0 to change", "has no value yet")
+
+		a.setValue()
+		generated := a.readFile("generated.tf")
+		for argument, value := range map[string]string{
+			"data_wo": "{ key = var.value }", "value_wo": "var.value", "secret_string_wo": "var.value",
+			"data_wo_revision": "1", "value_wo_version": "1", "secret_string_wo_version": "1",
+		} {
+			generated = setArgument(generated, argument, value)
+		}
+		a.write("generated.tf", generated)
+		a.apply().has("5 imported")
+		a.hold(existing)
+		a.planIsEmpty()
+	})
+}
+
+// setArgument replaces each null value of an argument in a configuration.
+func setArgument(config, argument, value string) string {
+	lines := strings.Split(config, "\n")
+	for i, line := range lines {
+		if fields := strings.Fields(line); len(fields) > 2 && fields[0] == argument && fields[2] == "null" {
+			lines[i] = argument + " = " + value
+		}
+	}
+	return strings.Join(lines, "\n")
 }
 
 func TestOneMoreApplyConvergesAfterAKill(t *testing.T) {
-	onSinks(t, owningSinks, func(s sinkWorld) {
-		s.setValue()
-		s.configure("%s", strings.NewReplacer(`name = "it"`, `name = "it-${count.index}"`, `"/it"`, `"/it-${count.index}"`).
-			Replace(s.block("var.value", "count = 50")))
-		s.init()
+	onAllSinks(t, owningSinks, func(a allSinks) {
+		a.setValue()
+		a.declare(func(s sinkWorld) string {
+			return strings.NewReplacer(`name = "it"`, `name = "it-${count.index}"`, `"/it"`, `"/it-${count.index}"`).Replace(with("", "count = 25")(s))
+		})
+		a.init()
 
-		killable, kill := context.WithCancel(s.Context())
+		killable, kill := context.WithCancel(a.Context())
 		defer kill()
-		s.inject(s.kind.create, 25, tap.Exchange.Pass)
-		s.inject(s.kind.create, tap.Always, tap.Unheard(func(x tap.Exchange) {
-			kill()
-			tap.Silence(x)
-		}))
-		if _, err := s.workspace.Run(killable, "apply", "-auto-approve"); err == nil || !strings.Contains(err.Error(), "killed") {
-			s.Fatalf("expected the apply to be killed, but got %v", err)
+		for _, s := range a.each {
+			a.tapOf(s.kind.create).Inject(s.kind.create, 12, tap.Exchange.Pass)
+			a.tapOf(s.kind.create).Inject(s.kind.create, tap.Always, tap.Unheard(func(x tap.Exchange) {
+				kill()
+				tap.Silence(x)
+			}))
 		}
-		s.heal()
+		if _, err := a.workspace.Run(killable, "apply", "-auto-approve"); err == nil || !strings.Contains(err.Error(), "killed") {
+			a.Fatalf("expected the apply to be killed, but got %v", err)
+		}
+		a.AWSTap.Heal()
+		a.KubeTap.Heal()
 
-		s.apply()
-		s.planIsEmpty()
-		equal(s.world, "resources in state", strings.Count(s.run("state", "list").text, s.address()), 50)
+		a.apply()
+		a.planIsEmpty()
+		equal(a.world, "resources in state", strings.Count(a.run("state", "list").text, ".it["), 50)
 	})
 }
 
 func TestSinksWaitForAProviderThatIsConfiguredInTheSameApply(t *testing.T) {
-	onSinks(t, sinkKinds, func(s sinkWorld) {
-		declare := func(generation int) {
-			s.configure(`%s
+	onAllSinks(t, sinkKinds, func(a allSinks) {
+		declare := func(generation int, region string) {
+			a.declare(with(""), fmt.Sprintf(`
 				resource "terraform_data" "made" {
-				  input            = { host = %q, role = %q }
+				  input            = { host = %q, role = %q, region = %q }
 				  triggers_replace = %d
 				}
 				provider "mayfly" {
@@ -352,18 +269,66 @@ func TestSinksWaitForAProviderThatIsConfiguredInTheSameApply(t *testing.T) {
 				    host                   = terraform_data.made.output.host
 				    cluster_ca_certificate = %q
 				  }
-				}`, s.block("var.value"), s.KubeURL, s.RoleARN("made"), generation, stack.Cluster.Serving.Certificate)
+				}
+				provider "mayfly" {
+				  alias  = "moving"
+				  region = terraform_data.made.output.region
+				}
+				resource "mayfly_ssm_parameter" "moving" {
+				  provider = mayfly.moving
+				  name     = "/moving"
+				  value_wo = var.value
+				}`, a.KubeURL, a.RoleARN("made"), region, generation, stack.Cluster.Serving.Certificate))
 		}
-		s.setEnv("KUBE_TOKEN", stack.Cluster.Token)
-		for generation, plan := range []string{"2 to add", "1 to add, 1 to change, 1 to destroy"} {
-			value := s.setValue()
-			declare(generation)
-			s.AWSTap.Forget()
-			s.KubeTap.Forget()
-			s.plan().has(plan)
-			equal(s.world, "calls while planning", len(s.AWSTap.Calls(""))+len(s.KubeTap.Calls("")), 0)
-			s.applySaved()
-			s.holds(value)
+		a.setEnv("KUBE_TOKEN", stack.Cluster.Token)
+		for generation, c := range []struct{ region, plan string }{{"us-east-1", "7 to add"}, {"eu-west-1", "1 to add, 6 to change, 1 to destroy"}} {
+			value := a.setValue()
+			declare(generation, c.region)
+			a.AWSTap.Forget()
+			a.KubeTap.Forget()
+			a.plan().has(c.plan)
+			equal(a.world, "calls while planning", len(a.AWSTap.Calls(""))+len(a.KubeTap.Calls("")), 0)
+			a.applySaved()
+			a.hold(value)
 		}
+		equal(a.world, "the parameter in its old region", a.liveParameter("/moving"), "")
+		a.output(a.readFile("terraform.tfstate")).has("arn:aws:ssm:eu-west-1:")
 	})
+}
+
+func TestResentWritesConverge(t *testing.T) {
+	t.Parallel()
+	for _, kind := range sinkKinds {
+		t.Run(kind.name, func(t *testing.T) {
+			w := alone(t)
+			kind.prepare(w)
+			sink := w.sink(kind.name)
+			for _, operation := range []string{kind.create, kind.update} {
+				value := w.marker()
+				w.tapOf(operation).Inject(operation, 1, tap.Unheard(tap.Reset))
+				sink.apply(kind.json, value, w.Namespace)
+				equal(w, "the live value", kind.live(w), value)
+			}
+		})
+	}
+}
+
+func TestPinnedAWSSinkNeedsNoRightToRead(t *testing.T) {
+	t.Parallel()
+	for _, kind := range sinkKinds[1:3] {
+		t.Run(kind.name, func(t *testing.T) {
+			w := alone(t)
+			kind.prepare(w)
+			w.AWSTap.Inject(kind.read, tap.Always, tap.Deny)
+			sink := w.sink(kind.name)
+			for _, pin := range []string{"1", "2"} {
+				value := w.marker()
+				config := strings.TrimSuffix(fmt.Sprintf(kind.json, value), "}") + fmt.Sprintf(", %q: %q}", kind.pin, pin)
+				sink.apply("%s", config)
+				equal(w, "the live value", kind.live(w), value)
+				plan := sink.plan("%s", config)
+				equal(w, "the next plan", []string{string(plan.Action), plan.Warnings}, []string{string(providertest.NoOp), ""})
+			}
+		})
+	}
 }

@@ -12,7 +12,10 @@ import (
 
 	"terraform-provider-mayfly/internal/call"
 	"terraform-provider-mayfly/internal/clients"
-	"terraform-provider-mayfly/internal/sink"
+	"terraform-provider-mayfly/internal/revision"
+	"terraform-provider-mayfly/internal/sink/kubesecret"
+	"terraform-provider-mayfly/internal/sink/secretsmanager"
+	"terraform-provider-mayfly/internal/sink/ssmparameter"
 	"terraform-provider-mayfly/internal/source"
 )
 
@@ -47,7 +50,7 @@ func (p Mayfly) Configure(ctx context.Context, req provider.ConfigureRequest, re
 	}
 	settings.Policy.Log, settings.Policy.Dial, settings.Policy.Interrupt = logAttempt, p.Dial, p.Interrupt
 	shared := clients.New(settings)
-	resp.EphemeralResourceData, resp.ResourceData = shared, shared
+	resp.DataSourceData, resp.EphemeralResourceData, resp.ResourceData = shared, shared, shared
 }
 
 // EphemeralResources lists the sources.
@@ -80,12 +83,18 @@ func (Mayfly) EphemeralResources(context.Context) []func() ephemeral.EphemeralRe
 
 // Resources lists the sinks.
 func (Mayfly) Resources(context.Context) []func() resource.Resource {
-	return []func() resource.Resource{sink.KubernetesSecret, sink.SecretVersion, sink.SSMParameter}
+	return []func() resource.Resource{
+		kubesecret.Secret,
+		kubesecret.SecretData,
+		secretsmanager.Data,
+		secretsmanager.Version,
+		ssmparameter.Parameter,
+	}
 }
 
-// DataSources lists nothing: a data source's result is saved in state.
+// DataSources lists only what holds no value, since a data source's result is saved in state.
 func (Mayfly) DataSources(context.Context) []func() datasource.DataSource {
-	return nil
+	return []func() datasource.DataSource{revision.New}
 }
 
 func logAttempt(ctx context.Context, attempt call.Attempt) {

@@ -29,11 +29,11 @@ func TestWhatCanBeCheckedLocallyFailsThePlan(t *testing.T) {
 		return [2]string{"ssm_parameter", fmt.Sprintf(`{"name": "/x", "value_wo": %q %s}`, value, more)}
 	}
 	version := func(value string) [2]string {
-		return [2]string{"secretsmanager_secret_version", `{"secret_id": "x", ` + value + `}`}
+		return [2]string{"secretsmanager_secret_version", `{"secret_id": ` + unknown + `, ` + value + `}`}
 	}
 	long := func(length int) string { return hidden + strings.Repeat("x", length-len(hidden)) }
 
-	p := offline(t, `{`+keys+`}`)
+	p := offline(t, `{`+keys+`, "kubernetes": [{"host": "cluster.example"}]}`)
 	for _, c := range []struct {
 		sink [2]string
 		want string // "" if it must pass
@@ -65,12 +65,18 @@ func TestWhatCanBeCheckedLocallyFailsThePlan(t *testing.T) {
 		{parameter("", ""), "is empty"},
 		{parameter("a{{"+hidden+"\n}}", ""), "{{...}}"},
 		{parameter(`{"a":{"b":1}}`, ""), ""},
-		{parameter(long(4097), ""), "limit of 4,096"},
+		{parameter(long(4097), `, "tier": "Standard"`), "limit of 4,096"},
 		{parameter(long(8192), `, "tier": "Advanced"`), ""},
 		{parameter(long(8193), `, "tier": "Advanced"`), "limit of 8,192"},
 		{parameter("v", `, "type": "String", "key_id": "k"`), "Only a SecureString"},
 		{[2]string{"ssm_parameter", `{"name": "a/b", "value_wo": "v"}`}, "leading slash"},
 		{[2]string{"ssm_parameter", `{"name": "/AWS/b", "value_wo": "v"}`}, "must be a parameter's name"},
+
+		{[2]string{"ssm_parameter", `{"name": "/x"}`}, "`value_wo` of parameter \"/x\" is null"},
+		{parameter("v", `, "data_type": "json"`), ""},
+		{[2]string{"secretsmanager_secret_data", `{"secret_id": "x", "data_wo": {"a\n` + hidden + `": "v"}}`}, "has a line break"},
+		{[2]string{"secretsmanager_secret_data", `{"secret_id": "x", "data_wo": {"a": "` + long(65536) + `"}}`}, "limit of 65,536"},
+		{[2]string{"kubernetes_secret_data", `{"metadata": [{"name": "x"}], "data_wo": {"a b": "v"}}`}, "has a character other than"},
 
 		{version(`"secret_string_wo": null`), "is null"},
 		{version(`"secret_string_wo": ""`), "is empty"},
@@ -127,6 +133,33 @@ func TestMovedStateCarriesNoValue(t *testing.T) {
 		}
 		if len(move("{}").Diagnostics) == 0 {
 			t.Errorf("%s: an empty state was moved", from)
+		}
+	}
+}
+
+func TestManyBadKeysGiveOneError(t *testing.T) {
+	var entries []string
+	for i := range 28 {
+		entries = append(entries, fmt.Sprintf(`"%s/%d": "v"`, hidden, i))
+	}
+	sink := providertest.Sink{Provider: offline(t, "{}"), Name: "kubernetes_secret"}
+	_, err := sink.Plan(t.Context(), `{"metadata": [{"name": "x"}], "data_wo": {`+strings.Join(entries, ",")+`}}`)
+	wantError(t, err, "28 of its keys are invalid")
+	if text := fmt.Sprint(err); strings.Count(text, "Invalid content") != 1 || !strings.Contains(text, "env_keys") {
+		t.Errorf("want one error that names env_keys, got %s", text)
+	}
+}
+
+func TestKubernetesSinkWithNoClusterFailsThePlan(t *testing.T) {
+	for _, name := range []string{"kubernetes_secret", "kubernetes_secret_data"} {
+		const config = `{"metadata": [{"name": "x"}], "data_wo": {"k": "v"}}`
+		_, err := (&providertest.Sink{Provider: offline(t, "{}"), Name: name}).Plan(t.Context(), config)
+		wantError(t, err, "No cluster is configured")
+		// The same apply may make the cluster, or write its kubeconfig.
+		for _, block := range []string{`"host": ""`, `"config_path": "not-yet"`, `"eks": [{"name": "not-yet"}]`} {
+			if _, err := (&providertest.Sink{Provider: offline(t, `{"kubernetes": [{`+block+`}]}`), Name: name}).Plan(t.Context(), config); err != nil {
+				t.Errorf("%s with %s: %v", name, block, err)
+			}
 		}
 	}
 }

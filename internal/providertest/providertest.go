@@ -9,6 +9,7 @@ import (
 	"math/big"
 	"strings"
 
+	frameworkprovider "github.com/hashicorp/terraform-plugin-framework/provider"
 	"github.com/hashicorp/terraform-plugin-framework/providerserver"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
@@ -24,11 +25,18 @@ const Unknown = "(known after apply)"
 type Provider struct {
 	Server  tfprotov6.ProviderServer
 	Schemas *tfprotov6.GetProviderSchemaResponse
+
+	config *tfprotov6.DynamicValue
 }
 
 // Configure validates a provider block and configures a new provider with it.
 func Configure(ctx context.Context, block string, dial call.Dialer) (*Provider, error) {
-	p := &Provider{Server: providerserver.NewProtocol6(provider.Mayfly{Dial: dial})()}
+	return Serve(ctx, provider.Mayfly{Dial: dial}, block)
+}
+
+// Serve is Configure for any provider.
+func Serve(ctx context.Context, served frameworkprovider.Provider, block string) (*Provider, error) {
+	p := &Provider{Server: providerserver.NewProtocol6(served)()}
 	var err error
 	if p.Schemas, err = p.Server.GetProviderSchema(ctx, &tfprotov6.GetProviderSchemaRequest{}); err != nil {
 		return nil, err
@@ -41,8 +49,14 @@ func Configure(ctx context.Context, block string, dial call.Dialer) (*Provider, 
 	if err := errors.Join(err, failure(p.Schemas.Diagnostics), failure(validated.Diagnostics)); err != nil {
 		return nil, err
 	}
-	configured, err := p.Server.ConfigureProvider(ctx, &tfprotov6.ConfigureProviderRequest{Config: config})
-	return p, errors.Join(err, failure(configured.Diagnostics))
+	p.config = config
+	return p, p.Restart(ctx)
+}
+
+// Restart configures the provider again. Like a new process, it then remembers nothing.
+func (p *Provider) Restart(ctx context.Context) error {
+	configured, err := p.Server.ConfigureProvider(ctx, &tfprotov6.ConfigureProviderRequest{Config: p.config})
+	return errors.Join(err, failure(configured.Diagnostics))
 }
 
 // Encode converts a JSON configuration. What it leaves out is null.

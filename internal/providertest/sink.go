@@ -8,7 +8,7 @@ import (
 )
 
 // Sink is one managed resource and its state. It follows Terraform's protocol
-// for create, refresh, update in place and delete; replacement needs a real CLI.
+// for create, refresh, update in place and delete; Resource follows more of it.
 type Sink struct {
 	Provider *Provider
 	Name     string // without its prefix
@@ -77,17 +77,17 @@ func (s *Sink) Apply(ctx context.Context, config string) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	return s.apply(ctx, encoded, planned.PlannedState)
+	return s.apply(ctx, encoded, planned.PlannedState, planned.PlannedPrivate)
 }
 
 // Destroy deletes the object.
 func (s *Sink) Destroy(ctx context.Context) (Result, error) {
-	return s.apply(ctx, s.null(), s.null())
+	return s.apply(ctx, s.null(), s.null(), s.private)
 }
 
-func (s *Sink) apply(ctx context.Context, config, planned *tfprotov6.DynamicValue) (Result, error) {
+func (s *Sink) apply(ctx context.Context, config, planned *tfprotov6.DynamicValue, private []byte) (Result, error) {
 	applied, err := s.Provider.Server.ApplyResourceChange(ctx, &tfprotov6.ApplyResourceChangeRequest{
-		TypeName: s.typeName(), Config: config, PriorState: s.state, PlannedState: planned, PlannedPrivate: s.private,
+		TypeName: s.typeName(), Config: config, PriorState: s.state, PlannedState: planned, PlannedPrivate: private,
 	})
 	if err == nil && applied.NewState != nil {
 		s.state, s.private = applied.NewState, applied.Private

@@ -75,6 +75,7 @@ func openRandomPassword(ctx context.Context, o *opening, m *randomPasswordModel)
 	if aws.ToString(out.RandomPassword) == "" {
 		return client.Fail(ctx, fault.Malformed())
 	}
+	o.Generated.Add(*out.RandomPassword)
 	m.Password = types.StringPointerValue(out.RandomPassword)
 	return nil
 }

@@ -8,7 +8,10 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"unicode/utf8"
+
+	"github.com/aws/aws-sdk-go-v2/service/ssm/types"
 )
 
 var parameterOperations = handlers{
@@ -17,10 +20,26 @@ var parameterOperations = handlers{
 	"ssm:GetParameter":        (*Front).getParameter,
 	"ssm:GetParameters":       (*Front).getParameters,
 	"ssm:GetParametersByPath": (*Front).afterEmptyPage,
+	"ssm:GetServiceSetting":   (*Front).getServiceSetting,
 	"ssm:PutParameter":        (*Front).putParameter,
 }
 
-type parameterState struct{}
+type parameterState struct {
+	defaultTier atomic.Pointer[types.ParameterTier]
+}
+
+// SetDefaultTier sets the tier of a put that names none.
+func (f *Front) SetDefaultTier(tier types.ParameterTier) {
+	f.parameters.defaultTier.Store(&tier)
+}
+
+func (f *Front) defaultTier() string {
+	return string(*cmp.Or(f.parameters.defaultTier.Load(), new(types.ParameterTierStandard)))
+}
+
+func (f *Front) getServiceSetting(request) reply {
+	return jsonReply(http.StatusOK, map[string]object{"ServiceSetting": {"SettingValue": encode(f.defaultTier())}})
+}
 
 var parameterID = regexp.MustCompile(`^(?:arn:[^:]+:ssm:[^:]+:\d+:parameter)?([^:]+)(:.+)?$`)
 
@@ -119,12 +138,15 @@ func (f *Front) putParameter(req request) reply {
 			prior = parameter
 		}
 	}
-	for _, kept := range []string{"KeyId", "Description", "AllowedPattern", "Tier"} {
+	for _, kept := range []string{"KeyId", "Description", "AllowedPattern"} {
 		if input[kept] == nil && prior[kept] != nil && (kept != "KeyId" || input.text("Type") == "SecureString") {
 			input[kept] = prior[kept]
 		}
 	}
-	tier, length := cmp.Or(input.text("Tier"), "Standard"), utf8.RuneCountInString(value)
+	tier, length := cmp.Or(input.text("Tier"), f.defaultTier()), utf8.RuneCountInString(value)
+	if input["Tier"] == nil && prior.text("Tier") == "Advanced" {
+		tier = "Advanced"
+	}
 	if tier == "Intelligent-Tiering" {
 		if tier = cmp.Or(prior.text("Tier"), "Standard"); length > 4096 {
 			tier = "Advanced"
@@ -142,6 +164,9 @@ func (f *Front) putParameter(req request) reply {
 		return invalid(req, "An advanced parameter can't be downgraded.")
 	case input["KeyId"] != nil && input.text("Type") != "SecureString":
 		return invalid(req, "KeyId is for SecureString parameters only.")
+	case input.text("DataType") == "aws:ec2:image" && !strings.HasPrefix(value, "ami-"):
+		// SSM answers before it checks the image, and then stores nothing.
+		return jsonReply(http.StatusOK, object{"Version": encode(decode[int](prior["Version"]) + 1), "Tier": encode(tier)})
 	}
 	input["Tier"] = encode(tier)
 	answer := f.forward(as(req, "PutParameter", input))

@@ -1,0 +1,207 @@
+package kubesecret
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"maps"
+	"slices"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"terraform-provider-mayfly/internal/check"
+	"terraform-provider-mayfly/internal/clients"
+	"terraform-provider-mayfly/internal/fault"
+	"terraform-provider-mayfly/internal/kube"
+	"terraform-provider-mayfly/internal/sink"
+)
+
+// SecretData is the resource mayfly_kubernetes_secret_data.
+func SecretData() resource.Resource {
+	return sink.New(dataStore{})
+}
+
+type (
+	dataStore    struct{}
+	dataInstance = sink.Instance[dataModel, struct{}]
+	dataPlanning = sink.Planning[dataModel, struct{}]
+)
+
+type dataModel struct {
+	shared
+	Metadata []location `tfsdk:"metadata"`
+}
+
+func (m *dataModel) at() location { return *only(m.Metadata) }
+
+func (dataStore) Kind() sink.Kind {
+	return sink.Kind{
+		Name: "kubernetes_secret_data", Noun: "Secret", Value: "data_wo", Pin: "data_wo_revision",
+		Scope: sink.SomeKeys, Keyed: true, Identity: identityAttributes(), ImportID: importID,
+	}
+}
+
+func (dataStore) Schema() schema.Schema {
+	const onChange = "A change replaces this resource, which removes the keys from the old Secret."
+	return schema.Schema{
+		Version: 1,
+		MarkdownDescription: "Owns some keys of a Kubernetes Secret that something else made, such as a `mayfly_kubernetes_secret`, a chart or an operator. " +
+			"Any number of these can share a Secret. The values never reach state or a plan. Destroy removes the keys, unless `keep_existing` is set or another resource has taken them.",
+		Attributes: withShared(map[string]schema.Attribute{
+			"overwrite": schema.BoolAttribute{
+				Optional: true, MarkdownDescription: "Replace a key that is already there with another value, instead of refusing.",
+			},
+			"keep_existing": sink.KeepExistingAttribute(sink.AllOrNone + " Destroy then leaves the keys too."),
+		}),
+		Blocks: metadataBlock("The Secret to write to, which must exist by apply.", onChange, map[string]schema.Attribute{
+			"name": schema.StringAttribute{Required: true, Validators: check.ObjectName, MarkdownDescription: "Name of the Secret. " + onChange},
+		}),
+	}
+}
+
+func (dataStore) Arguments(m *dataModel) sink.Arguments { return m.arguments(m.at()) }
+func (dataStore) Identity(m *dataModel) []types.String  { return m.at().identity() }
+
+func (dataStore) Content(config *dataModel, diags *diag.Diagnostics) sink.Content {
+	return config.content(diags)
+}
+
+func (dataStore) Validate(_ *dataModel, content sink.Content, diags *diag.Diagnostics) {
+	validateData(kube.TypeOpaque, content, diags)
+}
+
+func (dataStore) Plan(ctx context.Context, p *dataPlanning) {
+	p.Model.ID = p.Model.at().id()
+	if p.Prior == nil {
+		clients.Report(p.Diags, p.CheckKube(ctx))
+		return
+	}
+	p.ReplaceIfChanged(metadataPath("name"), p.Model.at().Name, p.Prior.at().Name)
+	p.ReplaceIfChanged(metadataPath("namespace"), p.Model.at().Namespace, p.Prior.at().Namespace)
+	p.Model.Revision = p.Prior.Revision
+}
+
+func (dataStore) Unsettle(p *dataPlanning, reach sink.Reach) {
+	if reach >= sink.Revision {
+		p.Model.Revision = types.StringUnknown()
+	}
+}
+
+func (dataStore) Open(ctx context.Context, in *dataInstance) (sink.Object[dataModel, struct{}], error) {
+	live, err := open(ctx, in.Clients, in.Model.at())
+	if err != nil {
+		return nil, err
+	}
+	return &secretKeys{live}, nil
+}
+
+func (dataStore) Import(ctx context.Context, in *dataInstance, id string) error {
+	at, err := parseImportID(ctx, id)
+	if err != nil {
+		return err
+	}
+	s, err := open(ctx, in.Clients, at)
+	if err != nil {
+		return err
+	}
+	live, err := s.get(ctx)
+	if err == nil {
+		in.Model = &dataModel{shared: adopted(at), Metadata: []location{at}}
+		refreshData(in, live)
+	}
+	return err
+}
+
+// secretKeys is a live Secret of which one resource owns some keys.
+type secretKeys struct{ secret }
+
+var _ interface {
+	sink.Deleter[dataModel, struct{}]
+	sink.Claimable
+} = &secretKeys{}
+
+func (s *secretKeys) Values(ctx context.Context) (sink.Values, error) {
+	values, err := s.secret.Values(ctx)
+	if fault.Is(err, fault.NotFound) {
+		failure := fault.From(err)
+		failure.Fix = "This resource only adds keys to a Secret. Check the name and the namespace, and refer to the resource that makes the Secret, so that it comes first."
+		return nil, failure
+	}
+	return values, err
+}
+
+func (s *secretKeys) HasMark(ctx context.Context, mark string) (bool, error) {
+	live, err := s.get(ctx)
+	return err == nil && live.Annotations[claimPrefix+mark] != "", err
+}
+
+// IsOurs also accepts the same Secret without our claim, which other resources may have taken over.
+func (s *secretKeys) IsOurs(ctx context.Context, in *dataInstance) (bool, error) {
+	claimed, err := s.HasMark(ctx, in.Private.Mark)
+	if err != nil {
+		return false, err
+	}
+	live, _ := s.get(ctx)
+	return claimed || string(live.UID) == in.Private.Origin, nil
+}
+
+func (s *secretKeys) Refresh(ctx context.Context, in *dataInstance) (bool, error) {
+	ours, err := s.IsOurs(ctx, in)
+	if err != nil {
+		return false, err
+	}
+	live, _ := s.get(ctx)
+	// With none of its keys left, the resource has gone as a deleted Secret would have.
+	if keys := in.Private.Keys; len(keys) > 0 && len(removals(live, keys)) == 0 {
+		return false, s.Fail(ctx, &fault.Error{Kind: fault.NotFound, Cause: "It has none of this resource's keys."})
+	}
+	if ours {
+		refreshData(in, live)
+	}
+	return ours, nil
+}
+
+func refreshData(in *dataInstance, live *kube.Secret) {
+	in.Private.Origin = string(live.UID)
+	in.Model.Revision = types.StringValue(cmp.Or(claimsOn(live)[in.Private.Mark].revision, in.Model.Revision.ValueString(), string(live.UID)))
+}
+
+func (s *secretKeys) Write(ctx context.Context, in *dataInstance, change sink.Change) error {
+	live, err := s.get(ctx)
+	if err != nil {
+		return err
+	}
+	ours := claim{claimsOn(live)[in.Private.Mark].revision, change.Keys}
+	if len(change.Values) > 0 || change.TakeOver {
+		ours.revision = rand.Text()
+	} else if ours.revision == "" {
+		ours.revision = in.Prior.Revision.ValueString()
+	}
+	patch := kube.Patch{
+		Metadata: kube.PatchMetadata{Annotations: sink.Edits(live.Annotations, nil, map[string]string{claimPrefix + in.Private.Mark: ours.String()})},
+		Data:     change.Values,
+	}
+	takeKeys(&patch, live, in.Private.Mark, change.Keys)
+	if live, err = s.patch(ctx, live, patch); err == nil {
+		refreshData(in, live)
+	}
+	return err
+}
+
+// Delete removes the keys that the Secret itself still lists as ours.
+func (s *secretKeys) Delete(ctx context.Context, in *dataInstance, spared []string) error {
+	live, err := s.get(ctx)
+	if err != nil {
+		return err
+	}
+	patch := kube.Patch{Metadata: kube.PatchMetadata{Annotations: sink.Edits(live.Annotations, map[string]string{claimPrefix + in.Private.Mark: ""}, nil)}}
+	if !in.Model.KeepExisting.ValueBool() {
+		patch.Data = removals(live, claimsOn(live)[in.Private.Mark].keys)
+		maps.DeleteFunc(patch.Data, func(key string, _ []byte) bool { return slices.Contains(spared, key) })
+	}
+	_, err = s.patch(ctx, live, patch)
+	return err
+}

@@ -1,0 +1,207 @@
+package kubesecret
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"terraform-provider-mayfly/internal/call"
+	"terraform-provider-mayfly/internal/clients"
+	"terraform-provider-mayfly/internal/fault"
+	"terraform-provider-mayfly/internal/kube"
+	"terraform-provider-mayfly/internal/sink"
+)
+
+// Secret is the resource mayfly_kubernetes_secret.
+func Secret() resource.Resource {
+	return sink.New(wholeStore{})
+}
+
+type (
+	wholeStore    struct{}
+	wholeInstance = sink.Instance[wholeModel, struct{}]
+	wholePlanning = sink.Planning[wholeModel, struct{}]
+)
+
+var _ interface {
+	sink.Mover[wholeModel]
+	sink.Finisher[wholeModel, struct{}]
+} = wholeStore{}
+
+func (wholeStore) Kind() sink.Kind {
+	return sink.Kind{
+		Name: "kubernetes_secret", Noun: "Secret", Value: "data_wo", Pin: "data_wo_revision",
+		Scope: sink.WholeObject, Keyed: true, ShowsIdentity: true,
+		MovedFrom: []string{"kubernetes_secret", "kubernetes_secret_v1"}, Identity: identityAttributes(), ImportID: importID,
+	}
+}
+
+func (wholeStore) Arguments(m *wholeModel) sink.Arguments {
+	meta := m.meta()
+	arguments := m.arguments(meta.location, m.BinaryPin)
+	if meta.Name.ValueString() == "" {
+		arguments.Name += meta.GenerateName.ValueString()
+	}
+	return arguments
+}
+
+func (wholeStore) Identity(m *wholeModel) []types.String { return m.meta().identity() }
+
+func (wholeStore) Content(config *wholeModel, diags *diag.Diagnostics) sink.Content {
+	return config.content(diags)
+}
+
+func (wholeStore) Validate(config *wholeModel, content sink.Content, diags *diag.Diagnostics) {
+	validateData(config.Type.ValueString(), content, diags)
+	annotations := config.meta().Annotations
+	if _, named := annotations.Elements()[kube.ServiceAccountAnnotation]; config.Type.ValueString() == kube.TypeServiceAccountToken && !named && !annotations.IsUnknown() {
+		diags.AddAttributeError(metadataPath("annotations"), "Missing service account",
+			fmt.Sprintf("A Secret of type %s needs the annotation %q.", kube.TypeServiceAccountToken, kube.ServiceAccountAnnotation))
+	}
+}
+
+func (wholeStore) Plan(ctx context.Context, p *wholePlanning) {
+	meta := p.Model.meta()
+	if p.Prior == nil {
+		p.Model.ID = meta.id()
+		clients.Report(p.Diags, p.CheckKube(ctx))
+		return
+	}
+	prior, generated := p.Prior.meta(), p.Config.meta().Name.IsNull()
+	// An imported Secret keeps a name that fits the prefix.
+	fits := prior.GenerateName.IsNull() && strings.HasPrefix(prior.Name.ValueString(), namePrefix(meta.GenerateName.ValueString()))
+	switch {
+	case !generated:
+		p.ReplaceIfChanged(metadataPath("name"), meta.Name, prior.Name)
+	case fits && !meta.GenerateName.IsUnknown(), meta.GenerateName.Equal(prior.GenerateName):
+		meta.Name = prior.Name
+	default:
+		p.Replace(metadataPath("name"), !meta.GenerateName.IsUnknown())
+	}
+	p.ReplaceIfChanged(metadataPath("namespace"), meta.Namespace, prior.Namespace)
+	p.ReplaceIfChanged(path.Root("type"), p.Model.Type, p.Prior.Type)
+	if p.Prior.Immutable.ValueBool() {
+		p.ReplaceIfChanged(path.Root("immutable"), p.Model.Immutable, p.Prior.Immutable)
+		p.Immutable, p.OrderMatters = path.Root("revision"), generated
+	}
+	p.Model.ID, p.Model.Revision, meta.UID = meta.id(), p.Prior.Revision, prior.UID
+}
+
+func (wholeStore) Unsettle(p *wholePlanning, reach sink.Reach) {
+	meta := p.Model.meta()
+	if reach >= sink.Revision {
+		p.Model.Revision = types.StringUnknown()
+	}
+	if reach >= sink.Identity {
+		meta.UID = types.StringUnknown()
+	}
+	if reach >= sink.Place && p.Config.meta().Name.IsNull() {
+		p.Model.ID, meta.Name = types.StringUnknown(), types.StringUnknown()
+	}
+}
+
+func (wholeStore) Open(ctx context.Context, in *wholeInstance) (sink.Object[wholeModel, struct{}], error) {
+	live, err := open(ctx, in.Clients, in.Model.meta().location)
+	if err != nil {
+		return nil, err
+	}
+	return &wholeSecret{live}, nil
+}
+
+// Finish waits for the cluster to fill a service account's token Secret.
+func (wholeStore) Finish(ctx context.Context, in *wholeInstance) error {
+	if in.Model.Type.ValueString() != kube.TypeServiceAccountToken || !in.Model.WaitForToken.ValueBool() {
+		return nil
+	}
+	ctx = call.For(ctx, "get a token into Secret", in.Model.ID.ValueString())
+	s, err := open(ctx, in.Clients, in.Model.meta().location)
+	if err != nil {
+		return err
+	}
+	filled := func(live *kube.Secret, err error) bool { return err != nil || len(live.Data["token"]) > 0 }
+	live, err := call.Until(ctx, in.Policy().Timeout, func() (*kube.Secret, error) { return s.GetSecret(ctx, s.namespace, s.name) }, filled)
+	if fault.Is(err, fault.NotFound) || !filled(live, err) {
+		return s.Fail(ctx, &fault.Error{
+			Cause: "The cluster deleted the Secret, or added no token within the timeout.",
+			Fix:   "Check that the service account exists, or set `wait_for_service_account_token = false`.",
+		})
+	}
+	return err
+}
+
+func adoptedWhole(at location) *wholeModel {
+	none := types.MapNull(types.StringType)
+	return &wholeModel{shared: adopted(at), Metadata: []wholeMetadata{{location: at, Labels: none, Annotations: none}}, WaitForToken: types.BoolValue(true)}
+}
+
+func (wholeStore) Import(ctx context.Context, in *wholeInstance, id string) error {
+	at, err := parseImportID(ctx, id)
+	if err != nil {
+		return err
+	}
+	s, err := open(ctx, in.Clients, at)
+	if err != nil {
+		return err
+	}
+	live, err := s.get(ctx)
+	if err == nil {
+		in.Model = adoptedWhole(at)
+		refreshWhole(in, live)
+	}
+	return err
+}
+
+// peerSecret is hashicorp/kubernetes' state, less its values.
+type peerSecret struct {
+	Metadata []struct {
+		Name         string            `json:"name"`
+		GenerateName string            `json:"generate_name"`
+		Namespace    string            `json:"namespace"`
+		UID          string            `json:"uid"`
+		Labels       map[string]string `json:"labels"`
+		Annotations  map[string]string `json:"annotations"`
+	} `json:"metadata"`
+	Type         string               `json:"type"`
+	Immutable    bool                 `json:"immutable"`
+	WaitForToken *bool                `json:"wait_for_service_account_token"`
+	Data         map[string]discarded `json:"data"`
+	BinaryData   map[string]discarded `json:"binary_data"`
+}
+
+// discarded is a JSON value that is never kept.
+type discarded struct{}
+
+func (*discarded) UnmarshalJSON([]byte) error { return nil }
+
+func (wholeStore) Move(peerState []byte) (*wholeModel, sink.Private, bool) {
+	var peer peerSecret
+	if json.Unmarshal(peerState, &peer) != nil || len(peer.Metadata) != 1 {
+		return nil, sink.Private{}, false
+	}
+	from := peer.Metadata[0]
+	maps.DeleteFunc(from.Annotations, func(name, _ string) bool {
+		// kubectl keeps a copy of the data in its annotation.
+		return name == "kubectl.kubernetes.io/last-applied-configuration" || strings.HasPrefix(name, annotationPrefix)
+	})
+
+	state := adoptedWhole(location{Name: types.StringValue(from.Name), Namespace: types.StringValue(cmp.Or(from.Namespace, defaultNamespace))})
+	meta := state.meta()
+	meta.GenerateName, meta.UID = sink.StringOrNull(from.GenerateName), types.StringValue(from.UID)
+	meta.Labels, meta.Annotations = sink.MapOrNull(from.Labels), sink.MapOrNull(from.Annotations)
+	state.Type, state.Immutable = types.StringValue(cmp.Or(peer.Type, kube.TypeOpaque)), types.BoolValue(peer.Immutable)
+	state.WaitForToken = types.BoolValue(peer.WaitForToken == nil || *peer.WaitForToken)
+	state.Revision = meta.UID
+
+	listed := slices.AppendSeq(slices.Collect(maps.Keys(peer.Data)), maps.Keys(peer.BinaryData))
+	ours := slices.DeleteFunc(listed, func(key string) bool { return kube.ControllerKey(peer.Type, key) })
+	return state, sink.Private{Inherited: slices.Sorted(slices.Values(ours))}, from.Name != "" && from.UID != ""
+}

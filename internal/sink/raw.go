@@ -1,0 +1,77 @@
+package sink
+
+import (
+	"context"
+	"maps"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+)
+
+// getter is a configuration, a plan or a state.
+type getter interface {
+	Get(ctx context.Context, target any) diag.Diagnostics
+}
+
+// decode gives nil for a null plan or state.
+func decode[M any](ctx context.Context, from getter, diags *diag.Diagnostics) *M {
+	var model *M
+	diags.Append(from.Get(ctx, &model)...)
+	return model
+}
+
+func members(object tftypes.Value) map[string]tftypes.Value {
+	var all map[string]tftypes.Value
+	_ = object.As(&all) // A null or unknown object has none.
+	return all
+}
+
+// fillUnknownBlocks stands a block of unknown arguments in for each dynamic block
+// that is not known yet, since a model cannot hold that. It also returns what it replaced.
+func fillUnknownBlocks(object tftypes.Value) (tftypes.Value, map[string]tftypes.Value) {
+	replaced, filled := map[string]tftypes.Value{}, map[string]tftypes.Value{}
+	for name, value := range members(object) {
+		list, _ := value.Type().(tftypes.List)
+		block, isBlock := list.ElementType.(tftypes.Object)
+		var blocks []tftypes.Value
+		if !isBlock || (value.As(&blocks) == nil && (len(blocks) != 1 || blocks[0].IsKnown())) {
+			continue
+		}
+		arguments := map[string]tftypes.Value{}
+		for argument, argumentType := range block.AttributeTypes {
+			arguments[argument] = tftypes.NewValue(argumentType, tftypes.UnknownValue)
+		}
+		replaced[name], filled[name] = value, tftypes.NewValue(list, []tftypes.Value{tftypes.NewValue(block, arguments)})
+	}
+	return withMembers(object, filled), replaced
+}
+
+func withMembers(object tftypes.Value, changed map[string]tftypes.Value) tftypes.Value {
+	if len(changed) == 0 {
+		return object
+	}
+	all := maps.Clone(members(object))
+	maps.Copy(all, changed)
+	return tftypes.NewValue(object.Type(), all)
+}
+
+// settle records the plan, with what it left unknown taken from the model. Terraform
+// refuses a result that differs from a known part of the plan; a refresh mends those.
+func settle[M any](ctx context.Context, plan tfsdk.Plan, model *M, state *tfsdk.State, diags *diag.Diagnostics) {
+	if diags.Append(state.Set(ctx, model)...); diags.HasError() {
+		return
+	}
+	result := state.Raw
+	settled, err := tftypes.Transform(plan.Raw, func(at *tftypes.AttributePath, planned tftypes.Value) (tftypes.Value, error) {
+		if planned.IsKnown() {
+			return planned, nil
+		}
+		found, _, err := tftypes.WalkAttributePath(result, at)
+		value, _ := found.(tftypes.Value)
+		return value, err
+	})
+	if err == nil {
+		state.Raw = settled
+	}
+}

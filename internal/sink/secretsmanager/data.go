@@ -1,0 +1,186 @@
+package secretsmanager
+
+import (
+	"context"
+	"strings"
+	"unicode"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"terraform-provider-mayfly/internal/awsclient"
+	"terraform-provider-mayfly/internal/fault"
+	"terraform-provider-mayfly/internal/sink"
+)
+
+// Data is the resource mayfly_secretsmanager_secret_data.
+func Data() resource.Resource {
+	return sink.New(dataStore{})
+}
+
+type (
+	dataStore    struct{}
+	dataInstance = sink.Instance[dataModel, private]
+	dataPlanning = sink.Planning[dataModel, private]
+)
+
+type dataModel struct {
+	target
+	Data        types.Map    `tfsdk:"data_wo"`
+	Pin         types.String `tfsdk:"data_wo_revision"`
+	ReleaseKeys types.Set    `tfsdk:"release_keys"`
+}
+
+func dataTarget(m *dataModel) *target { return &m.target }
+
+func (dataStore) Kind() sink.Kind {
+	return sink.Kind{
+		Name: "secretsmanager_secret_data", Noun: "secret", Value: "data_wo", Pin: "data_wo_revision",
+		Scope: sink.SomeKeys, Keyed: true, ShowsIdentity: true, Guarded: true, SharesWrites: true,
+		Identity: identityAttributes(), ImportID: sink.RegionalImportID,
+	}
+}
+
+func (dataStore) Schema() schema.Schema {
+	return schema.Schema{
+		Version: 1,
+		MarkdownDescription: "Owns some keys of a Secrets Manager secret that is a JSON object, or has no value yet. Any number of these can share a secret, " +
+			"from one configuration or several, and none loses another's key. The values never reach state or a plan. Destroy leaves the keys in place.",
+		Attributes: withTarget(map[string]schema.Attribute{
+			"data_wo": schema.MapAttribute{
+				Optional: true, WriteOnly: true, Sensitive: true, ElementType: types.StringType,
+				MarkdownDescription: "The values, by key. This must be set. They are written as JSON strings, and the secret's other members keep their type and digits. " +
+					"A key that is dropped from here is removed, unless `release_keys` names it.",
+			},
+			"data_wo_revision": sink.PinAttribute("the content of `data_wo`"),
+			"overwrite": schema.BoolAttribute{
+				Optional: true, MarkdownDescription: "Replace a key that is already there with another value, instead of refusing.",
+			},
+			"keep_existing": sink.KeepExistingAttribute(sink.AllOrNone),
+			"release_keys":  sink.ReleaseKeysAttribute(),
+			"id":            schema.StringAttribute{Computed: true, MarkdownDescription: "The same as `secret_id`, which is also the import ID."},
+			"version_id": schema.StringAttribute{
+				Computed: true,
+				MarkdownDescription: "ID of the version that this resource last wrote, or found its keys in. Other writers may have made later ones. " +
+					"Give it to a source's `wait_for` to read the secret back in the same apply.",
+			},
+		}),
+	}
+}
+
+func (dataStore) Arguments(m *dataModel) sink.Arguments {
+	arguments := m.arguments(m.Pin)
+	arguments.ReleaseKeys = m.ReleaseKeys
+	return arguments
+}
+
+func (dataStore) Identity(m *dataModel) []types.String { return m.identity() }
+
+func (dataStore) Content(config *dataModel, diags *diag.Diagnostics) sink.Content {
+	return sink.Keyed(keyProblem, diags, sink.Map{Name: "data_wo", Entries: config.Data})
+}
+
+// keyProblem is stricter than JSON, because key names reach state and messages.
+func keyProblem(key string) string {
+	switch {
+	case key == "":
+		return "is empty"
+	case len(key) > 256:
+		return "is longer than 256 bytes"
+	case strings.ContainsFunc(key, unicode.IsControl):
+		return "has a line break or another control character"
+	}
+	return ""
+}
+
+func (dataStore) Validate(_ *dataModel, content sink.Content, diags *diag.Diagnostics) {
+	size := 0
+	for key, value := range content.Values {
+		size += len(key) + len(value)
+	}
+	if size > maxValueSize {
+		diags.AddError(invalidValue, tooLarge)
+	}
+}
+
+func (dataStore) Plan(ctx context.Context, p *dataPlanning) {
+	plan(ctx, p, dataTarget)
+	p.Model.ID = p.Model.SecretID
+}
+
+func (dataStore) Unsettle(p *dataPlanning, reach sink.Reach) { unsettle(p, &p.Model.target, reach) }
+
+func (dataStore) Open(ctx context.Context, in *dataInstance) (sink.Object[dataModel, private], error) {
+	live, err := open(ctx, in, dataTarget, !in.Model.Pin.IsNull())
+	if err != nil {
+		return nil, err
+	}
+	return &members{secret: live}, nil
+}
+
+func (dataStore) Import(ctx context.Context, in *dataInstance, id string) error {
+	found, err := lookUp(ctx, in, id)
+	found.ID = found.SecretID
+	in.Model = &dataModel{target: found, Data: types.MapNull(types.StringType), ReleaseKeys: types.SetNull(types.StringType)}
+	return err
+}
+
+// members is the top level of a live secret's JSON.
+type members struct {
+	secret
+	read sink.Once[awsclient.Members]
+}
+
+var _ sink.Guarded = &members{}
+
+func (m *members) IsOurs(ctx context.Context, _ *dataInstance) (bool, error)  { return m.isOurs(ctx) }
+func (m *members) Refresh(ctx context.Context, _ *dataInstance) (bool, error) { return m.isOurs(ctx) }
+
+func (m *members) get(ctx context.Context) (awsclient.Members, error) {
+	return m.read.Get(func() (awsclient.Members, error) {
+		live, err := m.describe(ctx)
+		if err != nil {
+			return awsclient.Members{}, err
+		}
+		return m.ReadMembers(ctx, live)
+	})
+}
+
+func (m *members) Values(ctx context.Context) (sink.Values, error) {
+	live, err := m.get(ctx)
+	values := sink.Values{}
+	for key, value := range live.Values {
+		values[key] = []byte(value)
+	}
+	return values, err
+}
+
+// Write goes ahead only if the keys that it changes are still as they were
+// read. Other keys may change meanwhile, and are kept.
+func (m *members) Write(ctx context.Context, in *dataInstance, change sink.Change) error {
+	return m.write(ctx, &in.Model.target, &in.Own, change, func(arn string) (string, error) {
+		read, err := m.get(ctx)
+		if err != nil {
+			return "", err
+		}
+		versionID, err := m.EditMembers(ctx, arn, func(current awsclient.Members) (map[string]*string, error) {
+			edits := map[string]*string{}
+			for key, value := range change.Values {
+				was, had := read.Values[key]
+				if now, has := current.Values[key]; has != had || now != was {
+					return nil, m.Fail(ctx, &fault.Error{Code: sink.CodeRaced, Cause: "Another writer keeps changing the same keys.", Fix: "Declare each key in one resource only."})
+				}
+				if edits[key] = nil; value != nil {
+					edits[key] = new(string(value))
+				}
+			}
+			return edits, nil
+		})
+		if !awsclient.MayHaveLanded(err) && !fault.HasCode(err, sink.CodeRaced) {
+			err = refused(err)
+		}
+		return versionID, err
+	})
+}

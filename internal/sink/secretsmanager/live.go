@@ -1,0 +1,216 @@
+// Package secretsmanager holds the two stores that write to a Secrets Manager
+// secret: one owns its current value, and the other some keys of that value.
+// Neither creates or deletes the secret.
+package secretsmanager
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"terraform-provider-mayfly/internal/awsclient"
+	"terraform-provider-mayfly/internal/call"
+	"terraform-provider-mayfly/internal/check"
+	"terraform-provider-mayfly/internal/fault"
+	"terraform-provider-mayfly/internal/sink"
+)
+
+// target is in both stores' models.
+type target struct {
+	ID           types.String `tfsdk:"id"`
+	ARN          types.String `tfsdk:"arn"`
+	VersionID    types.String `tfsdk:"version_id"`
+	Region       types.String `tfsdk:"region"`
+	SecretID     types.String `tfsdk:"secret_id"`
+	Overwrite    types.Bool   `tfsdk:"overwrite"`
+	KeepExisting types.Bool   `tfsdk:"keep_existing"`
+}
+
+// private is both stores' own private state.
+type private struct {
+	// WrittenAt is when the resource last wrote, in Unix seconds.
+	WrittenAt int64 `json:"written_at,omitempty"`
+}
+
+// mayLag reports whether the last write is so recent that a read may not show it yet.
+func (p private) mayLag() bool {
+	return time.Since(time.Unix(p.WrittenAt, 0)) < time.Minute
+}
+
+func withTarget(own map[string]schema.Attribute) map[string]schema.Attribute {
+	own["secret_id"] = schema.StringAttribute{
+		Required: true, Validators: check.NotEmpty,
+		MarkdownDescription: "Name or ARN of the secret, which must exist by apply. Another spelling of the same secret writes nothing, and another secret is treated as on a create.",
+	}
+	own["region"] = sink.RegionAttribute("that of `secret_id` if it is an ARN, and otherwise to the provider's")
+	own["arn"] = schema.StringAttribute{Computed: true, MarkdownDescription: "ARN of the secret."}
+	return own
+}
+
+func identityAttributes() []sink.IdentityAttribute {
+	return sink.RegionalIdentity("secret_id", "Name or ARN of the secret.")
+}
+
+func (t *target) identity() []types.String { return []types.String{t.SecretID, t.Region} }
+
+func (t *target) arguments(pins ...types.String) sink.Arguments {
+	return sink.Arguments{
+		Name: t.SecretID.ValueString(), Address: sink.RegionalAddress("secretsmanager", t.Region, t.SecretID),
+		Pins: pins, Overwrite: t.Overwrite, KeepExisting: t.KeepExisting,
+	}
+}
+
+// plan never asks for a replacement: destroy leaves the value, so naming another secret is an update.
+func plan[M any](ctx context.Context, p *sink.Planning[M, private], targetOf func(*M) *target) {
+	planned, configured, prior := targetOf(p.Model), targetOf(p.Config), &target{}
+	if p.Prior != nil {
+		prior = targetOf(p.Prior)
+		planned.ARN, planned.VersionID = prior.ARN, prior.VersionID
+	}
+	if configured.Region.IsNull() && planned.SecretID.IsUnknown() {
+		planned.Region = types.StringUnknown()
+	} else {
+		planned.Region = p.Region(ctx, configured.Region, awsclient.RegionOf(planned.SecretID.ValueString()), prior.Region)
+	}
+}
+
+func unsettle[M any](p *sink.Planning[M, private], planned *target, reach sink.Reach) {
+	if reach >= sink.Revision {
+		planned.VersionID = types.StringUnknown()
+	}
+	if reach >= sink.Identity {
+		planned.ARN = types.StringUnknown()
+	}
+	p.UnsettleRegion(&planned.Region, reach)
+}
+
+// secret is what both stores do with a live secret.
+type secret struct {
+	*awsclient.Client
+
+	id     string
+	pinned bool
+	prior  target // zero if there is no state
+	// expected says that the secret was there, or may just have been made, so "not found" may be a lag.
+	expected bool
+	// awaited is a version that was written so recently that a description may lack it.
+	awaited string
+	// arn is set if the secret is taken to be the one in state without a look.
+	arn         string
+	description sink.Once[awsclient.SecretDescription]
+}
+
+func open[M any](ctx context.Context, in *sink.Instance[M, private], targetOf func(*M) *target, pinned bool) (secret, error) {
+	t := targetOf(in.Model)
+	client, err := in.InRegion(ctx, t.Region)
+	s := secret{Client: client, id: t.SecretID.ValueString(), pinned: pinned, expected: call.IsAfterWrites(ctx)}
+	if in.Prior != nil {
+		s.prior = *targetOf(in.Prior)
+	}
+	if in.Prior == nil || !t.SecretID.Equal(s.prior.SecretID) || !t.Region.Equal(s.prior.Region) {
+		return s, err
+	}
+	s.expected = true
+	if !pinned && in.Own.mayLag() {
+		s.awaited = s.prior.VersionID.ValueString()
+	}
+	if pinned && in.Config != nil && !in.Private.Stale {
+		// The refresh has checked this ARN, and a call by ARN can reach no other secret.
+		s.id, s.arn = s.prior.ARN.ValueString(), s.prior.ARN.ValueString()
+	}
+	return s, err
+}
+
+// describe asks by the ID as it is configured. Only AWS can say which secret that names.
+func (s *secret) describe(ctx context.Context) (awsclient.SecretDescription, error) {
+	return s.description.Get(func() (awsclient.SecretDescription, error) {
+		live, err := call.Until(ctx, call.Lag, func() (awsclient.SecretDescription, error) { return s.DescribeSecret(ctx, s.id) },
+			func(live awsclient.SecretDescription, err error) bool {
+				return !s.expected || sink.CaughtUp(s.awaited == "" || slices.Contains(live.Labelled, s.awaited) || live.ARN != s.prior.ARN.ValueString(), err)
+			})
+		if fault.Is(err, fault.NotFound) {
+			failure := fault.From(err)
+			failure.Fix = "This resource only writes to a secret. Check the name, the region and the account, and refer to the resource that makes the secret, so that it comes first."
+			return live, failure
+		}
+		return live, err
+	})
+}
+
+func (s *secret) resolve(ctx context.Context) (arn string, err error) {
+	if s.arn != "" {
+		return s.arn, nil
+	}
+	live, err := s.describe(ctx)
+	return live.ARN, err
+}
+
+func (s *secret) isOurs(ctx context.Context) (bool, error) {
+	arn, err := s.resolve(ctx)
+	return err == nil && arn == s.prior.ARN.ValueString(), err
+}
+
+func (s *secret) Permits(ctx context.Context, use sink.Use) error {
+	if !use.Writing {
+		return nil
+	}
+	live, err := s.describe(ctx)
+	if err != nil {
+		return err
+	}
+	return refused(s.CheckWritable(ctx, live))
+}
+
+func refused(err error) error {
+	if err == nil {
+		return nil
+	}
+	failure := fault.From(err)
+	failure.Code = sink.CodeRefused
+	return failure
+}
+
+// write calls put if there is anything to write, and records the version that holds the content.
+func (s *secret) write(ctx context.Context, t *target, own *private, change sink.Change, put func(arn string) (versionID string, err error)) error {
+	arn, err := s.resolve(ctx)
+	if err != nil {
+		return err
+	}
+	versionID := s.prior.VersionID.ValueString()
+	if len(change.Values) > 0 {
+		if versionID, err = put(arn); err != nil {
+			return err
+		}
+		own.WrittenAt = time.Now().Unix()
+	} else if s.description.Done() && (change.TakeOver || !s.pinned) {
+		live, _ := s.describe(ctx)
+		versionID = live.CurrentID
+	}
+	t.ARN, t.Region, t.VersionID = types.StringValue(arn), types.StringValue(s.Region()), types.StringValue(versionID)
+	return nil
+}
+
+// lookUp finds the secret of an import ID. Whichever version the ID names, the resource takes over the current one.
+func lookUp[M any](ctx context.Context, in *sink.Instance[M, private], importID string) (target, error) {
+	id, region := sink.SplitImportID(importID)
+	secretID, _, _ := strings.Cut(id, "|")
+	client, err := in.InRegion(ctx, region)
+	if err != nil {
+		return target{}, err
+	}
+	live, err := call.Until(ctx, call.Lag, func() (awsclient.SecretDescription, error) { return client.DescribeSecret(ctx, secretID) },
+		func(live awsclient.SecretDescription, err error) bool {
+			return sink.CaughtUp(live.CurrentID != "", err)
+		})
+	if err == nil && live.CurrentID == "" {
+		err = client.Fail(ctx, &fault.Error{Cause: "The secret has no value yet.", Fix: "Drop the import: creating the resource writes the first value."})
+	}
+	return target{
+		SecretID: types.StringValue(secretID), Region: types.StringValue(client.Region()),
+		ARN: types.StringValue(live.ARN), VersionID: types.StringValue(live.CurrentID),
+	}, err
+}

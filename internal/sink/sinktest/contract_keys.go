@@ -1,0 +1,152 @@
+package sinktest
+
+import (
+	"fmt"
+	"maps"
+	"sync"
+)
+
+func merged(parts ...Data) Data {
+	all := Data{}
+	for _, part := range parts {
+		maps.Copy(all, part)
+	}
+	return all
+}
+
+// keyClauses say which keys of a map are a sink's own.
+func keyClauses() []clause {
+	return []clause{
+		{"a dropped key is removed with a warning, and others' keys stay", keyed, func(s *trial) {
+			kept, theirs := s.values, Data{"theirs": fresh()}
+			s.values = merged(kept, Data{"dropped": fresh()})
+			s.apply()
+			s.Edit("one", theirs)
+			s.settled()
+			s.values = kept
+			s.apply().warns(`removes "dropped"`, "release_keys")
+			s.holds("one", merged(kept, theirs))
+		}},
+
+		{"whoever owns the object gets a key by declaring it", func(t Traits) bool { return t.Keyed && t.Owns }, func(s *trial) {
+			s.apply()
+			kept, theirs := s.values, Data{"theirs": fresh()}
+			s.Edit("one", theirs)
+			s.values = merged(kept, theirs)
+			s.apply()
+			s.values = kept
+			s.apply()
+			s.holds("one", kept)
+		}},
+
+		{"a released key stays, under an unchanged pin too", keyed, func(s *trial) {
+			kept := s.values
+			s.values, s.pin = merged(kept, Data{"released": fresh()}), "1"
+			s.apply()
+			all := s.live()
+			s.release = []string{"released"}
+			s.plan(flags{}).fails("both declared and released")
+			s.values = kept
+			s.apply().isSilent()
+			s.release, s.pin = nil, "2"
+			s.apply().isSilent()
+			s.holds("one", all)
+		}},
+
+		{"other keys under an unchanged pin fail the plan", keyed, func(s *trial) {
+			s.pin = "1"
+			s.apply()
+			s.values = Data{"added": fresh()}
+			s.plan(flags{}).fails(`its pin has not: "added", "password"`, s.Pin, "release_keys")
+		}},
+
+		{"keep_existing refuses a mixture of present and absent keys", keyed, func(s *trial) {
+			theirs := s.theirs("one")
+			s.values, s.pin, s.keepExisting = Data{Key: fresh(), "user": fresh()}, "1", true
+			s.run(flags{}).fails(`has "password" and lacks "user"`)
+			s.holds("one", theirs)
+		}},
+
+		{"a key whose reply was lost is removed once it is dropped", keyed, func(s *trial) {
+			s.apply()
+			kept := s.values
+			s.values = merged(kept, Data{"added": fresh()})
+			s.LoseReply()
+			s.run(flags{}).ownsUp()
+			s.values = kept
+			s.apply()
+			s.holds("one", kept)
+		}},
+
+		{"a replacement that creates first removes a dropped key, and keeps a released one", deletesKeys, func(s *trial) {
+			released := Data{"released": fresh()}
+			s.values, s.overwrite = merged(s.values, released, Data{"dropped": fresh()}), new(true)
+			s.apply()
+			s.values, s.release = Data{Key: fresh()}, []string{"released"}
+			s.run(replacing(true)).succeeds()
+			s.holds("one", merged(s.values, released))
+		}},
+
+		{"destroy removes its keys or leaves them, and never another's", shares, func(s *trial) {
+			theirs := Data{"theirs": fresh()}
+			s.Edit("one", theirs)
+			s.apply()
+			if s.destroy(); s.RemovesKeys {
+				s.holds("one", theirs)
+			}
+			s.pin, s.keepExisting = "1", true
+			s.apply()
+			s.destroy()
+			s.holds("one", merged(s.values, theirs))
+		}},
+
+		{"destroy leaves a key that a successor has taken", shares, func(s *trial) {
+			s.apply()
+			successor := s.other()
+			successor.apply()
+			s.settled()
+			s.destroy()
+			s.holds("one", s.values)
+			successor.settled()
+		}},
+
+		{"a key that an update adds is refused if another writer has it", shares, func(s *trial) {
+			s.apply()
+			s.Edit("one", Data{"theirs": fresh()})
+			before := s.live()
+			s.values = Data{Key: fresh(), "theirs": fresh()}
+			s.run(flags{}).fails(`already has "theirs"`, "left untouched")
+			s.holds("one", before)
+		}},
+
+		{"of two resources with one key, the second is refused even with overwrite", shares, func(s *trial) {
+			s.overwrite = new(true)
+			second := s.other()
+			second.values = Data{Key: fresh()}
+			ours, theirs, process := s.plan(flags{}).succeeds(), second.plan(flags{}).succeeds(), s.process()
+			s.carryOut(ours, process).succeeds()
+			second.carryOut(theirs, process).fails(`declares "password" with another value`)
+			s.holds("one", s.values)
+		}},
+
+		{"many resources write one object at once", shares, func(s *trial) {
+			want, writers, outcomes := Data{}, make([]*trial, 5), make([]outcome, 5)
+			for i := range writers {
+				writers[i] = s.other()
+				writers[i].values = Data{fmt.Sprint("key", i): fresh()}
+				maps.Copy(want, writers[i].values)
+				outcomes[i] = writers[i].plan(flags{}).succeeds()
+			}
+			var group sync.WaitGroup
+			process := s.process()
+			for i, writer := range writers {
+				group.Go(func() { outcomes[i] = writer.carryOut(outcomes[i], process) })
+			}
+			group.Wait()
+			for _, o := range outcomes {
+				o.succeeds()
+			}
+			s.holds("one", want)
+		}},
+	}
+}
