@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"net/http"
 	"os"
+	"os/exec"
 	"path/filepath"
 
 	"k8s.io/client-go/tools/clientcmd"
@@ -22,69 +23,84 @@ type Cluster struct {
 	// Both sign in as an administrator.
 	Token  string
 	Client KeyPair
+	// Signer signs the certificate requests that are approved. The cluster
+	// accepts its client certificates.
+	Signer KeyPair
 	// AuditLog records who created each Secret and ConfigMap.
 	AuditLog string
 
-	http *http.Client
+	http   *http.Client
+	access accessEntries
 }
 
 const auditPolicy = `{"apiVersion": "audit.k8s.io/v1", "kind": "Policy", "omitStages": ["RequestReceived"],
   "rules": [{"level": "Metadata", "verbs": ["create"], "resources": [{"resources": ["secrets", "configmaps"]}]}]}`
 
 func (s *Stack) startCluster(ctx context.Context) error {
-	etcdPort, err1 := freePort()
-	peerPort, err2 := freePort()
-	port, err3 := freePort()
-	serving, err4 := SelfSigned("kubernetes")
-	client, err5 := SelfSigned("certificate-admin", "system:masters")
-	if err := errors.Join(err1, err2, err3, err4, err5); err != nil {
+	serving, err1 := SelfSigned("kubernetes")
+	client, err2 := SelfSigned("certificate-admin", "system:masters")
+	signer, err3 := SelfSigned("signer")
+	if err := errors.Join(err1, err2, err3); err != nil {
 		return err
 	}
 	authority := x509.NewCertPool()
 	authority.AppendCertsFromPEM([]byte(serving.Certificate))
 	c := &Cluster{
-		Host: "https://127.0.0.1:" + port, Serving: serving, Client: client, Token: rand.Text(), AuditLog: filepath.Join(s.Dir, "audit.log"),
+		Serving: serving, Client: client, Signer: signer, Token: rand.Text(), AuditLog: filepath.Join(s.Dir, "audit.log"),
 		http: &http.Client{Transport: &http.Transport{TLSClientConfig: &tls.Config{RootCAs: authority}, MaxIdleConnsPerHost: 64}},
 	}
 	s.Cluster = c
 
 	for name, content := range map[string]string{
-		"serving.crt": serving.Certificate, "serving.key": serving.Key, "client-ca.crt": client.Certificate,
-		"tokens.csv": c.Token + ",admin,admin,system:masters\n", "audit.json": auditPolicy,
-		"webhook.kubeconfig": Kubeconfig(s.serve(http.HandlerFunc(reviewToken), nil).URL, "", ""),
-		"admin.kubeconfig":   Kubeconfig(c.Host, serving.Certificate, c.Token),
+		"serving.crt": serving.Certificate, "serving.key": serving.Key,
+		"signer.crt": signer.Certificate, "signer.key": signer.Key,
+		"client-ca.crt": client.Certificate + signer.Certificate,
+		"tokens.csv":    c.Token + ",admin,admin,system:masters\n", "audit.json": auditPolicy,
+		"webhook.kubeconfig": Kubeconfig(s.serve(http.HandlerFunc(c.access.reviewToken), nil).URL, "", ""),
 	} {
 		if err := os.WriteFile(filepath.Join(s.Dir, name), []byte(content), 0o600); err != nil {
 			return err
 		}
 	}
+	if err := s.startAPIServer(ctx); err != nil {
+		return err
+	}
+	if err := os.WriteFile(filepath.Join(s.Dir, "admin.kubeconfig"), []byte(Kubeconfig(c.Host, serving.Certificate, c.Token)), 0o600); err != nil {
+		return err
+	}
+	_, err := s.start(s.Command("kube-controller-manager", "--kubeconfig=admin.kubeconfig", "--secure-port=0", "--leader-elect=false",
+		"--controllers=serviceaccount-token-controller,certificatesigningrequest-signing-controller",
+		"--service-account-private-key-file=serving.key", "--root-ca-file=serving.crt",
+		"--cluster-signing-cert-file=signer.crt", "--cluster-signing-key-file=signer.key"))
+	return err
+}
 
-	etcdURL, peerURL := "http://127.0.0.1:"+etcdPort, "http://127.0.0.1:"+peerPort
-	etcd, err := s.start("etcd", "--data-dir=etcd", "--unsafe-no-fsync", "--listen-client-urls="+etcdURL, "--advertise-client-urls="+etcdURL,
-		"--listen-peer-urls="+peerURL, "--initial-advertise-peer-urls="+peerURL, "--initial-cluster=default="+peerURL)
+func (s *Stack) startAPIServer(ctx context.Context) error {
+	etcdPorts, err := s.StartServer(ctx, Server{Ports: 2, Listening: "ready to serve client requests", Command: func(ports []string) *exec.Cmd {
+		clients, peers := "http://127.0.0.1:"+ports[0], "http://127.0.0.1:"+ports[1]
+		return s.Command("etcd", "--data-dir=etcd-"+ports[0], "--unsafe-no-fsync", "--listen-client-urls="+clients, "--advertise-client-urls="+clients,
+			"--listen-peer-urls="+peers, "--initial-advertise-peer-urls="+peers, "--initial-cluster=default="+peers)
+	}})
 	if err != nil {
 		return err
 	}
-	if err := etcd.await(ctx, func() bool { return answers(ctx, http.DefaultClient, etcdURL+"/version") }); err != nil {
-		return err
-	}
-	apiServer, err := s.start("kube-apiserver", "--etcd-servers="+etcdURL, "--bind-address=127.0.0.1", "--advertise-address=127.0.0.1",
-		"--secure-port="+port, "--endpoint-reconciler-type=none", "--service-cluster-ip-range=10.0.0.0/24", "--cert-dir=certs",
-		"--tls-cert-file=serving.crt", "--tls-private-key-file=serving.key", "--client-ca-file=client-ca.crt",
-		"--service-account-key-file=serving.key", "--service-account-signing-key-file=serving.key", "--service-account-issuer="+c.Host,
-		"--authorization-mode=RBAC", "--token-auth-file=tokens.csv", "--audit-policy-file=audit.json", "--audit-log-path="+c.AuditLog,
-		"--authentication-token-webhook-config-file=webhook.kubeconfig", "--authentication-token-webhook-version=v1",
-		"--authentication-token-webhook-cache-ttl=0s")
-	if err != nil {
-		return err
-	}
-	if err := apiServer.await(ctx, func() bool {
-		return answers(ctx, c.http, c.Host+"/readyz") && c.Do(ctx, http.MethodGet, "/api/v1/namespaces/default", "") == nil
-	}); err != nil {
-		return err
-	}
-	_, err = s.start("kube-controller-manager", "--kubeconfig=admin.kubeconfig", "--secure-port=0", "--leader-elect=false",
-		"--controllers=serviceaccount-token-controller", "--service-account-private-key-file=serving.key", "--root-ca-file=serving.crt")
+	c := s.Cluster
+	_, err = s.StartServer(ctx, Server{
+		Ports: 1, Listening: "Serving securely on",
+		Command: func(ports []string) *exec.Cmd {
+			c.Host = "https://127.0.0.1:" + ports[0]
+			return s.Command("kube-apiserver", "--etcd-servers=http://127.0.0.1:"+etcdPorts[0], "--bind-address=127.0.0.1", "--advertise-address=127.0.0.1",
+				"--secure-port="+ports[0], "--endpoint-reconciler-type=none", "--service-cluster-ip-range=10.0.0.0/24", "--cert-dir=certs",
+				"--tls-cert-file=serving.crt", "--tls-private-key-file=serving.key", "--client-ca-file=client-ca.crt",
+				"--service-account-key-file=serving.key", "--service-account-signing-key-file=serving.key", "--service-account-issuer="+c.Host,
+				"--authorization-mode=RBAC", "--token-auth-file=tokens.csv", "--audit-policy-file=audit.json", "--audit-log-path="+c.AuditLog,
+				"--authentication-token-webhook-config-file=webhook.kubeconfig", "--authentication-token-webhook-version=v1",
+				"--authentication-token-webhook-cache-ttl=0s")
+		},
+		Ready: func(ctx context.Context) bool {
+			return answers(ctx, c.http, c.Host+"/readyz") && c.Do(ctx, http.MethodGet, "/api/v1/namespaces/default", "") == nil
+		},
+	})
 	return err
 }
 

@@ -7,6 +7,8 @@ import (
 	"net"
 	"net/http"
 	"path"
+	"sync"
+	"time"
 
 	"sigs.k8s.io/aws-iam-authenticator/pkg/token"
 )
@@ -38,9 +40,31 @@ func (s *Stack) confineDefaultTransport() {
 
 var verifier = token.NewVerifier(EKSClusterName, "aws", Region)
 
+// accessEntries is what EKS knows of the identities that may sign in. Any may,
+// unless its entry is delayed.
+type accessEntries struct {
+	worksFrom sync.Map // a time, by the identity's ARN
+	refused   sync.Map // tokens, whose refusal the API server would cache
+}
+
+// DelayAccess makes an IAM identity's access entry work only after a pause, as
+// a new one does. A token that is refused meanwhile stays refused.
+func (c *Cluster) DelayAccess(identityARN string, pause time.Duration) {
+	c.access.worksFrom.Store(identityARN, time.Now().Add(pause))
+}
+
+func (a *accessEntries) admits(identityARN, bearer string) bool {
+	stored, _ := a.worksFrom.Load(identityARN)
+	if from, delayed := stored.(time.Time); delayed && time.Now().Before(from) {
+		a.refused.Store(bearer, true)
+	}
+	_, refused := a.refused.Load(bearer)
+	return !refused
+}
+
 // reviewToken is the API server's token webhook, as on EKS. A role's members
 // are in the RBAC group of the role's name.
-func reviewToken(w http.ResponseWriter, r *http.Request) {
+func (a *accessEntries) reviewToken(w http.ResponseWriter, r *http.Request) {
 	type user struct {
 		Name   string   `json:"username"`
 		Groups []string `json:"groups"`
@@ -60,7 +84,7 @@ func reviewToken(w http.ResponseWriter, r *http.Request) {
 		w.WriteHeader(http.StatusBadRequest)
 		return
 	}
-	if identity, err := verifier.Verify(review.Spec.Token); err == nil {
+	if identity, err := verifier.Verify(review.Spec.Token); err == nil && a.admits(identity.CanonicalARN, review.Spec.Token) {
 		group := path.Base(identity.CanonicalARN)
 		if group == AdminUser {
 			group = "system:masters"

@@ -1,44 +1,84 @@
 package sandbox
 
 import (
+	"bytes"
 	"context"
-	"crypto/tls"
 	"errors"
 	"fmt"
-	"io"
-	"log"
-	"maps"
 	"net"
-	"net/http"
-	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strings"
 	"time"
 )
 
-const startTimeout = 3 * time.Minute
+const (
+	startTimeout  = 3 * time.Minute
+	startAttempts = 5
+)
+
+// Server is a program that listens on loopback.
+type Server struct {
+	Ports int // how many it needs
+	// Command returns the program, set to listen on the given ports.
+	Command func(ports []string) *exec.Cmd
+	// Listening is text that the program prints once it holds its ports. An
+	// answer on a port would not show that: another program may have taken it.
+	Listening string
+	// Ready, if set, is then asked until it reports that the program can be used.
+	Ready func(context.Context) bool
+}
+
+// StartServer runs a server on free ports until Stop, and returns the ports.
+// Another program can take one before the server binds it, and the server is
+// then started again on others.
+func (s *Stack) StartServer(ctx context.Context, server Server) ([]string, error) {
+	for attempt := 1; ; attempt++ {
+		ports, err := freePorts(server.Ports)
+		if err != nil {
+			return nil, err
+		}
+		p, err := s.start(server.Command(ports))
+		if err != nil {
+			return nil, err
+		}
+		if p.await(ctx, server) {
+			return ports, nil
+		}
+		log := p.output()
+		if ctx.Err() != nil || attempt == startAttempts || !bytes.Contains(log, []byte("ddress already in use")) {
+			return nil, fmt.Errorf("%s did not start; its log ends:\n%s", p.name, log[max(len(log)-2000, 0):])
+		}
+	}
+}
+
+// Command returns one of the tools, to run in the stack's folder with an
+// almost empty environment.
+func (s *Stack) Command(name string, args ...string) *exec.Cmd {
+	cmd := exec.Command(s.Tool("env", name), args...) //nolint:gosec,noctx // A pinned tool, which Stop ends.
+	cmd.Env, cmd.Dir = []string{"HOME=" + s.Dir, "TMPDIR=" + s.Dir, "AWS_EC2_METADATA_DISABLED=true"}, s.Dir
+	cmd.SysProcAttr = childAttributes()
+	return cmd
+}
 
 type process struct {
 	name, log string
 	exited    chan struct{}
 }
 
-// start runs a server from the tools, with an empty environment, until Stop.
-func (s *Stack) start(name string, args ...string) (*process, error) {
-	p := &process{name: name, log: filepath.Join(s.Dir, name+".log"), exited: make(chan struct{})}
-	log, err := os.Create(p.log)
+// start runs a program until Stop, with its output in a file.
+func (s *Stack) start(cmd *exec.Cmd) (*process, error) {
+	name := filepath.Base(cmd.Path)
+	log, err := os.CreateTemp(s.Dir, name+"-*.log")
 	if err != nil {
 		return nil, err
 	}
 	defer func() { _ = log.Close() }()
-	cmd := exec.Command(s.Tool("env", name), args...) //nolint:gosec,noctx // A pinned tool, which Stop ends.
-	cmd.Env, cmd.Dir = []string{"HOME=" + s.Dir, "TMPDIR=" + s.Dir, "AWS_EC2_METADATA_DISABLED=true"}, s.Dir
-	cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = log, log, childAttributes()
+	cmd.Stdout, cmd.Stderr = log, log
 	if err := cmd.Start(); err != nil {
 		return nil, fmt.Errorf("%w; run `make tools` to install the sandbox's programs", err)
 	}
+	p := &process{name: name, log: log.Name(), exited: make(chan struct{})}
 	go func() {
 		_ = cmd.Wait() // Stop kills it, and await reports an earlier end.
 		close(p.exited)
@@ -50,62 +90,37 @@ func (s *Stack) start(name string, args ...string) (*process, error) {
 	return p, nil
 }
 
-func (p *process) await(ctx context.Context, ready func() bool) error {
+func (p *process) output() []byte {
+	log, _ := os.ReadFile(p.log)
+	return log
+}
+
+// await returns false if the process ends, or the time is up, before it is ready.
+func (p *process) await(ctx context.Context, server Server) bool {
 	ctx, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()
-	for !ready() {
+	for !bytes.Contains(p.output(), []byte(server.Listening)) || (server.Ready != nil && !server.Ready(ctx)) {
 		select {
 		case <-time.After(100 * time.Millisecond):
-			continue
 		case <-p.exited:
+			return false
 		case <-ctx.Done():
+			return false
 		}
-		log, _ := os.ReadFile(p.log)
-		return fmt.Errorf("%s did not start; its log ends:\n%s", p.name, log[max(len(log)-2000, 0):])
 	}
-	return nil
+	return true
 }
 
-func answers(ctx context.Context, client *http.Client, url string) bool {
-	status, _, err := send(ctx, client, http.MethodGet, url, nil, "")
-	return err == nil && status == http.StatusOK
-}
-
-func freePort() (string, error) {
-	listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
-	if err != nil {
-		return "", err
+// freePorts holds every port until it has them all, so that they differ.
+func freePorts(count int) (ports []string, err error) {
+	for range count {
+		listener, listenErr := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
+		if listenErr != nil {
+			return nil, listenErr
+		}
+		defer func() { err = errors.Join(err, listener.Close()) }()
+		_, port, _ := net.SplitHostPort(listener.Addr().String())
+		ports = append(ports, port)
 	}
-	_, port, _ := net.SplitHostPort(listener.Addr().String())
-	return port, listener.Close()
-}
-
-// serve runs a handler on loopback until Stop, over TLS if there is a config.
-func (s *Stack) serve(handler http.Handler, config *tls.Config) *httptest.Server {
-	server := httptest.NewUnstartedServer(handler)
-	server.Config.ErrorLog = log.New(io.Discard, "", 0) // Broken connections are often the point.
-	if server.TLS = config; config == nil {
-		server.Start()
-	} else {
-		server.StartTLS()
-	}
-	s.onStop(func() {
-		server.CloseClientConnections()
-		server.Close()
-	})
-	return server
-}
-
-func send(ctx context.Context, client *http.Client, method, url string, header http.Header, body string) (int, []byte, error) {
-	request, err := http.NewRequestWithContext(ctx, method, url, strings.NewReader(body))
-	if err != nil {
-		return 0, nil, err
-	}
-	maps.Copy(request.Header, header)
-	response, err := client.Do(request)
-	if err != nil {
-		return 0, nil, err
-	}
-	reply, err := io.ReadAll(response.Body)
-	return response.StatusCode, reply, errors.Join(err, response.Body.Close())
+	return ports, nil
 }

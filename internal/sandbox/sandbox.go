@@ -7,7 +7,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"os"
 	"os/exec"
 	"os/signal"
@@ -102,16 +101,13 @@ func (s *Stack) Tool(environment, name string) string {
 }
 
 func (s *Stack) startMoto(ctx context.Context) error {
-	port, err := freePort()
-	if err != nil {
-		return err
+	ports, err := s.StartServer(ctx, Server{Ports: 1, Listening: "Running on http://", Command: func(ports []string) *exec.Cmd {
+		return s.Command("moto_server", "--host", "127.0.0.1", "--port", ports[0])
+	}})
+	if err == nil {
+		s.motoURL = "http://127.0.0.1:" + ports[0]
 	}
-	s.motoURL = "http://127.0.0.1:" + port
-	moto, err := s.start("moto_server", "--host", "127.0.0.1", "--port", port)
-	if err != nil {
-		return err
-	}
-	return moto.await(ctx, func() bool { return answers(ctx, http.DefaultClient, s.motoURL+"/moto-api/") })
+	return err
 }
 
 func (s *Stack) mirror() string {

@@ -14,6 +14,8 @@ type Cluster struct {
 	Endpoint      string
 	CACertificate []byte
 	OutpostID     string // its ID, if it is on Outposts
+	// EtcdInstanceType is set for the newer kind of cluster on Outposts.
+	EtcdInstanceType string
 }
 
 // SetCluster makes or replaces an EKS cluster.
@@ -39,6 +41,9 @@ func (f *Front) describeCluster(req request) reply {
 	if cluster.OutpostID != "" {
 		described["id"], described["outpostConfig"] = encode(cluster.OutpostID), []byte("{}")
 	}
+	if cluster.EtcdInstanceType != "" {
+		described["outpostConfig"] = encode(object{"etcdInstanceType": encode(cluster.EtcdInstanceType)})
+	}
 	return jsonReply(http.StatusOK, map[string]object{"cluster": described})
 }
 
@@ -52,12 +57,24 @@ func (f *Front) SetFunction(name string, function Function) {
 	f.functions[name] = function
 }
 
+// NotReady has Lambda refuse the function's next invocation without running it.
+// Each call adds one refusal.
+func (f *Front) NotReady(function, code, message string) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.notReady[function] = append(f.notReady[function], refusal{code, message})
+}
+
 func (f *Front) invoke(req request) reply {
 	name := path.Base(path.Dir(req.URL.Path))
 	name = name[strings.LastIndexByte(name, ':')+1:]
 	f.mu.Lock()
-	function := f.functions[name]
+	function, refusals := f.functions[name], f.notReady[name]
+	f.notReady[name] = refusals[min(1, len(refusals)):]
 	f.mu.Unlock()
+	if len(refusals) > 0 {
+		return refuse(req, http.StatusConflict, refusals[0].code, refusals[0].message)
+	}
 	if function == nil {
 		return refuse(req, http.StatusNotFound, "ResourceNotFoundException", "Function not found: "+name)
 	}

@@ -25,6 +25,8 @@ type Front struct {
 
 	mu          sync.Mutex
 	sessionLife time.Duration
+	clockAhead  time.Duration
+	notReady    map[string][]refusal // by function
 	issued      []string
 	logins      map[string]string // registry and OAuth passwords, by user
 	clusters    map[string]Cluster
@@ -43,7 +45,7 @@ type Front struct {
 func New(id, motoURL string, keys *Keys) *Front {
 	return &Front{
 		ID: id, moto: motoURL, keys: keys, client: &http.Client{Transport: &http.Transport{}},
-		logins: map[string]string{}, clusters: map[string]Cluster{}, unreadable: map[string]refusal{},
+		logins: map[string]string{}, clusters: map[string]Cluster{}, unreadable: map[string]refusal{}, notReady: map[string][]refusal{},
 		functions: map[string]Function{"echo": func(payload []byte) ([]byte, bool) { return payload, false }},
 	}
 }
@@ -112,9 +114,22 @@ func (f *Front) Refuse(w http.ResponseWriter, r *http.Request, status int, code,
 
 func (f *Front) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	f.mu.Lock()
-	quotas, lag := f.quotas, f.lag
+	quotas, lag, now := f.quotas, f.lag, time.Now().Add(f.clockAhead)
 	f.mu.Unlock()
+	w.Header().Set("Date", now.UTC().Format(http.TimeFormat))
+	if signed, err := time.Parse("20060102T150405Z", r.Header.Get("X-Amz-Date")); err == nil && now.Sub(signed).Abs() > 5*time.Minute {
+		f.Refuse(w, r, http.StatusBadRequest, "InvalidSignatureException", "Signature expired.")
+		return
+	}
 	f.answer(r, quotas, lag).send(w)
+}
+
+// SetClockAhead moves the account's clock. Like AWS, it refuses a signature
+// that is more than five minutes off, and gives its own time in each reply.
+func (f *Front) SetClockAhead(by time.Duration) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.clockAhead = by
 }
 
 // Unhindered serves the account with no throttling and no lag.
@@ -166,6 +181,7 @@ func (f *Front) forward(req request) reply {
 	}
 	in.Header.Del("Content-Length")
 	in.Header.Del("Connection")
+	in.Header.Del("Date")
 	minted := decode[struct{ RandomPassword, Token string }](body)
 	f.remember(minted.RandomPassword, minted.Token)
 	return reply{in.StatusCode, in.Header, body}

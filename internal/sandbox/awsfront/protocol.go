@@ -1,7 +1,6 @@
 package awsfront
 
 import (
-	"cmp"
 	"crypto/rand"
 	"encoding/json"
 	"fmt"
@@ -50,7 +49,10 @@ func (r reply) refusal() refusal {
 
 func (r reply) send(w http.ResponseWriter) {
 	maps.Copy(w.Header(), r.header)
-	w.Header().Set("X-Amzn-Requestid", cmp.Or(r.header.Get("X-Amzn-Requestid"), rand.Text()))
+	// AWS's request IDs are UUIDs, and moto's are not.
+	id := make([]byte, 16)
+	_, _ = rand.Read(id)
+	w.Header().Set("X-Amzn-Requestid", fmt.Sprintf("%x-%x-%x-%x-%x", id[:4], id[4:6], id[6:8], id[8:10], id[10:]))
 	w.WriteHeader(r.status)
 	_, _ = w.Write(r.body)
 }
