@@ -108,16 +108,28 @@ func (p Places) addPrivate(name string, content []byte) {
 	}
 }
 
-// Search returns where each form of the values occurs.
+// Search returns where each form of the values occurs. Where a place holds only
+// a piece of a value, the form is "fragment".
 func (p Places) Search(values ...string) []Finding {
+	index := indexFragments(values)
+	partly := map[string]map[int]bool{}
+	for place, content := range p {
+		partly[place] = index.in(content)
+	}
 	var findings []Finding
-	for _, value := range values {
+	for i, value := range values {
 		for form, spelling := range Forms(value) {
 			for place, content := range p {
 				if spelling != "" && bytes.Contains(content, []byte(spelling)) {
 					findings = append(findings, Finding{place, form})
+					delete(partly[place], i)
 				}
 			}
+		}
+	}
+	for place, owners := range partly {
+		for range owners {
+			findings = append(findings, Finding{place, "fragment"})
 		}
 	}
 	return findings
