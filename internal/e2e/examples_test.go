@@ -35,6 +35,12 @@ var completeExamples = map[string]func(*world){
 		equal(w, "its type", w.describeParameter("/prod/shop/cognito-client-secret").Type, "SecureString")
 	},
 
+	"database-password":        databasePasswordExample,
+	"follow-rotation":          followRotationExample,
+	"shared-kubernetes-secret": sharedKubernetesSecretExample,
+	"tls-key":                  tlsKeyExample,
+	"unprivileged-plan":        unprivilegedPlanExample,
+
 	"json-key-to-ssm": func(w *world) {
 		password := w.marker()
 		w.putSecret("prod/shop/db", toJSON(data{"password": password, "user": w.marker()}))
@@ -50,11 +56,10 @@ var completeExamples = map[string]func(*world){
 		equal(w, "the length", len(password), 40)
 		equal(w, "the Secret", w.kubeData("admin"), data{"password": password})
 
-		w.run("state", "rm", "mayfly_secretsmanager_secret_version.admin")
-		w.write("import.tf", "import {\n to = mayfly_secretsmanager_secret_version.admin\n id = \"prod/shop/admin\"\n}")
-		w.apply().has("1 imported")
-		equal(w, "the password after an import", w.liveSecret("prod/shop/admin"), password)
-		equal(w, "the Secret after an import", w.kubeData("admin"), data{"password": password})
+		w.loseState()
+		w.apply()
+		equal(w, "the password after the state was lost", w.liveSecret("prod/shop/admin"), password)
+		equal(w, "the Secret after the state was lost", w.kubeData("admin"), data{"password": password})
 	},
 
 	"rolling-deployment": func(w *world) {
@@ -153,6 +158,14 @@ var completeExamples = map[string]func(*world){
 	"ecr-pull-secret": func(w *world) {
 		w.unsetEnv("KUBE_CONFIG_PATH")
 		w.setEnv("TF_VAR_cluster_name", sandbox.EKSClusterName)
+		// The test cannot wait an hour, so it pins by the second and then by the year.
+		hourly := w.readFile("main.tf")
+		w.write("main.tf", strings.Replace(hourly, `"YYYY-MM-DD hh"`, `"hh:mm:ss"`, 1))
+		w.apply()
+		w.putKubeData("ecr", data{".dockerconfigjson": `{"auths": {}}`})
+		nextSecond()
+		w.apply().has(oneUpdate)
+		w.write("main.tf", strings.Replace(hourly, `"YYYY-MM-DD hh"`, `"YYYY"`, 1))
 		w.apply()
 		var config struct {
 			Auths map[string]struct{ Username, Password, Auth string }

@@ -174,7 +174,7 @@ func TestRenamingOrShiftingParametersLosesNone(t *testing.T) {
 	})
 }
 
-// identities name each sink's object for an import.
+// identity names each sink's object for an import.
 func identity(s sinkWorld) string {
 	id := s.kind.importID(s.world)
 	switch namespace, name, _ := strings.Cut(id, "/"); {
@@ -209,6 +209,7 @@ func TestImportGeneratesBlocksThatNeedOnlyTheirValues(t *testing.T) {
 			generated = setArgument(generated, argument, value)
 		}
 		a.write("generated.tf", generated)
+		a.write("main.tf", strings.ReplaceAll(a.readFile("main.tf"), "provider = mayfly", ""))
 		a.apply().has("5 imported")
 		a.hold(existing)
 		a.planIsEmpty()

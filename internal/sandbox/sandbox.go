@@ -131,9 +131,13 @@ func (s *Stack) mirrorPeers() error {
 	binaries, err := filepath.Glob(filepath.Join(s.Root, ".tools/*/plugins/*/hashicorp/*/*/*/terraform-provider-*"))
 	for _, binary := range binaries {
 		below := binary[strings.LastIndex(binary, "/hashicorp/"):]
+		// conda-forge files every provider under hashicorp, which is not this one's real address.
+		addresses := slices.Compact([]string{below, strings.Replace(below, "/hashicorp/postgresql/", "/cyrilgdn/postgresql/", 1)})
 		for _, registry := range []string{"registry.terraform.io", "registry.opentofu.org"} {
-			link := filepath.Join(s.mirror(), registry, below)
-			err = errors.Join(err, os.MkdirAll(filepath.Dir(link), 0o700), os.Symlink(binary, link))
+			for _, address := range addresses {
+				link := filepath.Join(s.mirror(), registry, address)
+				err = errors.Join(err, os.MkdirAll(filepath.Dir(link), 0o700), os.Symlink(binary, link))
+			}
 		}
 	}
 	if err != nil {

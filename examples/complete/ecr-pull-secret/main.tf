@@ -10,8 +10,7 @@ provider "mayfly" {
   }
 }
 
-# ECR gives a new login on each call, so every plan shows an update. Each lasts
-# 12 hours: apply at least that often.
+# ECR gives a new login on each call, which lasts 12 hours.
 ephemeral "mayfly_ecr_authorization_token" "registry" {}
 
 resource "mayfly_kubernetes_secret" "pull" {
@@ -21,4 +20,7 @@ resource "mayfly_kubernetes_secret" "pull" {
   }
   type    = "kubernetes.io/dockerconfigjson"
   data_wo = { ".dockerconfigjson" = ephemeral.mayfly_ecr_authorization_token.registry.docker_config_json }
+
+  # The first apply of each hour renews the login, and other plans are quiet.
+  data_wo_revision = formatdate("YYYY-MM-DD hh", plantimestamp())
 }

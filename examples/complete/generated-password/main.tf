@@ -7,12 +7,13 @@ resource "mayfly_secretsmanager_secret_version" "admin" {
   secret_id                = "prod/shop/admin"
   secret_string_wo         = ephemeral.mayfly_secretsmanager_random_password.admin.random_password
   secret_string_wo_version = 1
+  keep_existing            = true
 }
 
 # The generator gives a new password on every run, so read back the stored one.
 ephemeral "mayfly_secretsmanager_secret_version" "admin" {
-  secret_id  = mayfly_secretsmanager_secret_version.admin.arn
-  version_id = mayfly_secretsmanager_secret_version.admin.version_id
+  secret_id = mayfly_secretsmanager_secret_version.admin.arn
+  wait_for  = mayfly_secretsmanager_secret_version.admin.version_id
 }
 
 # Tracking: follows the stored password, and repairs any edit.

@@ -1,0 +1,1 @@
+terraform import mayfly_kubernetes_secret_data.session shop/shop
