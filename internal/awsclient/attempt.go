@@ -47,23 +47,24 @@ func (f *Factory) runAttempt(ctx context.Context, in middleware.FinalizeInput, n
 		f.pacer.throttled(op)
 	}
 	op.last = explain(ctx, op, err)
-	return out, metadata, verdict{error: op.last, retry: worthRetrying(ctx, op, err)}
+	return out, metadata, judge(ctx, op, err)
 }
 
 func readWholeReply(ctx context.Context, in middleware.DeserializeInput, next middleware.DeserializeHandler) (middleware.DeserializeOutput, middleware.Metadata, error) {
 	out, metadata, err := next.HandleDeserialize(ctx, in)
 	response, ok := out.RawResponse.(*smithyhttp.Response)
 	op := operationIn(ctx)
-	if err != nil || !ok || op.action == "" {
+	if err != nil || !ok {
 		return out, metadata, err
 	}
-	op.reply = reply{response.StatusCode, call.RequestID(response.Header, "X-Amzn-Requestid")}
-	body, err := call.Buffer(response.Response)
+	op.reply = reply{response.StatusCode, call.RequestID(ctx, response.Header, "X-Amzn-Requestid")}
+	body, err := call.Buffer(response.Response, op.maxReply)
 	if err != nil {
 		return out, metadata, &smithyhttp.RequestSendError{Err: err}
 	}
 	// The SDK's XML decoder takes a document that stops early for a whole one.
-	if strings.HasPrefix(op.action, "sts:") && xml.Unmarshal(body, &struct{}{}) != nil {
+	speaksXML := strings.HasPrefix(op.action, "sts:") || strings.HasPrefix(op.action, "iam:")
+	if speaksXML && xml.Unmarshal(body, &struct{}{}) != nil {
 		return out, metadata, errors.New("the reply is not XML")
 	}
 	return out, metadata, nil

@@ -1,11 +1,13 @@
 package awsclient
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/aws/smithy-go"
@@ -18,8 +20,9 @@ import (
 const (
 	signInAgain = "Check or renew the credentials, and this machine's clock."
 	slowDown    = "Lower Terraform's -parallelism, raise `timeout`, or ask AWS for a higher rate."
-	checkName   = "Check the name, the region and the account. If this apply creates it, name one of its attributes in `wait_for`."
+	checkName   = "Check the name, the region and the account."
 	checkKey    = "Check that the KMS key exists, is enabled, and lets this identity use it."
+	wholeARN    = " Give the whole ARN, with the hyphen and six random characters at its end: AWS can misread one without them."
 )
 
 // meaning is what an error code says to a user.
@@ -44,6 +47,7 @@ var meanings = map[string]meaning{
 	"ParameterNotFound":         absent,
 	"InvalidResourceId":         absent,
 	"ParameterVersionNotFound":  noSuchVersion,
+	"NoSuchEntity":              {fault.NotFound, "It does not exist.", "Check the name and the account."},
 
 	"DecryptionFailure":          undecryptable,
 	"InvalidKeyId":               undecryptable,
@@ -72,7 +76,8 @@ var meanings = map[string]meaning{
 	"SessionDurationEscalationException":             {fix: "Lower `duration_seconds`: the token may not outlive the session."},
 	"DeveloperUserAlreadyRegisteredException":        {fix: "The login belongs to another identity: remove or correct `identity_id`."},
 	"ResourceConflictException":                      {fix: "Another change or login conflicts with this one: check for it, then try again."},
-	"LimitExceededException":                         {fix: "A quota is full. Secrets Manager keeps 100 versions and prunes none under a day old: write less often."},
+	"LimitExceededException":                         {cause: "A quota is full.", fix: "Remove what is no longer used, or ask AWS for a higher quota."},
+	"LimitExceeded":                                  {cause: "A quota is full.", fix: "An IAM user can have two access keys: delete one that is no longer used."},
 	"ParameterMaxVersionLimitExceeded":               {fix: "Move the label off the parameter's oldest version, so that SSM can drop it."},
 	"ParameterPatternMismatchException":              {fix: "Change the value or `allowed_pattern`."},
 	"HierarchyTypeMismatchException":                 {fix: "SSM will not change this parameter's type in place: apply with -replace."},
@@ -80,6 +85,8 @@ var meanings = map[string]meaning{
 
 // explain turns one attempt's error into a fault.
 func explain(ctx context.Context, op *operation, err error) *fault.Error {
+	sent := op.inputJSON()
+	ctx = redact.WithLabelsIn(ctx, sent)
 	var failure *fault.Error
 	_, noReply := errors.AsType[*smithyhttp.RequestSendError](err)
 	switch answer, answered := errors.AsType[smithy.APIError](err); {
@@ -92,6 +99,9 @@ func explain(ctx context.Context, op *operation, err error) *fault.Error {
 	default:
 		failure = fault.Malformed()
 	}
+	if bytes.Contains(sent, []byte(`"SecretId":"arn:`)) && mayBeMisnamed(failure) {
+		failure.Fix += wholeARN
+	}
 	if op.reply.requestID != "" {
 		failure.Cause += " (Request ID " + op.reply.requestID + ".)"
 	}
@@ -99,6 +109,10 @@ func explain(ctx context.Context, op *operation, err error) *fault.Error {
 		failure.Cause += " The function may have run, so it was not invoked again."
 	}
 	return failure
+}
+
+func mayBeMisnamed(failure *fault.Error) bool {
+	return failure.Kind == fault.Denied || strings.HasPrefix(failure.Cause, absent.cause)
 }
 
 // explainAnswer also serves for one secret's error inside a batch, which has no status.
@@ -126,16 +140,34 @@ func meaningOf(action string, status int, code, message string) meaning {
 		return beingDeleted
 	case code == "InvalidKeyId" && action == "ssm:PutParameter":
 		return unusableKey
+	case code == "LimitExceededException" && strings.HasPrefix(action, "secretsmanager:"):
+		return meaning{cause: m.cause, fix: "Secrets Manager keeps 100 versions and prunes none under a day old: write less often."}
+	case action == invoke && functionNotReady(code, message):
+		return meaning{cause: "The function is not ready, and has not run.", fix: "Wait until its state is Active, then try again."}
 	case known:
 		return m
 	case strings.HasPrefix(code, "AccessDenied") || code == "NotAuthorizedException":
-		return meaning{fault.Denied, "Access is denied.", grant(action)}
+		return denied(action)
+	case status == http.StatusProxyAuthRequired:
+		return meaning{fix: fault.ProxySignIn}
 	case isThrottle(code) || status == http.StatusTooManyRequests:
 		return meaning{cause: "The call was throttled.", fix: slowDown}
 	case status >= http.StatusInternalServerError:
 		return meaning{cause: "The service failed.", fix: "Try again, and check the service's health in this region."}
 	}
 	return meaning{}
+}
+
+// onNoOneSecret lists the Secrets Manager actions that a policy grants on "*".
+var onNoOneSecret = []string{"secretsmanager:BatchGetSecretValue", "secretsmanager:GetRandomPassword", "secretsmanager:ListSecrets"}
+
+func denied(action string) meaning {
+	m := meaning{fault.Denied, "Access is denied.", grant(action)}
+	if strings.HasPrefix(action, "secretsmanager:") && !slices.Contains(onNoOneSecret, action) {
+		m.fix += " The secret also may not exist, or may have been made anew: under a policy that names an exact ARN, AWS answers both with a denial." +
+			" End the policy's ARN with the secret's name and `-??????` to avoid that."
+	}
+	return m
 }
 
 // unsendable explains an error that the SDK raised before any attempt.

@@ -3,14 +3,15 @@ package awsclient
 import (
 	"cmp"
 	"context"
+	"slices"
 	"sync"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/aws/arn"
 
 	"terraform-provider-mayfly/internal/call"
 	"terraform-provider-mayfly/internal/fault"
-	"terraform-provider-mayfly/internal/redact"
 )
 
 // Factory makes clients on first use. They share connections and credentials.
@@ -51,16 +52,13 @@ func (f *Factory) Client(ctx context.Context, target Target) (*Client, error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 
-	config, err := f.config(ctx, "")
-	if err == nil && config.Region == "" && target.Region != "" {
+	config, failure := f.config(ctx, "")
+	if failure == nil && config.Region == "" && target.Region != "" {
 		// Signing in may need STS, and STS needs a region.
-		config, err = f.config(ctx, target.Region)
+		config, failure = f.config(ctx, target.Region)
 	}
-	if err != nil {
-		return nil, call.Fail(ctx, "AWS", &fault.Error{
-			Cause: "The AWS configuration cannot be loaded: " + redact.Clean(ctx, err.Error()) + ".",
-			Fix:   "Check `profile`, `custom_ca_bundle`, the shared config and credentials files, and the AWS_* environment variables.",
-		})
+	if failure != nil {
+		return nil, call.Fail(ctx, "AWS", failure)
 	}
 	if config.Region == "" {
 		return nil, call.Fail(ctx, "AWS", &fault.Error{
@@ -71,18 +69,33 @@ func (f *Factory) Client(ctx context.Context, target Target) (*Client, error) {
 
 	config.Credentials = f.identity(config, target.RoleARN)
 	config.Region = cmp.Or(target.Region, config.Region)
+	config.APIOptions = append(slices.Clip(config.APIOptions), inAccount(f.accountOf(target)))
 	return &Client{Config: config, target: Target{config.Region, target.RoleARN}, writes: &f.writes}, nil
 }
 
-func (f *Factory) config(ctx context.Context, fallbackRegion string) (aws.Config, error) {
+// accountOf returns the account of the last role that the target assumes, or ""
+// if it assumes none.
+func (f *Factory) accountOf(target Target) string {
+	var last string
+	if web := f.settings.WebIdentity; web != nil {
+		last = web.RoleARN
+	}
+	for _, role := range f.settings.Roles {
+		last = role.RoleARN
+	}
+	role, _ := arn.Parse(cmp.Or(target.RoleARN, last))
+	return role.AccountID
+}
+
+func (f *Factory) config(ctx context.Context, fallbackRegion string) (aws.Config, *fault.Error) {
 	if config, ok := f.configs[fallbackRegion]; ok {
 		return config, nil
 	}
-	config, err := f.load(ctx, fallbackRegion)
-	if err == nil {
+	config, failure := f.load(ctx, fallbackRegion)
+	if failure == nil {
 		f.configs[fallbackRegion] = config
 	}
-	return config, err
+	return config, failure
 }
 
 // Region returns the client's region.

@@ -4,9 +4,8 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"maps"
 	"net/http"
-	"os"
-	"slices"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -15,10 +14,13 @@ import (
 	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
 	"github.com/aws/aws-sdk-go-v2/config"
 	"github.com/aws/aws-sdk-go-v2/credentials"
+	"github.com/aws/aws-sdk-go-v2/service/sts"
 	"github.com/aws/smithy-go/logging"
 	"github.com/aws/smithy-go/middleware"
 
 	"terraform-provider-mayfly/internal/call"
+	"terraform-provider-mayfly/internal/fault"
+	"terraform-provider-mayfly/internal/redact"
 )
 
 const (
@@ -28,8 +30,10 @@ const (
 )
 
 // load applies the settings on top of the SDK's chain.
-func (f *Factory) load(ctx context.Context, fallbackRegion string) (aws.Config, error) {
+func (f *Factory) load(ctx context.Context, fallbackRegion string) (aws.Config, *fault.Error) {
 	s := f.settings
+	endpoints := map[string]string{}
+	maps.Copy(endpoints, s.Endpoints)
 	options := config.LoadOptions{
 		Region:                      s.Region,
 		DefaultRegion:               fallbackRegion,
@@ -38,7 +42,7 @@ func (f *Factory) load(ctx context.Context, fallbackRegion string) (aws.Config, 
 		SharedCredentialsFiles:      s.SharedCredentialsFiles,
 		UseFIPSEndpoint:             choice(s.UseFIPS, aws.FIPSEndpointStateEnabled, aws.FIPSEndpointStateDisabled),
 		UseDualStackEndpoint:        choice(s.UseDualStack, aws.DualStackEndpointStateEnabled, aws.DualStackEndpointStateDisabled),
-		EndpointResolverWithOptions: endpointOverrides(s.Endpoints),
+		EndpointResolverWithOptions: endpointOverrides(endpoints),
 		HTTPClient:                  awshttp.NewBuildableClient().WithTransportOptions(f.tune),
 		Retryer:                     newRetryer,
 		APIOptions:                  []func(*middleware.Stack) error{f.supervise},
@@ -47,19 +51,12 @@ func (f *Factory) load(ctx context.Context, fallbackRegion string) (aws.Config, 
 	if s.AccessKey != "" {
 		options.Credentials = credentials.NewStaticCredentialsProvider(s.AccessKey, s.SecretKey, s.Token)
 	}
-	if s.CustomCABundle != "" {
-		bundle, err := os.ReadFile(s.CustomCABundle)
-		if err != nil {
-			return aws.Config{}, err
-		}
-		options.CustomCABundle = bytes.NewReader(bundle)
+	bundle, failure := s.caBundle()
+	if failure = cmp.Or(failure, s.checkSharedFiles()); failure != nil {
+		return aws.Config{}, failure
 	}
-
-	// The SDK skips a missing file, and would go on to the machine's own role.
-	for _, path := range slices.Concat(s.SharedConfigFiles, s.SharedCredentialsFiles) {
-		if _, err := os.ReadFile(path); err != nil { //nolint:gosec // The user's own file.
-			return aws.Config{}, err
-		}
+	if bundle != nil {
+		options.CustomCABundle = bytes.NewReader(bundle)
 	}
 
 	loaded, err := config.LoadDefaultConfig(ctx, func(o *config.LoadOptions) error {
@@ -67,7 +64,15 @@ func (f *Factory) load(ctx context.Context, fallbackRegion string) (aws.Config, 
 		return nil
 	})
 	if err != nil {
-		return aws.Config{}, err
+		return aws.Config{}, &fault.Error{
+			Cause: "The AWS configuration cannot be loaded: " + redact.Clean(s.withholding(ctx), err.Error()) + ".",
+			Fix:   "Check `profile`, the shared config and credentials files, and the AWS_* environment variables.",
+		}
+	}
+	if loaded.BaseEndpoint != nil && endpoints["sts"] == "" {
+		// The SDK makes its STS client, for a profile's role or a web identity, before it
+		// reads the endpoint for all services. A client made now knows the right one.
+		endpoints["sts"] = aws.ToString(sts.NewFromConfig(loaded).Options().BaseEndpoint)
 	}
 	loaded.RetryMaxAttempts = maxAttempts(s.MaxRetries, loaded)
 	// Each SDK client clones a buildable HTTP client; hiding the type keeps one pool.

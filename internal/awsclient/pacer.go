@@ -40,11 +40,12 @@ var pacedOnceThrottled = map[string]quota{
 // pacer keeps calls inside AWS's default rates.
 type pacer struct {
 	mu       sync.Mutex
-	limiters map[regionalQuota]*rate.Limiter
+	limiters map[allowance]*rate.Limiter
 }
 
-type regionalQuota struct {
-	region string
+// allowance is one account's share of a quota in one region.
+type allowance struct {
+	account, region string
 	quota
 }
 
@@ -54,23 +55,23 @@ func (p *pacer) wait(ctx context.Context, op *operation) bool {
 	if !always {
 		q = pacedOnceThrottled[op.action]
 	}
-	limiter := p.limiter(regionalQuota{op.region, q}, always)
+	limiter := p.limiter(allowance{op.account, op.region, q}, always)
 	// An ended context is left for the attempt to report.
 	return limiter == nil || limiter.Wait(ctx) == nil || ctx.Err() != nil
 }
 
 func (p *pacer) throttled(op *operation) {
 	if q, ok := pacedOnceThrottled[op.action]; ok {
-		p.limiter(regionalQuota{op.region, q}, true)
+		p.limiter(allowance{op.account, op.region, q}, true)
 	}
 }
 
-func (p *pacer) limiter(key regionalQuota, start bool) *rate.Limiter {
+func (p *pacer) limiter(key allowance, start bool) *rate.Limiter {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if start && p.limiters[key] == nil {
 		if p.limiters == nil {
-			p.limiters = map[regionalQuota]*rate.Limiter{}
+			p.limiters = map[allowance]*rate.Limiter{}
 		}
 		// The burst and one second's refill together stay within the quota.
 		burst := key.perSecond / 10

@@ -3,6 +3,7 @@ package awsclient
 import (
 	"context"
 	"errors"
+	"io/fs"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -26,8 +27,10 @@ const (
 type renewing struct {
 	source aws.CredentialsProvider
 	policy call.Policy
-	flight singleflight.Group
-	held   atomic.Pointer[heldCredentials]
+	// withholding prepares a context for cleaning the source's errors.
+	withholding func(context.Context) context.Context
+	flight      singleflight.Group
+	held        atomic.Pointer[heldCredentials]
 }
 
 type heldCredentials struct {
@@ -36,7 +39,7 @@ type heldCredentials struct {
 }
 
 func (f *Factory) renew(source aws.CredentialsProvider) *renewing {
-	return &renewing{source: source, policy: f.policy}
+	return &renewing{source: source, policy: f.policy, withholding: f.settings.withholding}
 }
 
 // RenewAt returns when to replace something that ends at the given time: a
@@ -75,7 +78,7 @@ func (r *renewing) Retrieve(ctx context.Context) (aws.Credentials, error) {
 	if held := r.held.Load(); held != nil && !held.Expired() {
 		return held.Credentials, nil
 	}
-	return aws.Credentials{}, verdict{error: signInFailure(ctx, result.Err)}
+	return aws.Credentials{}, verdict{error: signInFailure(r.withholding(ctx), result.Err)}
 }
 
 func (r *renewing) fetch(ctx context.Context) error {
@@ -122,6 +125,12 @@ func signInFailure(ctx context.Context, err error) *fault.Error {
 		return &fault.Error{
 			Cause: "The profile's credential_process failed, or printed something other than credentials.",
 			Fix:   "Run that command by hand to see why.",
+		}
+	}
+	if unread, ok := errors.AsType[*fs.PathError](err); ok && redact.IsDocument(unread.Path) {
+		return &fault.Error{
+			Cause: "Signing in to AWS needs a file that cannot be read: " + redact.Label(unread.Path) + ".",
+			Fix:   "`web_identity_token_file` and AWS_WEB_IDENTITY_TOKEN_FILE take a file's path. A token itself belongs in `web_identity_token`.",
 		}
 	}
 	// Instance metadata is the end of the chain, so nothing before it was set.

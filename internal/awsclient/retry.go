@@ -3,6 +3,7 @@ package awsclient
 import (
 	"context"
 	"errors"
+	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws/retry"
 	"github.com/aws/smithy-go"
@@ -16,24 +17,52 @@ const (
 	invoke = "lambda:Invoke"
 	// About 20 seconds of backoff, for IAM to learn of a new role.
 	newRoleAttempts = 11
+	// How many failures the SDK may retry for reasons of its own. Without a limit,
+	// a web identity token that is simply wrong would be sent until the timeout.
+	sdkJudgedAttempts = 4
 )
 
-// verdict overrides the SDK's own judgement of whether to retry.
+// verdict carries a fault through the SDK's retry loop, and tells it whether to
+// retry. The SDK also retries some errors by their code, whatever the verdict: a
+// rejected web identity token, and a bad signature when this machine's clock is
+// wrong, which it then corrects.
 type verdict struct {
 	error
 	retry bool
+	code  string
 }
 
 func (v verdict) RetryableError() bool { return v.retry }
+func (v verdict) ErrorCode() string    { return v.code }
 func (v verdict) Unwrap() error        { return v.error }
+
+func judge(ctx context.Context, op *operation, err error) verdict {
+	v := verdict{error: op.last, retry: worthRetrying(ctx, op, err)}
+	if op.attempts <= sdkJudgedAttempts {
+		v.code = codeOf(err)
+	}
+	return v
+}
+
+// functionNotReady reports whether Lambda refused an invocation only because the
+// function cannot start yet.
+func functionNotReady(code, message string) bool {
+	switch code {
+	case "ResourceNotReadyException", "SnapStartNotReadyException", "ENINotReadyException", "CodeArtifactUserPendingException", "EC2ThrottledException":
+		return true
+	}
+	return code == "ResourceConflictException" && strings.Contains(strings.ToLower(message), "state: pending")
+}
 
 func worthRetrying(ctx context.Context, op *operation, err error) bool {
 	_, noReply := errors.AsType[*smithyhttp.RequestSendError](err)
 	code := codeOf(err)
 	if op.action == invoke {
 		// A function has no idempotency token: resend only what cannot have run.
-		return code == "TooManyRequestsException" || code == "ResourceNotReadyException" ||
-			(fault.Unreachable(err) && call.WorthResending(err, op.attempts))
+		if answer, ok := errors.AsType[smithy.APIError](err); ok {
+			return code == "TooManyRequestsException" || functionNotReady(code, answer.ErrorMessage())
+		}
+		return fault.Unreachable(err) && call.WorthResending(err, op.attempts)
 	}
 	if noReply {
 		return call.WorthResending(err, op.attempts)

@@ -3,6 +3,7 @@ package awsclient
 import (
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws/arn"
 )
@@ -10,21 +11,42 @@ import (
 type service struct {
 	endpointName string // its argument in the endpoints block
 	iamPrefix    string
+	maxReply     int64 // in bytes; a little above the most that it can send
 }
 
-// services is keyed by the SDK's service ID.
+const mebibyte = 1 << 20
+
+// services is keyed by the SDK's service ID. The reply limits allow for JSON,
+// which can take six bytes to write one.
 var services = map[string]service{
-	"Cognito Identity":          {"cognitoidentity", "cognito-identity"},
-	"Cognito Identity Provider": {"cognitoidp", "cognito-idp"},
-	"ECR":                       {"ecr", "ecr"},
-	"ECR PUBLIC":                {"ecrpublic", "ecr-public"},
-	"EKS":                       {"eks", "eks"},
-	"IAM":                       {"iam", "iam"},
-	"KMS":                       {"kms", "kms"},
-	"Lambda":                    {"lambda", "lambda"},
-	"SSM":                       {"ssm", "ssm"},
-	"STS":                       {"sts", "sts"},
-	"Secrets Manager":           {"secretsmanager", "secretsmanager"},
+	"Cognito Identity":          {"cognitoidentity", "cognito-identity", mebibyte},
+	"Cognito Identity Provider": {"cognitoidp", "cognito-idp", 2 * mebibyte},
+	"ECR":                       {"ecr", "ecr", mebibyte},
+	"ECR PUBLIC":                {"ecrpublic", "ecr-public", mebibyte},
+	"EKS":                       {"eks", "eks", mebibyte},
+	"IAM":                       {"iam", "iam", mebibyte},
+	"KMS":                       {"kms", "kms", mebibyte},
+	"Lambda":                    {"lambda", "lambda", 7 * mebibyte}, // a result of 6 MB
+	"SSM":                       {"ssm", "ssm", 2 * mebibyte},
+	"STS":                       {"sts", "sts", mebibyte},
+	"Secrets Manager":           {"secretsmanager", "secretsmanager", 9 * mebibyte}, // 20 values of 64 KiB
+}
+
+// serviceOf gives a service that the table lacks the same care as the others.
+// It then has no endpoint override, and its IAM prefix is a guess.
+func serviceOf(id string) service {
+	if known, ok := services[id]; ok {
+		return known
+	}
+	return service{iamPrefix: strings.ToLower(strings.ReplaceAll(id, " ", "-")), maxReply: 9 * mebibyte}
+}
+
+// isSignInService reports whether only the SDK calls the service, to find
+// credentials. It acts on those calls' errors, so they must reach it unchanged;
+// renewing bounds the calls and cleans the outcome. The clients of the instance
+// and container metadata services have no ID.
+func isSignInService(id string) bool {
+	return id == "" || id == "SSO" || id == "SSO OIDC" || id == "Signin"
 }
 
 // EndpointNames lists the services whose endpoint can be overridden.

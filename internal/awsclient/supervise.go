@@ -2,6 +2,7 @@ package awsclient
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -19,6 +20,9 @@ import (
 type operation struct {
 	action   string // "ssm:GetParameter"; empty for the SDK's own calls to SSO and metadata services
 	region   string
+	account  string // empty if it is not known without a call
+	maxReply int64
+	input    any // the SDK's input struct; it holds secrets
 	attempts int
 	reply    reply        // of the attempt under way
 	last     *fault.Error // of the latest finished attempt
@@ -29,11 +33,30 @@ type reply struct {
 	requestID string
 }
 
-type operationKey struct{}
+type (
+	operationKey struct{}
+	accountKey   struct{}
+)
 
 func operationIn(ctx context.Context) *operation {
 	op, _ := middleware.GetStackValue(ctx, operationKey{}).(*operation)
 	return op
+}
+
+// inputJSON lets an error be explained, and cleaned, by what was sent.
+func (op *operation) inputJSON() []byte {
+	encoded, _ := json.Marshal(op.input) // The SDK's inputs are plain data.
+	return encoded
+}
+
+// inAccount marks a client's calls as those of an account, for the pacer.
+func inAccount(account string) func(*middleware.Stack) error {
+	mark := func(ctx context.Context, in middleware.InitializeInput, next middleware.InitializeHandler) (middleware.InitializeOutput, middleware.Metadata, error) {
+		return next.HandleInitialize(middleware.WithStackValue(ctx, accountKey{}, account), in)
+	}
+	return func(stack *middleware.Stack) error {
+		return stack.Initialize.Add(middleware.InitializeMiddlewareFunc("mayfly.account", mark), middleware.Before)
+	}
 }
 
 // supervise gives every SDK call a deadline, a retry policy, a log line for
@@ -47,9 +70,10 @@ func (f *Factory) supervise(stack *middleware.Stack) error {
 }
 
 func (f *Factory) runOperation(ctx context.Context, in middleware.InitializeInput, next middleware.InitializeHandler) (middleware.InitializeOutput, middleware.Metadata, error) {
-	service, ours := services[middleware.GetServiceID(ctx)]
-	if !ours {
-		return next.HandleInitialize(middleware.WithStackValue(ctx, operationKey{}, &operation{}), in)
+	serviceID := middleware.GetServiceID(ctx)
+	service := serviceOf(serviceID)
+	if isSignInService(serviceID) {
+		return next.HandleInitialize(middleware.WithStackValue(ctx, operationKey{}, &operation{maxReply: service.maxReply}), in)
 	}
 	// The SDK makes these calls itself, while signing in for another task.
 	switch input := in.Parameters.(type) {
@@ -59,7 +83,11 @@ func (f *Factory) runOperation(ctx context.Context, in middleware.InitializeInpu
 		ctx = call.For(ctx, "assume role", aws.ToString(input.RoleArn))
 		ctx = redact.With(ctx, aws.ToString(input.WebIdentityToken))
 	}
-	op := &operation{action: service.iamPrefix + ":" + middleware.GetOperationName(ctx), region: awsmiddleware.GetRegion(ctx)}
+	op := &operation{
+		action: service.iamPrefix + ":" + middleware.GetOperationName(ctx), region: awsmiddleware.GetRegion(ctx),
+		maxReply: service.maxReply, input: in.Parameters,
+	}
+	op.account, _ = middleware.GetStackValue(ctx, accountKey{}).(string)
 	ctx, timeout, cancel := f.policy.Bound(middleware.WithStackValue(ctx, operationKey{}, op))
 	defer cancel()
 
@@ -74,7 +102,7 @@ func (f *Factory) runOperation(ctx context.Context, in middleware.InitializeInpu
 	case ctx.Err() != nil:
 		err = call.Fail(ctx, op.region, fault.Ended(ctx, timeout, op.last))
 	default:
-		err = call.Fail(ctx, op.region, unsendable(ctx, err))
+		err = call.Fail(ctx, op.region, unsendable(redact.WithLabelsIn(ctx, op.inputJSON()), err))
 	}
 	return out, metadata, err
 }

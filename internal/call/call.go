@@ -4,11 +4,13 @@ package call
 
 import (
 	"context"
-	"fmt"
 	"net"
+	"regexp"
+	"strconv"
 	"time"
 
 	"terraform-provider-mayfly/internal/fault"
+	"terraform-provider-mayfly/internal/redact"
 )
 
 // DefaultTimeout is the deadline of one call, retries included.
@@ -45,12 +47,31 @@ type (
 )
 
 // For names the task that calls under ctx serve, for errors and logs:
-// For(ctx, "read secret", "db").
+// For(ctx, "read secret", "db"). A name that no service could accept may be a
+// secret passed by mistake, so it is described instead, and is also kept out of
+// what Fail reports and what servers say.
 func For(ctx context.Context, action, name string) context.Context {
-	if name != "" {
-		action = fmt.Sprintf("%s %q", action, name)
+	return withTask(redact.WithNames(ctx, name), action, name, redact.Name)
+}
+
+// ForLabel is For with a name that may hold spaces and punctuation, such as a path.
+func ForLabel(ctx context.Context, action, label string) context.Context {
+	return withTask(redact.WithLabels(ctx, label), action, label, redact.Label)
+}
+
+var quotation = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
+
+func withTask(ctx context.Context, action, name string, show func(string) string) context.Context {
+	// An action may itself quote a second name.
+	for _, quoted := range quotation.FindAllString(action, -1) {
+		other, _ := strconv.Unquote(quoted)
+		ctx = redact.WithLabels(ctx, other)
 	}
-	return context.WithValue(ctx, taskKey{}, action)
+	task := redact.Describe(ctx, action)
+	if name != "" {
+		task += " " + show(name)
+	}
+	return context.WithValue(ctx, taskKey{}, task)
 }
 
 // Task returns the name that For gave.
@@ -63,6 +84,7 @@ func Task(ctx context.Context) string {
 func Fail(ctx context.Context, place string, failure *fault.Error) error {
 	located := *failure
 	located.Task, located.Place = Task(ctx), place
+	located.Cause, located.Fix = redact.Describe(ctx, located.Cause), redact.Describe(ctx, located.Fix)
 	return &located
 }
 

@@ -4,12 +4,14 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"net"
 	"net/http"
 	"net/url"
 	"regexp"
+
+	"terraform-provider-mayfly/internal/fault"
+	"terraform-provider-mayfly/internal/redact"
 )
 
 // NoRedirects is an http.Client's CheckRedirect. A redirect would take the
@@ -28,21 +30,28 @@ func (p Policy) Tune(transport *http.Transport) {
 		if response.StatusCode == http.StatusOK {
 			return nil
 		}
-		return &net.OpError{Op: "proxyconnect", Err: fmt.Errorf("the proxy answered %d", response.StatusCode)}
+		return &net.OpError{Op: "proxyconnect", Err: fault.ProxyRefusal(response.StatusCode)}
 	}
 }
 
-var requestID = regexp.MustCompile(`^[a-zA-Z0-9-]{1,64}$`)
+var uuid = regexp.MustCompile(`^[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$`)
 
-// RequestID returns a reply's header if it has the form of a request ID.
-func RequestID(header http.Header, name string) string {
-	return requestID.FindString(header.Get(name))
+// RequestID returns a reply's header, for logs and errors, if it is a UUID, as
+// AWS's and Kubernetes' request IDs are. A server can put anything in a header,
+// so it returns "" for other text, and for a UUID that is part of a value sent.
+func RequestID(ctx context.Context, header http.Header, name string) string {
+	id := header.Get(name)
+	if !uuid.MatchString(id) || redact.Holds(ctx, id) {
+		return ""
+	}
+	return id
 }
 
 // Buffer reads a reply's whole body into memory, so that one that is cut short
-// fails as a broken connection, before any of it is decoded.
-func Buffer(response *http.Response) ([]byte, error) {
-	body, err := io.ReadAll(response.Body)
+// fails as a broken connection, before any of it is decoded. It stops with an
+// error after limit bytes.
+func Buffer(response *http.Response, limit int64) ([]byte, error) {
+	body, err := io.ReadAll(http.MaxBytesReader(nil, response.Body, limit))
 	err = errors.Join(err, response.Body.Close())
 	response.Body = io.NopCloser(bytes.NewReader(body))
 	return body, err

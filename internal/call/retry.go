@@ -40,10 +40,7 @@ func sleep(ctx context.Context, pause time.Duration) bool {
 // WorthResending reports whether a request that got no reply might get one on
 // another attempt.
 func WorthResending(err error, attempt int) bool {
-	if fault.Unreachable(err) {
-		return attempt < maxDialAttempts
-	}
-	return !fault.Misconfigured(err)
+	return !fault.Misconfigured(err) && (!fault.Unreachable(err) || attempt < maxDialAttempts)
 }
 
 // MayPass reports whether an HTTP status is that of a passing failure.

@@ -5,13 +5,17 @@ package check
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"net/url"
 	"regexp"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework-validators/listvalidator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/mapvalidator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/setvalidator"
+	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"k8s.io/apimachinery/pkg/util/validation"
 )
@@ -57,6 +61,12 @@ func Matches(rule, pattern string) []validator.String {
 	return That(rule, regexp.MustCompile(pattern).MatchString)
 }
 
+// OneOf accepts only the given strings. The framework's validator of the same
+// name prints the value that it refuses.
+func OneOf(choices ...string) validator.String {
+	return stringRule{fmt.Sprintf("must be one of %q", choices), func(text string) bool { return slices.Contains(choices, text) }}
+}
+
 // Duration accepts Go durations within the bounds.
 func Duration(rule string, shortest, longest time.Duration) []validator.String {
 	return That(rule, func(text string) bool {
@@ -75,6 +85,21 @@ func (r stringRule) MarkdownDescription(context.Context) string { return r.rule 
 
 func (r stringRule) ValidateString(_ context.Context, req validator.StringRequest, resp *validator.StringResponse) {
 	if value := req.ConfigValue; !value.IsNull() && !value.IsUnknown() && !r.test(value.ValueString()) {
-		resp.Diagnostics.AddAttributeError(req.Path, "Invalid argument", "`"+req.Path.String()+"` "+r.rule+".")
+		resp.Diagnostics.AddAttributeError(req.Path, "Invalid argument", "`"+argumentName(req.Path)+"` "+r.rule+".")
 	}
+}
+
+// argumentName leaves out the steps into sets and maps, which spell out an
+// element's whole value or its key.
+func argumentName(at path.Path) string {
+	var name string
+	for _, step := range at.Steps() {
+		switch step.(type) {
+		case path.PathStepAttributeName:
+			name += "." + step.String()
+		case path.PathStepElementKeyInt:
+			name += step.String()
+		}
+	}
+	return strings.TrimPrefix(name, ".")
 }

@@ -50,7 +50,8 @@ func Describe(ctx context.Context, client *awsclient.Client, name string) (Clust
 		return Cluster{}, client.Fail(ctx, fault.Malformed())
 	}
 	cluster := Cluster{Name: name, Host: *found.Endpoint, CACertificate: authority, TokenID: name}
-	if found.OutpostConfig != nil {
+	// Only the older kind of cluster on Outposts, which has no etcd instances of its own, goes by its ID.
+	if outpost := found.OutpostConfig; outpost != nil && outpost.EtcdInstanceType == nil {
 		cluster.TokenID = aws.ToString(found.Id)
 	}
 	return cluster, nil

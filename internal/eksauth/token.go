@@ -14,11 +14,11 @@ import (
 
 	"terraform-provider-mayfly/internal/awsclient"
 	"terraform-provider-mayfly/internal/fault"
+	"terraform-provider-mayfly/internal/kube"
 )
 
 const (
-	tokenPrefix    = "k8s-aws-v1."
-	maxTokenLength = 4096
+	tokenPrefix = "k8s-aws-v1."
 	// EKS counts from the signing time, whatever X-Amz-Expires says.
 	tokenLifetime = 15 * time.Minute
 	// Long enough for a request to arrive, even with some clock skew.
@@ -32,7 +32,7 @@ type Token struct {
 	Expires time.Time // the earlier of its own end and its credentials'
 }
 
-// Mint signs a token locally. clusterID is the cluster's name, or its ID on Outposts.
+// Mint signs a token locally. clusterID is the cluster's name, or the TokenID that Describe gives.
 func Mint(ctx context.Context, client *awsclient.Client, clusterID string) (Token, error) {
 	credentials, err := client.Credentials(ctx)
 	if err != nil {
@@ -52,25 +52,19 @@ func Mint(ctx context.Context, client *awsclient.Client, clusterID string) (Toke
 	if err != nil {
 		return Token{}, client.Fail(ctx, &fault.Error{Cause: "The token cannot be signed.", Fix: "Check the credentials and `region`."})
 	}
-	token := Token{
+	return Token{
 		Value:   tokenPrefix + base64.RawURLEncoding.EncodeToString([]byte(signed)),
 		Expires: awsclient.SignedUntil(credentials, now.Add(tokenLifetime)),
-	}
-	if len(token.Value) > maxTokenLength {
-		return Token{}, client.Fail(ctx, &fault.Error{
-			Cause: "The token would exceed EKS's limit of 4,096 bytes, because the AWS session token is so long.",
-			Fix:   "Give the role session fewer tags, or a shorter `policy`.",
-		})
-	}
-	return token, nil
+	}, nil
 }
 
 // Renewing returns a source of tokens that are not about to end. It reuses
-// each one, because the cluster calls STS for every token that it has not seen.
-func Renewing(client *awsclient.Client, clusterID string) func(context.Context) (string, error) {
+// each one until it is rejected, because the cluster calls STS for every token
+// that it has not seen.
+func Renewing(client *awsclient.Client, clusterID string) kube.TokenSource {
 	var held atomic.Pointer[Token]
-	return func(ctx context.Context) (string, error) {
-		if token := held.Load(); token != nil && time.Now().Before(token.Expires) {
+	return func(ctx context.Context, rejected string) (string, error) {
+		if token := held.Load(); token != nil && token.Value != rejected && time.Now().Before(token.Expires) {
 			return token.Value, nil
 		}
 		token, err := mintWithMargin(ctx, client, clusterID)

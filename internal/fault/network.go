@@ -10,6 +10,16 @@ import (
 	"time"
 )
 
+// ProxyRefusal is the HTTP status with which a proxy refused to connect.
+type ProxyRefusal int
+
+func (status ProxyRefusal) Error() string {
+	return fmt.Sprintf("the proxy answered %d", int(status))
+}
+
+// ProxySignIn is the fix for a proxy's answer of 407.
+const ProxySignIn = "A proxy wants credentials. Put its user name and password in its URL, in HTTPS_PROXY, HTTP_PROXY or the cluster's `proxy_url`."
+
 // Network describes a request that got no usable reply. It quotes only errors
 // that the operating system or the certificate check wrote: net/http's own can
 // quote what the server sent.
@@ -19,6 +29,15 @@ func Network(err error) *Error {
 			Cause: "The server's certificate is not trusted: " + untrusted.Err.Error() + ".",
 			Fix:   "Check the address, and the CA certificate or bundle in the provider block.",
 		}
+	}
+	if oversized, ok := errors.AsType[*http.MaxBytesError](err); ok {
+		return &Error{
+			Cause: fmt.Sprintf("The reply is larger than %d MiB, which is more than this service can send.", oversized.Limit>>20),
+			Fix:   "Check the endpoint and any proxy in front of it.",
+		}
+	}
+	if status, _ := errors.AsType[ProxyRefusal](err); status == http.StatusProxyAuthRequired {
+		return &Error{Cause: "The connection failed: " + status.Error() + ".", Fix: ProxySignIn}
 	}
 	cause := "The connection broke before a whole reply arrived."
 	if op, ok := errors.AsType[*net.OpError](err); ok {
@@ -53,11 +72,15 @@ func Unreachable(err error) bool {
 	return ok && (op.Op == "dial" || op.Op == "proxyconnect")
 }
 
-// Misconfigured reports whether err is a failure of TLS that no retry can mend.
+// Misconfigured reports whether err is a failure that no retry can mend: one of
+// TLS, a proxy's firm refusal, or a reply that is too large.
 func Misconfigured(err error) bool {
 	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
 	op, ok := errors.AsType[*net.OpError](err)
-	return untrusted || notTLS(err) || (ok && op.Op == "remote error")
+	_, oversized := errors.AsType[*http.MaxBytesError](err)
+	status, refused := errors.AsType[ProxyRefusal](err)
+	firm := refused && status < http.StatusInternalServerError && status != http.StatusTooManyRequests
+	return untrusted || oversized || firm || notTLS(err) || (ok && op.Op == "remote error")
 }
 
 func notTLS(err error) bool {

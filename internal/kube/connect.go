@@ -3,40 +3,48 @@ package kube
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"maps"
+	"net"
 	"net/http"
 	"net/url"
-	"os"
 	"slices"
 	"strings"
+	"time"
 
+	utilnet "k8s.io/apimachinery/pkg/util/net"
 	"k8s.io/client-go/rest"
-	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
+	"k8s.io/client-go/transport"
 
 	"terraform-provider-mayfly/internal/call"
 	"terraform-provider-mayfly/internal/fault"
-	"terraform-provider-mayfly/internal/homedir"
+	"terraform-provider-mayfly/internal/redact"
 )
 
 // Place stands for the cluster in an error that arises before it is known.
 const Place = "Kubernetes"
 
-const checkBlock = "Correct the provider's `kubernetes` block, or the KUBE_* variables."
+const (
+	checkBlock = "Correct the provider's `kubernetes` block, or the KUBE_* variables."
+	// These two are client-go's own figures.
+	idleConnections = 25
+	dialTimeout     = 30 * time.Second
+)
 
 // Client talks to one cluster.
 type Client struct {
 	server      *url.URL
 	http        *http.Client
-	tokenSource func(context.Context) (string, error)
+	tokenSource TokenSource
 	renews      bool // a second attempt may carry new credentials
 	policy      call.Policy
+	labels      []string // settings that an error from client-go or the system can quote
+	admission   admission
 }
 
 // Connect makes a client. It makes no network call.
 func Connect(ctx context.Context, s Settings, policy call.Policy) (*Client, error) {
-	config, failure := restConfig(s)
+	config, failure := restConfig(ctx, s)
 	if failure != nil {
 		return nil, call.Fail(ctx, Place, failure)
 	}
@@ -44,29 +52,58 @@ func Connect(ctx context.Context, s Settings, policy call.Policy) (*Client, erro
 		config.Host = "https://" + config.Host
 	}
 	server, err := url.Parse(config.Host)
-	if err != nil || server.Hostname() == "" || (server.Scheme != "https" && server.Scheme != "http") {
+	if err != nil || server.Hostname() == "" || redact.IsDocument(server.Host) || (server.Scheme != "https" && server.Scheme != "http") {
 		return nil, call.Fail(ctx, Place, &fault.Error{Cause: "The cluster's `host` is not an HTTP or HTTPS address.", Fix: checkBlock})
 	}
+	labels := []string{config.ServerName}
+	if plugin := config.ExecProvider; plugin != nil {
+		labels = append(labels, plugin.Command, plugin.APIVersion)
+	}
+	ctx = redact.WithLabels(ctx, labels...)
 	config.Dial = policy.Dial
 	config.UserAgent = "terraform-provider-mayfly" // Also names the field manager.
-	transport, err := rest.TransportFor(config)
+	roundTripper, err := transportFor(config, policy)
 	if err != nil {
 		return nil, call.Fail(ctx, Place, &fault.Error{
-			Cause: "The certificates or credentials cannot be used: " + err.Error() + ".",
+			Cause: "The certificates or credentials cannot be used: " + redact.Clean(ctx, err.Error()) + ".",
 			Fix:   checkBlock + " Certificates and keys are PEM, not base64 of PEM.",
 		})
 	}
 	return &Client{
 		server:      server,
-		http:        &http.Client{Transport: transport, CheckRedirect: call.NoRedirects},
+		http:        &http.Client{Transport: roundTripper, CheckRedirect: call.NoRedirects},
 		tokenSource: s.TokenSource,
 		renews:      config.ExecProvider != nil || s.TokenSource != nil,
 		policy:      policy,
+		labels:      labels,
 	}, nil
 }
 
-func restConfig(s Settings) (*rest.Config, *fault.Error) {
-	config, failure := baseConfig(s)
+// transportFor is client-go's TransportFor on a transport of our own, which the
+// policy can tune. client-go shares its transports, and gives no way to.
+func transportFor(config *rest.Config, policy call.Policy) (http.RoundTripper, error) {
+	settings, err := config.TransportConfig()
+	if err != nil {
+		return nil, err
+	}
+	tlsConfig, err := transport.TLSConfigFor(settings)
+	if err != nil {
+		return nil, err
+	}
+	base := &http.Transport{
+		Proxy: settings.Proxy, TLSClientConfig: tlsConfig, DisableCompression: settings.DisableCompression, MaxIdleConnsPerHost: idleConnections,
+		DialContext: (&net.Dialer{Timeout: dialTimeout}).DialContext,
+	}
+	policy.Tune(base)
+	if settings.DialHolder != nil {
+		// An exec plugin watches the connections, to close them when its certificate changes.
+		base.DialContext = settings.DialHolder.Dial
+	}
+	return transport.HTTPWrappersForConfig(settings, utilnet.SetTransportDefaults(base))
+}
+
+func restConfig(ctx context.Context, s Settings) (*rest.Config, *fault.Error) {
+	config, failure := baseConfig(ctx, s)
 	if failure != nil {
 		return nil, failure
 	}
@@ -103,66 +140,24 @@ func restConfig(s Settings) (*rest.Config, *fault.Error) {
 	return config, nil
 }
 
-func baseConfig(s Settings) (*rest.Config, *fault.Error) {
+func baseConfig(ctx context.Context, s Settings) (*rest.Config, *fault.Error) {
 	switch {
 	case s.InCluster:
-		config, err := rest.InClusterConfig()
-		if err != nil {
-			return nil, &fault.Error{
-				Cause: "`in_cluster` is set, but this is not a pod with a service account: " + err.Error() + ".",
-				Fix:   "Run Terraform in the cluster, or connect by `host`, `config_path` or `eks`.",
-			}
+		return fromPod(cmp.Or(s.PodFolder, "/var/run/secrets/kubernetes.io/serviceaccount"))
+	case s.hasKubeconfig():
+		return fromKubeconfig(ctx, s)
+	case s.namesEntry():
+		return nil, &fault.Error{
+			Cause: "`config_context`, `config_context_cluster` or `config_context_auth_info` is set, but no kubeconfig is.",
+			Fix:   "Set `config_path` or `config_raw`, or remove that argument.",
 		}
-		return config, nil
-	case len(s.ConfigPaths) > 0:
-		return fromKubeconfig(s.ConfigPaths, s.ConfigContext)
-	case s.ConfigContext != "":
-		return nil, &fault.Error{Cause: "`config_context` is set, but no kubeconfig is.", Fix: "Set `config_path`, or remove `config_context`."}
 	case s.Host != "":
 		return &rest.Config{}, nil
 	}
 	return nil, &fault.Error{
 		Cause: "No cluster is configured.",
-		Fix:   "Give the provider a `kubernetes` block with `host`, `config_path`, `in_cluster` or `eks`, or set KUBE_HOST or KUBE_CONFIG_PATH. KUBECONFIG is not read.",
+		Fix:   "Give the provider a `kubernetes` block with `host`, `config_path`, `config_raw`, `in_cluster` or `eks`, or set KUBE_HOST or KUBE_CONFIG_PATH. KUBECONFIG is not read.",
 	}
-}
-
-func fromKubeconfig(paths []string, contextName string) (*rest.Config, *fault.Error) {
-	rules := clientcmd.ClientConfigLoadingRules{}
-	for _, path := range paths {
-		path = homedir.Expand(path)
-		// The loader skips a missing file, and would then use another's context.
-		if _, err := os.Stat(path); err != nil {
-			return nil, &fault.Error{Cause: "The kubeconfig cannot be read: " + err.Error() + ".", Fix: checkBlock}
-		}
-		rules.Precedence = append(rules.Precedence, path)
-	}
-	files := strings.Join(paths, ", ")
-	merged, err := rules.Load()
-	if err != nil {
-		// The parser's message can quote a token.
-		return nil, &fault.Error{
-			Cause: fmt.Sprintf("The kubeconfig %s is unreadable or malformed.", files),
-			Fix:   "Check it with `kubectl config view`.",
-		}
-	}
-	contextName = cmp.Or(contextName, merged.CurrentContext)
-	if merged.Contexts[contextName] == nil {
-		return nil, &fault.Error{
-			Cause: fmt.Sprintf("The kubeconfig %s has no context %q.", files, contextName),
-			Fix:   fmt.Sprintf("Set `config_context` to one of %q.", slices.Sorted(maps.Keys(merged.Contexts))),
-		}
-	}
-	config, err := clientcmd.NewNonInteractiveClientConfig(*merged, contextName, &clientcmd.ConfigOverrides{}, nil).ClientConfig()
-	if err != nil {
-		// What follows this word is the proxy's URL, password and all.
-		problem := strings.SplitAfter(err.Error(), "'proxy-url'")[0]
-		return nil, &fault.Error{
-			Cause: fmt.Sprintf("Context %q of the kubeconfig %s cannot be used: %s.", contextName, files, problem),
-			Fix:   "Check it with `kubectl config view`.",
-		}
-	}
-	return config, nil
 }
 
 func execConfig(exec *Exec) *clientcmdapi.ExecConfig {

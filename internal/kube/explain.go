@@ -21,6 +21,16 @@ const (
 	CodeConflict      = string(metav1.StatusReasonConflict)
 )
 
+// TokenSizeAdvice warns of an EKS token that is longer than clusters are known
+// to take, and is otherwise "". Only the cluster knows its own limit.
+func TokenSizeAdvice(token string) string {
+	if len(token) <= 4096 || !strings.HasPrefix(token, "k8s-aws-v1.") {
+		return ""
+	}
+	return "The EKS token is longer than 4,096 bytes, which a cluster may refuse, because the AWS session token in it is so long. " +
+		"To shorten it, give the role session fewer tags, or a shorter `policy`."
+}
+
 func explainNoReply(ctx context.Context, err error, attempt int) *call.Setback {
 	if _, fromTokenSource := errors.AsType[*fault.Error](err); fromTokenSource {
 		return &call.Setback{Failure: fault.Beneath(err)}
@@ -47,7 +57,8 @@ func explainReply(ctx context.Context, r request, got reply) *fault.Error {
 	if json.Unmarshal(got.body, &status) != nil || status.Kind != "Status" {
 		status = metav1.Status{}
 	}
-	answer := strings.TrimRight(fmt.Sprintf("The server answered %d: %s", got.status, redact.Clean(redact.With(ctx, got.token), status.Message)), ":. ") + "."
+	ctx = redact.WithLabelsIn(redact.With(ctx, got.token), r.body)
+	answer := strings.TrimRight(fmt.Sprintf("The server answered %d: %s", got.status, redact.Clean(ctx, status.Message)), ":. ") + "."
 	failure := &fault.Error{Code: string(status.Reason), Cause: answer, Fix: "Correct what the server names, then try again."}
 	about := ""
 	if status.Details != nil {
@@ -58,12 +69,15 @@ func explainReply(ctx context.Context, r request, got reply) *fault.Error {
 	case got.status == http.StatusUnauthorized, forbidden && strings.Contains(status.Message, `"system:anonymous"`):
 		failure.Cause = "The cluster did not accept the credentials. " + answer
 		failure.Fix = "Check the provider's `kubernetes` block, and that the token has not expired. On EKS, give the IAM identity an access entry, and use `eks` so that tokens are renewed."
+		failure.Fix = strings.TrimSpace(failure.Fix + " " + TokenSizeAdvice(got.token))
+	case got.status == http.StatusProxyAuthRequired:
+		failure.Fix = fault.ProxySignIn
 	case forbidden && status.Kind == "Status" && (r.verb == "get" || strings.Contains(status.Message, " cannot ")):
 		failure.Kind, failure.Cause = fault.Denied, "Access is denied. "+answer
 		failure.Fix = fmt.Sprintf("Grant this user the RBAC verb %q on %q in namespace %q.", r.verb, r.rbacResource(), r.namespace)
 	case got.status == http.StatusNotFound && about == r.resource:
 		failure.Kind, failure.Cause = fault.NotFound, "It does not exist."
-		failure.Fix = "Check the name and the namespace. If this apply creates it, name one of its attributes in `wait_for`."
+		failure.Fix = "Check the name and the namespace."
 	case got.status == http.StatusNotFound && about == "namespaces":
 		// The server checks the namespace first, even for a delete.
 		if r.verb != "create" {

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"terraform-provider-mayfly/internal/call"
+	"terraform-provider-mayfly/internal/redact"
 )
 
 // request is sent over client-go's transport but not through its REST client,
@@ -21,7 +22,12 @@ type request struct {
 	name        string
 	subresource string
 	body        []byte
+
+	rejectedToken string // what the previous attempt carried, if it got a 401
 }
+
+// maxReply allows for the API server's limit of 3 MiB on a request, which an error may quote.
+const maxReply = 8 << 20
 
 var methods = map[string]string{
 	"get": http.MethodGet, "create": http.MethodPost, "patch": http.MethodPatch, "delete": http.MethodDelete,
@@ -44,6 +50,7 @@ func toJSON[T any](body T) []byte {
 // repeat, so any failure that may pass is retried.
 func (c *Client) do(ctx context.Context, r request) ([]byte, error) {
 	var body []byte
+	ctx = redact.WithLabels(ctx, c.labels...)
 	mayRenew := c.renews
 	failure := c.policy.Retry(ctx, func(ctx context.Context, number int) *call.Setback {
 		got, err := c.attempt(ctx, r, number)
@@ -58,7 +65,10 @@ func (c *Client) do(ctx context.Context, r request) ([]byte, error) {
 		setback := &call.Setback{Failure: explainReply(ctx, r, got), Retry: call.MayPass(got.status), After: time.Duration(seconds) * time.Second}
 		if got.status == http.StatusUnauthorized {
 			// client-go renews a rejected credential but does not resend.
-			setback.Retry, mayRenew = mayRenew, false
+			setback.Retry, mayRenew, r.rejectedToken = mayRenew, false, got.token
+		}
+		if c.tokenSource != nil && (c.admission.pending(ctx, r, got.status) || (setback.Retry && got.status == http.StatusUnauthorized)) {
+			setback.Retry, setback.After = true, admissionPause
 		}
 		return setback
 	})
@@ -88,7 +98,7 @@ func (c *Client) attempt(ctx context.Context, r request, number int) (got reply,
 	}
 	c.policy.Log(ctx, call.Attempt{
 		Operation: r.verb + " " + r.rbacResource(), Task: call.Task(ctx), Place: c.place(), Number: number,
-		Duration: time.Since(started), Status: got.status, RequestID: call.RequestID(got.header, "Audit-Id"),
+		Duration: time.Since(started), Status: got.status, RequestID: call.RequestID(ctx, got.header, "Audit-Id"),
 	})
 	return got, err
 }
@@ -105,7 +115,7 @@ func (c *Client) send(ctx context.Context, r request) (reply, error) {
 		out.Header.Set("Content-Type", "application/merge-patch+json")
 	}
 	if c.tokenSource != nil {
-		token, err := c.tokenSource(ctx)
+		token, err := c.tokenSource(ctx, r.rejectedToken)
 		if err != nil {
 			return reply{}, err
 		}
@@ -115,7 +125,7 @@ func (c *Client) send(ctx context.Context, r request) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
-	body, err := call.Buffer(in)
+	body, err := call.Buffer(in, maxReply)
 	_, token, _ := strings.Cut(in.Request.Header.Get("Authorization"), " ")
 	return reply{in.StatusCode, in.Header, body, token}, err
 }

@@ -9,7 +9,7 @@ func TestVariablesFillGapsButNeverReplaceAClusterOrUser(t *testing.T) {
 	for name, value := range map[string]string{
 		"KUBE_HOST": "env-host", "KUBE_CONFIG_PATH": "", "KUBE_CONFIG_PATHS": "env-config", "KUBE_CTX": "", "KUBE_TOKEN": "env-token",
 		"KUBE_CLIENT_CERT_DATA": "", "KUBE_CLIENT_KEY_DATA": "env-key", "KUBE_CLUSTER_CA_CERT_DATA": "env-ca",
-		"KUBE_INSECURE": "", "KUBE_TLS_SERVER_NAME": "", "KUBE_PROXY_URL": "",
+		"KUBE_INSECURE": "", "KUBE_TLS_SERVER_NAME": "", "KUBE_PROXY_URL": "", "KUBE_CTX_CLUSTER": "", "KUBE_CTX_AUTH_INFO": "",
 	} {
 		t.Setenv(name, value)
 	}

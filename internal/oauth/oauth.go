@@ -4,6 +4,8 @@ package oauth
 import (
 	"cmp"
 	"context"
+	"crypto/tls"
+	"crypto/x509"
 	"errors"
 	"fmt"
 	"net"
@@ -20,12 +22,17 @@ import (
 	"terraform-provider-mayfly/internal/redact"
 )
 
+// maxReply is far above any token.
+const maxReply = 1 << 20
+
 // Grant is a request for a token. It holds a secret: never format it.
 type Grant struct {
 	TokenURL     string
 	ClientID     string
 	ClientSecret string
 	Scopes       []string
+	// Authorities are those to trust for TokenURL; nil for the system's.
+	Authorities *x509.CertPool
 }
 
 // SafeURL reports whether a client secret may be sent to the address: over
@@ -49,7 +56,7 @@ func Token(ctx context.Context, policy call.Policy, grant Grant) (*oauth2.Token,
 		ClientID: grant.ClientID, ClientSecret: grant.ClientSecret, TokenURL: grant.TokenURL,
 		Scopes: grant.Scopes, AuthStyle: oauth2.AuthStyleInHeader,
 	}
-	transport := &http.Transport{Proxy: http.ProxyFromEnvironment, DisableKeepAlives: true}
+	transport := &http.Transport{Proxy: http.ProxyFromEnvironment, DisableKeepAlives: true, TLSClientConfig: &tls.Config{RootCAs: grant.Authorities}}
 	policy.Tune(transport)
 
 	var token *oauth2.Token
@@ -81,8 +88,8 @@ type observer struct {
 func (o *observer) RoundTrip(request *http.Request) (*http.Response, error) {
 	response, err := o.next.RoundTrip(request)
 	if err == nil {
-		o.status, o.requestID = response.StatusCode, call.RequestID(response.Header, "X-Amz-Cognito-Request-Id")
-		_, err = call.Buffer(response)
+		o.status, o.requestID = response.StatusCode, call.RequestID(request.Context(), response.Header, "X-Amz-Cognito-Request-Id")
+		_, err = call.Buffer(response, maxReply)
 	}
 	if o.broken = err; err != nil {
 		return nil, err

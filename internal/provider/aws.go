@@ -80,7 +80,7 @@ func awsAttributes() map[string]schema.Attribute {
 		},
 		"custom_ca_bundle": schema.StringAttribute{
 			Optional:            true,
-			MarkdownDescription: "Path of a PEM file of the certificate authorities to trust for AWS. Defaults to `AWS_CA_BUNDLE`.",
+			MarkdownDescription: "Path of a PEM file of the certificate authorities to trust for AWS, and for `mayfly_cognito_client_token`. Defaults to `AWS_CA_BUNDLE`.",
 		},
 		"use_fips_endpoint": schema.BoolAttribute{
 			Optional:            true,

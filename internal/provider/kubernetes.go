@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/hashicorp/terraform-plugin-framework-validators/listvalidator"
+	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/provider/schema"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
@@ -26,7 +27,10 @@ type kubernetesModel struct {
 	ProxyURL          types.String `tfsdk:"proxy_url"`
 	ConfigPath        types.String `tfsdk:"config_path"`
 	ConfigPaths       stringList   `tfsdk:"config_paths"`
+	ConfigRaw         types.String `tfsdk:"config_raw"`
 	ConfigContext     types.String `tfsdk:"config_context"`
+	ConfigCluster     types.String `tfsdk:"config_context_cluster"`
+	ConfigUser        types.String `tfsdk:"config_context_auth_info"`
 	InCluster         types.Bool   `tfsdk:"in_cluster"`
 	Exec              []execModel  `tfsdk:"exec"`
 	EKS               []eksModel   `tfsdk:"eks"`
@@ -57,15 +61,22 @@ func kubernetesBlock() schema.Block {
 		Validators:          atMostOne,
 		NestedObject: schema.NestedBlockObject{
 			Attributes: map[string]schema.Attribute{
-				"host":                   text("Address of the API server; HTTPS if it has no scheme. Defaults to `KUBE_HOST`."),
-				"token":                  secret("Bearer token. Defaults to `KUBE_TOKEN`."),
-				"cluster_ca_certificate": text("PEM certificate of the cluster's authority. Defaults to `KUBE_CLUSTER_CA_CERT_DATA`."),
-				"client_certificate":     text("PEM certificate to sign in with. Defaults to `KUBE_CLIENT_CERT_DATA`."),
-				"client_key":             secret("PEM key of `client_certificate`. Defaults to `KUBE_CLIENT_KEY_DATA`."),
-				"tls_server_name":        text("Name to expect in the server's certificate, if it is not that of `host`. Defaults to `KUBE_TLS_SERVER_NAME`."),
-				"proxy_url":              secret("HTTP, HTTPS or SOCKS5 proxy to reach the cluster through. Defaults to `KUBE_PROXY_URL`."),
-				"config_path":            text("Path of a kubeconfig. Defaults to `KUBE_CONFIG_PATH`; `KUBECONFIG` is not read."),
-				"config_context":         text("Context to use from the kubeconfig. Defaults to `KUBE_CTX`, then to its current context."),
+				"host":                     text("Address of the API server; HTTPS if it has no scheme. Defaults to `KUBE_HOST`."),
+				"token":                    secret("Bearer token. Defaults to `KUBE_TOKEN`."),
+				"cluster_ca_certificate":   text("PEM certificate of the cluster's authority. Defaults to `KUBE_CLUSTER_CA_CERT_DATA`."),
+				"client_certificate":       text("PEM certificate to sign in with. Defaults to `KUBE_CLIENT_CERT_DATA`."),
+				"client_key":               secret("PEM key of `client_certificate`. Defaults to `KUBE_CLIENT_KEY_DATA`."),
+				"tls_server_name":          text("Name to expect in the server's certificate, if it is not that of `host`. Defaults to `KUBE_TLS_SERVER_NAME`."),
+				"proxy_url":                secret("HTTP, HTTPS or SOCKS5 proxy to reach the cluster through. Defaults to `KUBE_PROXY_URL`."),
+				"config_path":              text("Path of a kubeconfig. Defaults to `KUBE_CONFIG_PATH`; `KUBECONFIG` is not read."),
+				"config_context":           text("Context to use from the kubeconfig. Defaults to `KUBE_CTX`, then to its current context."),
+				"config_context_cluster":   text("Cluster to use from the kubeconfig, in place of the context's. Defaults to `KUBE_CTX_CLUSTER`."),
+				"config_context_auth_info": text("User to use from the kubeconfig, in place of the context's. Defaults to `KUBE_CTX_AUTH_INFO`."),
+				"config_raw": schema.StringAttribute{
+					Optional: true, Sensitive: true,
+					Validators:          []validator.String{stringvalidator.ConflictsWith(sibling("config_path"), sibling("config_paths"))},
+					MarkdownDescription: "The text of a kubeconfig, in place of a path: for one that is kept in a secret. It is never written to disk. Like a file, it can name a program to run, so use only one that you trust.",
+				},
 				"config_paths": schema.ListAttribute{
 					Optional: true, ElementType: types.StringType,
 					Validators:          []validator.List{listvalidator.NoNullValues(), listvalidator.ConflictsWith(sibling("config_path"))},
@@ -128,6 +139,9 @@ func (m kubernetesModel) applyTo(settings *clients.Settings) {
 		ProxyURL:          m.ProxyURL.ValueString(),
 		ConfigPaths:       m.ConfigPaths.values(),
 		ConfigContext:     m.ConfigContext.ValueString(),
+		ConfigRaw:         m.ConfigRaw.ValueString(),
+		ConfigCluster:     m.ConfigCluster.ValueString(),
+		ConfigUser:        m.ConfigUser.ValueString(),
 		InCluster:         m.InCluster.ValueBool(),
 		Token:             m.Token.ValueString(),
 		ClientCertificate: m.ClientCertificate.ValueString(),
@@ -167,6 +181,9 @@ func (m kubernetesModel) problem(s kube.Settings) *fault.Error {
 		{"config_path", m.ConfigPath.Equal(empty)},
 		{"config_paths", m.ConfigPaths != nil && len(m.ConfigPaths) == 0},
 		{"config_context", m.ConfigContext.Equal(empty)},
+		{"config_raw", m.ConfigRaw.Equal(empty)},
+		{"config_context_cluster", m.ConfigCluster.Equal(empty)},
+		{"config_context_auth_info", m.ConfigUser.Equal(empty)},
 		{"token", m.Token.Equal(empty) && !s.NamesUser()},
 		{"client_certificate", m.ClientCertificate.Equal(empty) && !s.NamesUser()},
 		{"eks.name", len(m.EKS) > 0 && m.EKS[0].Name.Equal(empty)},
@@ -178,13 +195,14 @@ func (m kubernetesModel) problem(s kube.Settings) *fault.Error {
 			}
 		}
 	}
+	namesCluster := s.NamesCluster() || s.ConfigCluster != "" || s.ConfigUser != ""
 	switch {
-	case len(m.EKS) > 0 && (s.NamesCluster() || s.NamesUser() || s.InCluster || s.CACertificate != ""):
+	case len(m.EKS) > 0 && (namesCluster || s.NamesUser() || s.InCluster || s.CACertificate != ""):
 		return &fault.Error{
 			Cause: "The provider's `kubernetes` block has `eks` and also another cluster, authority or credential.",
 			Fix:   "Keep `eks` alone: it finds all three.",
 		}
-	case s.InCluster && s.NamesCluster():
+	case s.InCluster && namesCluster:
 		return &fault.Error{
 			Cause: "The provider's `kubernetes` block has `in_cluster` and also `host` or a kubeconfig.",
 			Fix:   "Keep only one of them.",

@@ -103,7 +103,7 @@ func TestMissingOrUnknownConfigurationDialsNothing(t *testing.T) {
 		{`"assume_role": [{"role_arn": ` + unknown + `}]`, "ssm_parameter", "`assume_role.role_arn` is not known"},
 		{`"endpoints": [{"ssm": ` + unknown + `}]`, "ssm_parameter", "`endpoints.ssm` is not known"},
 		{`"kubernetes": [{"config_context": "prod"}]`, "kubernetes_secret", "no kubeconfig is"},
-		{`"shared_credentials_files": ["typo"]`, "ssm_parameter", "typo: no such file"},
+		{`"shared_credentials_files": ["typo"]`, "ssm_parameter", `"typo": no such file`},
 		{`"profile": "typo"`, "ssm_parameter", "Check `profile`"},
 	} {
 		_, err := offline(t, "{"+c.block+"}").Open(t.Context(), c.resource, `{"name": "x", "allow_missing": true}`)

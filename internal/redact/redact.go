@@ -1,7 +1,9 @@
-// Package redact takes known values out of text that a server wrote.
+// Package redact takes known values out of text that a server wrote, and keeps
+// a secret that was passed as a name out of messages.
 package redact
 
 import (
+	"bytes"
 	"context"
 	"slices"
 	"strings"
@@ -36,6 +38,11 @@ func With[V string | []byte](ctx context.Context, values ...V) context.Context {
 func valuesIn(ctx context.Context) [][]byte {
 	values, _ := ctx.Value(valuesKey{}).([][]byte)
 	return values
+}
+
+// Holds reports whether the text is part of a value known to ctx.
+func Holds(ctx context.Context, text string) bool {
+	return slices.ContainsFunc(valuesIn(ctx), func(value []byte) bool { return bytes.Contains(value, []byte(text)) })
 }
 
 // Clean masks every value known to ctx, in each of its usual encodings, and

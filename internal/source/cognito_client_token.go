@@ -7,6 +7,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/ephemeral/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
+	"terraform-provider-mayfly/internal/awsclient"
 	"terraform-provider-mayfly/internal/call"
 	"terraform-provider-mayfly/internal/check"
 	"terraform-provider-mayfly/internal/oauth"
@@ -29,7 +30,7 @@ type clientTokenModel struct {
 
 func clientTokenSchema() schema.Schema {
 	return schema.Schema{
-		MarkdownDescription: "Gets an access token for a Cognito app client by the client-credentials grant. It needs no AWS settings.",
+		MarkdownDescription: "Gets an access token for a Cognito app client by the client-credentials grant. It needs no AWS credentials or region. The authorities in the provider's `custom_ca_bundle` are trusted as well as the system's.",
 		Attributes: attributes{
 			"token_url": required("The pool's token endpoint: its domain followed by `/oauth2/token`.",
 				check.That("must be an https:// URL, or http:// to a loopback address", oauth.SafeURL)...),
@@ -46,8 +47,13 @@ func clientTokenSchema() schema.Schema {
 }
 
 func openClientToken(ctx context.Context, o *opening, m *clientTokenModel) error {
-	token, err := oauth.Token(call.For(ctx, "get a token for app client", m.ClientID), o.Policy(), oauth.Grant{
-		TokenURL: m.TokenURL, ClientID: m.ClientID, ClientSecret: m.ClientSecret, Scopes: m.Scopes,
+	ctx = call.For(ctx, "get a token for app client", m.ClientID)
+	authorities, failure := o.Identity(awsclient.Target{}).Settings.Authorities()
+	if failure != nil {
+		return call.Fail(ctx, "", failure)
+	}
+	token, err := oauth.Token(ctx, o.Policy(), oauth.Grant{
+		TokenURL: m.TokenURL, ClientID: m.ClientID, ClientSecret: m.ClientSecret, Scopes: m.Scopes, Authorities: authorities,
 	})
 	if err != nil {
 		return err

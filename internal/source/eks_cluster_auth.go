@@ -11,6 +11,7 @@ import (
 	"terraform-provider-mayfly/internal/call"
 	"terraform-provider-mayfly/internal/eksauth"
 	"terraform-provider-mayfly/internal/fault"
+	"terraform-provider-mayfly/internal/kube"
 )
 
 // EKSClusterAuth is mayfly_eks_cluster_auth.
@@ -68,6 +69,9 @@ func (m *clusterAuthModel) signIn(ctx context.Context, o *opening, client *awscl
 	token, err := eksauth.Mint(ctx, client, clusterID)
 	if err != nil {
 		return eksauth.Token{}, err
+	}
+	if advice := kube.TokenSizeAdvice(token.Value); advice != "" {
+		o.diags.AddWarning("The cluster may refuse this token", advice)
 	}
 	plugin, err := eksauth.Plugin(o.Identity(m.target("")), clusterID)
 	if err != nil {

@@ -77,7 +77,7 @@ func openKMSSecrets(ctx context.Context, o *opening, m *kmsSecretsModel) error {
 	configured := m.onAWS
 	values := map[string][]byte{}
 	for _, secret := range m.Secrets {
-		ctx := call.For(ctx, "decrypt", secret.Name)
+		ctx := call.ForLabel(ctx, "decrypt", secret.Name)
 		if _, taken := values[secret.Name]; taken {
 			return call.Fail(ctx, "", &fault.Error{Cause: "Two `secret` blocks have this name.", Fix: "Rename one of them."})
 		}

@@ -11,7 +11,6 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/lambda"
 	lambdatypes "github.com/aws/aws-sdk-go-v2/service/lambda/types"
-	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/ephemeral"
 	"github.com/hashicorp/terraform-plugin-framework/ephemeral/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
@@ -58,7 +57,7 @@ func invocationSchema() schema.Schema {
 			"payload":          sensitive(required("The event, as JSON.", slices.Concat(withinLimit, check.JSON)...)),
 			"qualifier":        optional("Version or alias to invoke. Defaults to `$LATEST`.", check.NotEmpty...),
 			"client_context":   sensitive(optional("Base64 of JSON that the function finds in its context.")),
-			"log_type":         optional("`Tail` to fill `log_result`. Defaults to `None`.", stringvalidator.OneOf("None", "Tail")),
+			"log_type":         optional("`Tail` to fill `log_result`. Defaults to `None`.", check.OneOf("None", "Tail")),
 			"timeout":          optional("Deadline of the invocation, in place of the provider's. Defaults to `\"15m\"`.", check.Timeout...),
 			"result":           secret("What the function returned; null if that is not UTF-8."),
 			"result_base64":    secret("The exact bytes of `result`, in base64."),

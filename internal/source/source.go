@@ -73,12 +73,12 @@ func (s *source[Model]) Open(ctx context.Context, req ephemeral.OpenRequest, res
 	if !req.Config.GetAttribute(ctx, path.Root("wait_for"), &waitFor).HasError() && !waitFor.IsNull() {
 		ctx = call.AfterWrites(ctx)
 	}
-	switch err := s.open(ctx, &opening{s.clients, &resp.Diagnostics}, &model); {
+	switch err := s.open(withholdMisplaced(ctx, req.Config), &opening{s.clients, &resp.Diagnostics}, &model); {
 	case fault.Is(err, fault.Unconfigured) && req.ClientCapabilities.DeferralAllowed:
 		resp.Deferred = &ephemeral.Deferred{Reason: ephemeral.DeferredReasonProviderConfigUnknown}
 		resp.Result.Raw = tftypes.NewValue(resp.Result.Raw.Type(), tftypes.UnknownValue)
 	case err != nil:
-		clients.Report(&resp.Diagnostics, err)
+		clients.Report(&resp.Diagnostics, advise(err, req.Config))
 	default:
 		resp.Diagnostics.Append(resp.Result.Set(ctx, &model)...)
 	}
