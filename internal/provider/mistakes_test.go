@@ -341,7 +341,7 @@ func TestAMisplacedSecretIsDescribedAndAnOrdinaryNameIsQuoted(t *testing.T) {
 		{nil, "secretsmanager_secret_version", object{"secret_id": document}, "read secret (not shown: it has a line break"},
 		{nil, "secretsmanager_secret_version", object{"secret_id": hidden + "#1"}, "a character that no such name can have"},
 		{nil, "secretsmanager_secret_version", object{"secret_id": "rds!db-1"}, `read secret "rds!db-1"`},
-		{nil, "ssm_parameters", object{"names": []string{"/a", hidden + " 1"}}, `"/a"`},
+		{nil, "ssm_parameters", object{"names": []string{"/a", hidden + " 1"}}, "Cannot read the listed parameters"},
 		{nil, "file", object{"path": document}, "read file (not shown: it has a line break"},
 		{nil, "file", object{"path": "My Keys (old)/clé.pem"}, `read file "My Keys (old)/clé.pem"`},
 		{object{"custom_ca_bundle": document}, "ssm_parameter", object{"name": "x"}, "`custom_ca_bundle` must be a file's path"},
