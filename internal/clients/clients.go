@@ -66,7 +66,7 @@ func Unknown(argument string) *fault.Error {
 	return &fault.Error{
 		Kind:  fault.Unconfigured,
 		Cause: fmt.Sprintf("The provider's `%s` is not known until apply.", argument),
-		Fix:   "Set `wait_for` in this block to the same unknown value, so that it is opened during apply.",
+		Fix:   "First apply what makes that value, for instance with -target.",
 	}
 }
 

@@ -86,14 +86,21 @@ func (m *bulk) noMatch(ctx context.Context, check string) error {
 		return nil
 	}
 	return call.Fail(ctx, m.Region.ValueString(), &fault.Error{
+		Kind:  fault.NotFound,
 		Cause: "Nothing matches.",
-		Fix:   "Check " + check + ", the region and the account, or set `allow_missing`.",
+		Fix:   "Check " + check + ", the region and the account.",
 	})
 }
 
 // deliver sets the outputs, if the result is complete.
 func (m *bulk) deliver(ctx context.Context, o *opening, result awsclient.Bulk) error {
 	if failure := result.Failure(m.AllowMissing.ValueBool()); failure != nil {
+		for _, one := range result.Failed {
+			// The adapter advises on what is gone.
+			if one.Kind == fault.PendingDeletion || (one.Kind == fault.NotFound && !m.AllowMissing.ValueBool()) {
+				failure.Kind = max(failure.Kind, one.Kind)
+			}
+		}
 		return call.Fail(ctx, m.Region.ValueString(), failure)
 	}
 	values, err := renamed(ctx, result.Values, m.EnvKeys)

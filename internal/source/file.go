@@ -42,7 +42,7 @@ func fileSchema() schema.Schema {
 }
 
 func openFile(ctx context.Context, o *opening, m *fileModel) error {
-	ctx = call.For(ctx, "read file", m.Path)
+	ctx = call.ForLabel(ctx, "read file", m.Path)
 	content, err := readInTime(ctx, homedir.Expand(m.Path), o.Policy())
 	if found, err := m.found(err); !found {
 		return err

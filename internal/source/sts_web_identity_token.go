@@ -7,7 +7,6 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/sts"
 	"github.com/hashicorp/terraform-plugin-framework-validators/int64validator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/setvalidator"
-	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/ephemeral"
 	"github.com/hashicorp/terraform-plugin-framework/ephemeral/schema"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
@@ -43,7 +42,7 @@ func webIdentitySchema() schema.Schema {
 				Validators:          []validator.Set{setvalidator.NoNullValues(), setvalidator.SizeBetween(1, 10)},
 				MarkdownDescription: "One to ten services that the token is meant for: its `aud` claim.",
 			},
-			"signing_algorithm": required("`RS256` or `ES384`.", stringvalidator.OneOf("RS256", "ES384")),
+			"signing_algorithm": required("`RS256` or `ES384`.", check.OneOf("RS256", "ES384")),
 			"duration_seconds": schema.Int64Attribute{
 				Optional: true, Validators: []validator.Int64{int64validator.Between(60, 3600)},
 				MarkdownDescription: "Lifetime of the token, from 60 to 3,600. Defaults to 300. It may not outlast the AWS session.",

@@ -63,7 +63,7 @@ func (store) Schema() schema.Schema {
 			"value_wo_version": sink.PinAttribute("the value"),
 			"type": schema.StringAttribute{
 				Optional: true, Computed: true, Default: stringdefault.StaticString(secureString),
-				Validators:          []validator.String{stringvalidator.OneOf("String", "StringList", secureString)},
+				Validators:          []validator.String{check.OneOf("String", "StringList", secureString)},
 				MarkdownDescription: "`SecureString` (the default), `String` or `StringList`.",
 			},
 			"description": schema.StringAttribute{
@@ -75,7 +75,7 @@ func (store) Schema() schema.Schema {
 			},
 			"tier": schema.StringAttribute{
 				Optional: true, Computed: true,
-				Validators:          []validator.String{stringvalidator.OneOf(standardTier, advancedTier, intelligentTier)},
+				Validators:          []validator.String{check.OneOf(standardTier, advancedTier, intelligentTier)},
 				MarkdownDescription: "`Standard` (4,096 characters), `Advanced` (8,192, and charged for) or `Intelligent-Tiering`. Defaults to the account's setting. Going from `Advanced` to `Standard` replaces the parameter.",
 			},
 			// SSM adds data types from time to time, so only the form is checked here.
