@@ -1,0 +1,7 @@
+import {
+  to = mayfly_iam_access_key.mailer
+  identity = {
+    user = "mailer"
+    id   = "AKIAIOSFODNN7EXAMPLE"
+  }
+}

@@ -1,0 +1,72 @@
+package accesskey
+
+import (
+	"context"
+	"encoding/json"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/resource/identityschema"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+)
+
+type identity struct {
+	User types.String `tfsdk:"user"`
+	ID   types.String `tfsdk:"id"`
+}
+
+func (*accessKey) IdentitySchema(_ context.Context, _ resource.IdentitySchemaRequest, resp *resource.IdentitySchemaResponse) {
+	resp.IdentitySchema = identityschema.Schema{Attributes: map[string]identityschema.Attribute{
+		"user": identityschema.StringAttribute{RequiredForImport: true, Description: "Name of the IAM user."},
+		"id":   identityschema.StringAttribute{RequiredForImport: true, Description: "ID of the current access key. A rotation changes it."},
+	}}
+}
+
+// takenOver returns the state of a key that was made elsewhere, or nil if the
+// names are malformed. Its secret_id is null until an apply has looked in the secret.
+func takenOver(user, id string) *model {
+	if !userName.MatchString(user) || !keyID.MatchString(id) {
+		return nil
+	}
+	return &model{
+		User: types.StringValue(user), ID: types.StringValue(id),
+		Status: types.StringValue(active), Keys: defaultKeys(), KeepPrevious: types.BoolValue(true),
+	}
+}
+
+func (*accessKey) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
+	user, id, _ := strings.Cut(req.ID, "/")
+	if req.ID == "" && req.Identity != nil {
+		var given identity
+		resp.Diagnostics.Append(req.Identity.Get(ctx, &given)...)
+		user, id = given.User.ValueString(), given.ID.ValueString()
+	}
+	state := takenOver(user, id)
+	if state == nil {
+		resp.Diagnostics.AddError("Cannot import the access key",
+			"The import does not give a user's name and an access key's ID. It is not shown, in case it holds the key's secret.\n\n"+
+				"Use the ID `USER/ACCESS_KEY_ID`, or an `identity` with `user` and `id`.")
+		return
+	}
+	resp.Diagnostics.Append(save(ctx, state, privateState{}, &resp.State, resp.Identity, resp.Private)...)
+}
+
+func (*accessKey) MoveState(context.Context) []resource.StateMover {
+	return []resource.StateMover{{StateMover: func(ctx context.Context, req resource.MoveStateRequest, resp *resource.MoveStateResponse) {
+		if req.SourceTypeName != "aws_iam_access_key" {
+			return
+		}
+		// Only these are decoded, so the secret in the old state goes no further.
+		var peer struct{ User, ID string }
+		if req.SourceRawState != nil {
+			_ = json.Unmarshal(req.SourceRawState.JSON, &peer) // What cannot be read is refused below.
+		}
+		state := takenOver(peer.User, peer.ID)
+		if state == nil {
+			resp.Diagnostics.AddError("Cannot move from aws_iam_access_key",
+				"Its state is not in a form that this provider knows.\n\nUse a `removed` block with `destroy = false`, and an `import` block, instead.")
+			return
+		}
+		resp.Diagnostics.Append(save(ctx, state, privateState{}, &resp.TargetState, resp.TargetIdentity, resp.TargetPrivate)...)
+	}}}
+}

@@ -1,0 +1,188 @@
+package accesskey
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"terraform-provider-mayfly/internal/awsclient"
+	"terraform-provider-mayfly/internal/call"
+	"terraform-provider-mayfly/internal/clients"
+	"terraform-provider-mayfly/internal/fault"
+)
+
+func (r *accessKey) userOf(ctx context.Context, m *model) (user, error) {
+	if !userName.MatchString(m.User.ValueString()) {
+		return user{}, call.Fail(ctx, "", &fault.Error{Cause: "The user's name is missing or malformed.", Fix: "Set `user` to an IAM user's name."})
+	}
+	client, err := r.clients.AWS(ctx, awsclient.Target{Region: m.region()})
+	return user{client, m.User.ValueString()}, err
+}
+
+func (r *accessKey) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
+	diags := &resp.Diagnostics
+	var state model
+	diags.Append(req.State.Get(ctx, &state)...)
+	private := loadPrivate(ctx, req.Private, diags)
+	if diags.Append(resp.Identity.Set(ctx, identity{state.User, state.ID})...); diags.HasError() {
+		return
+	}
+	switch err := r.refresh(call.For(ctx, "check the access key of user", state.User.ValueString()), &state, &private); {
+	case err == nil:
+		diags.Append(save(ctx, &state, private, &resp.State, resp.Identity, resp.Private)...)
+	case fault.Is(err, fault.NotFound):
+		resp.State.RemoveResource(ctx)
+	case fault.Is(err, fault.Denied), fault.Is(err, fault.PendingDeletion):
+		failure := fault.From(err)
+		diags.AddWarning(failure.Summary(), failure.Detail()+"\n\nIts recorded state is kept, so this plan cannot show whether the key was deleted or replaced.")
+	case !fault.Is(err, fault.Unconfigured):
+		clients.Report(diags, err)
+	}
+}
+
+// refresh returns "not found" if nothing is left of the resource.
+func (r *accessKey) refresh(ctx context.Context, state *model, private *privateState) error {
+	owner, err := r.userOf(ctx, state)
+	if err != nil {
+		return err
+	}
+	found := stored{whole: true}
+	if !state.SecretID.IsNull() {
+		if found, err = r.lookInSecret(ctx, state, *private); err != nil {
+			return err
+		}
+	}
+	keys, err := owner.list(ctx, func(keys keyList) bool { return keys.has(cmp.Or(found.id, state.ID.ValueString())) })
+	if err != nil {
+		return err
+	}
+	if state.SecretID.IsNull() && !keys.has(state.ID.ValueString()) {
+		return &fault.Error{Kind: fault.NotFound}
+	}
+
+	if keys.has(found.id) && found.id != state.ID.ValueString() {
+		state.VersionID = types.StringValue(found.versionID)
+	}
+	private.Rotated = state.follow(keys, found.id) || private.Rotated
+	private.Unstored, private.Incomplete = !keys.has(found.id), !found.whole
+	return nil
+}
+
+// stored is what a plan may know of the key in the secret.
+type stored struct {
+	id        string // "" if there is none
+	versionID string
+	whole     bool
+}
+
+func (r *accessKey) lookInSecret(ctx context.Context, m *model, private privateState) (stored, error) {
+	written := m.VersionID.ValueString()
+	// Another key in a secret that does not show our write may only be a read that lags.
+	knowsWritten := func(secret awsclient.SecretDescription) bool {
+		return written == "" || slices.Contains([]string{secret.CurrentID, secret.PreviousID}, written)
+	}
+	found, err := call.Until(ctx, call.Lag, func() (sighting, error) {
+		s, err := r.openStore(ctx, m)
+		if err != nil {
+			return sighting{}, err
+		}
+		if written != "" && written == s.secret.CurrentID && !private.needsApply() {
+			// A version never changes, so a quiet plan needs no right to read it.
+			return sighting{stored{m.ID.ValueString(), written, true}, true}, nil
+		}
+		members, err := s.client.ReadMembers(inSecret(ctx, s.secret.ARN), s.secret)
+		id := s.held(members).id
+		return sighting{stored{id, members.VersionID, s.whole(members)}, id == m.ID.ValueString() || knowsWritten(s.secret)}, err
+	}, func(found sighting, err error) bool { return found.upToDate || err != nil })
+	if fault.Is(err, fault.NotFound) {
+		return stored{}, nil
+	}
+	return found.stored, err
+}
+
+// sighting is one look in the secret.
+type sighting struct {
+	stored
+	upToDate bool
+}
+
+func (r *accessKey) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+	diags := &resp.Diagnostics
+	var config, plan, state *model
+	diags.Append(req.Config.Get(ctx, &config)...)
+	diags.Append(req.Plan.Get(ctx, &plan)...)
+	diags.Append(req.State.Get(ctx, &state)...)
+	private := loadPrivate(ctx, req.Private, diags)
+	if diags.HasError() || plan == nil {
+		return
+	}
+	ctx = call.For(ctx, "plan the access key of user", plan.User.ValueString())
+	plan.Region = r.planRegion(ctx, config, state, diags)
+
+	unknown := types.StringUnknown()
+	plan.ID, plan.PreviousID, plan.CreateDate, plan.VersionID = unknown, unknown, unknown, unknown
+	switch {
+	case state == nil || !plan.User.Equal(state.User):
+	case private.needsApply() || !plan.storesLike(state) || !plan.Rotation.Equal(state.Rotation):
+		r.warnOfChange(ctx, plan, state, private, diags)
+	default:
+		plan.ID, plan.CreateDate, plan.VersionID = state.ID, state.CreateDate, state.VersionID
+		if plan.KeepPrevious.ValueBool() {
+			plan.PreviousID = state.PreviousID
+		}
+	}
+	if plan.KeepPrevious.Equal(types.BoolValue(false)) {
+		plan.PreviousID = types.StringNull()
+	}
+	diags.Append(resp.Plan.Set(ctx, plan)...)
+}
+
+// planRegion makes no network call.
+func (r *accessKey) planRegion(ctx context.Context, config, state *model, diags *diag.Diagnostics) types.String {
+	if !config.Region.IsNull() {
+		return config.Region
+	}
+	if config.SecretID.IsUnknown() {
+		return types.StringUnknown()
+	}
+	client, err := r.clients.AWS(ctx, awsclient.Target{Region: config.region()})
+	switch {
+	case err == nil:
+		return types.StringValue(client.Region())
+	case !fault.Is(err, fault.Unconfigured):
+		clients.Report(diags, err)
+	case state != nil && !state.Region.IsNull():
+		return state.Region
+	}
+	return types.StringUnknown()
+}
+
+// warnOfChange says what the plan's own lines do not.
+func (r *accessKey) warnOfChange(ctx context.Context, plan, state *model, private privateState, diags *diag.Diagnostics) {
+	if state.SecretID.IsNull() && !plan.SecretID.IsUnknown() && !plan.Keys.IsUnknown() && !plan.Region.IsUnknown() {
+		// No refresh has looked in the secret, since the state did not name it.
+		looking := *plan
+		looking.ID, looking.VersionID = state.ID, types.StringNull()
+		found, _ := r.lookInSecret(ctx, &looking, private)
+		private.Unstored = found.id != state.ID.ValueString()
+	}
+	switch {
+	case private.Unstored:
+		fate := "keeps working as the previous key, if it still exists"
+		if plan.KeepPrevious.Equal(types.BoolValue(false)) {
+			fate = "will be deleted, because `keep_previous` is false"
+		}
+		diags.AddWarning("A new access key will be issued", fmt.Sprintf(
+			"The secret was not found to hold a key that user %s has. That is so after a move or an import, and when a key or its members have been deleted.\n\n"+
+				"Apply looks again, and issues a key only if there is still none. Key %s %s.", state.User, state.ID.ValueString(), fate))
+	case private.Rotated:
+		diags.AddWarning("The access key has already been rotated", fmt.Sprintf(
+			"The secret holds key %s of user %s, which no apply has recorded, as happens when a run is cut short.\n\n"+
+				"This apply records that key, and issues no other. To rotate again, change `rotation` afterwards.", state.ID.ValueString(), state.User))
+	}
+}

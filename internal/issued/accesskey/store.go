@@ -1,0 +1,114 @@
+package accesskey
+
+import (
+	"context"
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/base64"
+	"maps"
+
+	"terraform-provider-mayfly/internal/awsclient"
+	"terraform-provider-mayfly/internal/call"
+	"terraform-provider-mayfly/internal/fault"
+)
+
+// credential is a key with its secret. Never format one.
+type credential struct {
+	id, secret string
+}
+
+// store is the members of one secret that hold the key.
+type store struct {
+	client *awsclient.Client
+	secret awsclient.SecretDescription
+	names  map[string]string // of the members, by field
+}
+
+// openStore waits out the secret's lag, for as long as it is missing.
+func (r *accessKey) openStore(ctx context.Context, m *model) (store, error) {
+	client, err := r.clients.AWS(ctx, awsclient.Target{Region: m.region()})
+	if err != nil {
+		return store{}, err
+	}
+	secret, err := call.Until(ctx, call.Lag, func() (awsclient.SecretDescription, error) {
+		return client.DescribeSecret(inSecret(ctx, m.SecretID.ValueString()), m.SecretID.ValueString())
+	}, call.Found)
+	return store{client, secret, m.memberNames()}, err
+}
+
+// inSecret names the secret as well as the user in errors.
+func inSecret(ctx context.Context, secretID string) context.Context {
+	return call.For(ctx, call.Task(ctx)+" with secret", secretID)
+}
+
+// held returns the key that the members hold, or the zero value if they hold no whole one.
+func (s store) held(members awsclient.Members) credential {
+	held := credential{members.Values[s.names[fieldID]], members.Values[s.names[fieldSecret]]}
+	// Anything but an ID may be a secret, which must not reach IAM or an error.
+	if !keyID.MatchString(held.id) || held.secret == "" {
+		return credential{}
+	}
+	return held
+}
+
+// membersFor returns what the secret should hold for a key.
+func (s store) membersFor(c credential) map[string]*string {
+	members := map[string]*string{s.names[fieldID]: &c.id, s.names[fieldSecret]: &c.secret}
+	if name, wanted := s.names[fieldSMTP]; wanted {
+		members[name] = new(smtpPassword(c.secret, s.client.Region()))
+	}
+	return members
+}
+
+// whole reports whether the members have every field of the key that they hold.
+func (s store) whole(members awsclient.Members) bool {
+	for name, value := range s.membersFor(s.held(members)) {
+		if members.Values[name] != *value {
+			return false
+		}
+	}
+	return true
+}
+
+// read returns what the secret holds now. It goes through the writer, which
+// does not answer from a read that lags, and refuses a secret that it could not write.
+func (s store) read(ctx context.Context) (held credential, versionID string, err error) {
+	versionID, err = s.client.EditMembers(inSecret(ctx, s.secret.ARN), s.secret.ARN, func(current awsclient.Members) (map[string]*string, error) {
+		held = s.held(current)
+		return nil, nil
+	})
+	return held, versionID, err
+}
+
+// write stores a key, provided that the secret still holds the one that was read.
+// It removes the obsolete members, unless they are also the key's own.
+func (s store) write(ctx context.Context, c, replaced credential, obsolete map[string]string) (string, error) {
+	ctx = inSecret(ctx, s.secret.ARN)
+	return s.client.EditMembers(ctx, s.secret.ARN, func(current awsclient.Members) (map[string]*string, error) {
+		if held := s.held(current); held != replaced && held != c {
+			return nil, s.client.Fail(ctx, &fault.Error{
+				Cause: "Another key has just been stored in the same members.",
+				Fix:   "Plan again. If two resources share this secret, give each its own `keys`.",
+			})
+		}
+		changes := map[string]*string{}
+		for _, name := range obsolete {
+			changes[name] = nil
+		}
+		maps.Copy(changes, s.membersFor(c))
+		return changes, nil
+	})
+}
+
+// smtpPassword derives SES's SMTP password, which is a Signature Version 4
+// signing key for fixed inputs, after a version byte.
+func smtpPassword(secret, region string) string {
+	const version = 4
+	signature := []byte("AWS4" + secret)
+	for _, part := range []string{"11111111", region, "ses", "aws4_request", "SendRawEmail"} {
+		mac := hmac.New(sha256.New, signature)
+		mac.Write([]byte(part))
+		signature = mac.Sum(nil)
+	}
+	return base64.StdEncoding.EncodeToString(append([]byte{version}, signature...))
+}
