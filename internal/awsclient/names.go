@@ -8,8 +8,9 @@ import (
 )
 
 const (
-	maxParameterLevels = 15
-	maxIDLength        = 2048
+	maxParameterLevels  = 15
+	maxSecretNameLength = 512 + len("-AbCdEf") // with an ARN's suffix
+	maxIDLength         = 2048
 )
 
 var (
@@ -17,7 +18,7 @@ var (
 	// SSM reads a secret by its own name under this path.
 	secretReference = regexp.MustCompile(`^/aws/reference/secretsmanager/[\w/+=.@!:-]+$`)
 	// "!" is in the names of secrets that services own.
-	secretName = regexp.MustCompile(`^(?:arn:[\w-]+:secretsmanager:[\w-]+:\d+:secret:)?[\w/+=.@!-]{1,519}$`)
+	secretName = regexp.MustCompile(`^(?:arn:[\w-]+:secretsmanager:[\w-]+:\d+:secret:)?([\w/+=.@!-]+)$`)
 )
 
 // CheckParameterName refuses what can never name a parameter, which SSM would
@@ -38,7 +39,7 @@ func CheckParameterName(argument, id string) *fault.Error {
 
 // CheckSecretName is CheckParameterName for Secrets Manager.
 func CheckSecretName(argument, id string) *fault.Error {
-	if secretName.MatchString(id) {
+	if match := secretName.FindStringSubmatch(id); match != nil && len(match[1]) <= maxSecretNameLength {
 		return nil
 	}
 	return &fault.Error{

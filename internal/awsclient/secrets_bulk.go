@@ -19,6 +19,7 @@ const (
 	secretsPerBatch = 20
 	secretsPerPage  = 100
 	maxFilters      = 10
+	maxFilterLength = 512
 )
 
 // GetSecrets reads the current value of each secret, keyed by its ID as given.
@@ -155,7 +156,7 @@ func (c *Client) listSecrets(ctx context.Context, prefix string, tags map[string
 func secretFilters(prefix string, tags map[string]string) []types.Filter {
 	var filters []types.Filter
 	add := func(key types.FilterNameStringType, value string) {
-		if filterable.MatchString(value) && len(filters) < maxFilters {
+		if filterable.MatchString(value) && len(value) <= maxFilterLength && len(filters) < maxFilters {
 			filters = append(filters, types.Filter{Key: key, Values: []string{value}})
 		}
 	}
@@ -167,7 +168,7 @@ func secretFilters(prefix string, tags map[string]string) []types.Filter {
 	return filters
 }
 
-var filterable = regexp.MustCompile(`^[a-zA-Z0-9:_@/+=.-]{1,512}$`)
+var filterable = regexp.MustCompile(`^[a-zA-Z0-9:_@/+=.-]+$`)
 
 func hasTags(have []types.Tag, want map[string]string) bool {
 	matched := 0

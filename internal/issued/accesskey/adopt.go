@@ -25,7 +25,7 @@ func (*accessKey) IdentitySchema(_ context.Context, _ resource.IdentitySchemaReq
 // takenOver returns the state of a key that was made elsewhere, or nil if the
 // names are malformed. Its secret_id is null until an apply has looked in the secret.
 func takenOver(user, id string) *model {
-	if !userName.MatchString(user) || !keyID.MatchString(id) {
+	if !isUserName(user) || !isKeyID(id) {
 		return nil
 	}
 	return &model{

@@ -22,10 +22,19 @@ const (
 	noSuchEntity = "NoSuchEntity"
 )
 
+// Lengths are checked apart, since a counted pattern slows every start of the provider.
 var (
-	userName = regexp.MustCompile(`^[\w+=,.@-]{1,64}$`)
-	keyID    = regexp.MustCompile(`^[A-Z0-9]{16,128}$`)
+	userNameCharacters = regexp.MustCompile(`^[\w+=,.@-]+$`)
+	keyIDCharacters    = regexp.MustCompile(`^[A-Z0-9]+$`)
 )
+
+func isUserName(text string) bool {
+	return len(text) <= 64 && userNameCharacters.MatchString(text)
+}
+
+func isKeyID(text string) bool {
+	return len(text) >= 16 && len(text) <= 128 && keyIDCharacters.MatchString(text)
+}
 
 // user is one IAM user. Every call names it, since IAM would otherwise act on the caller.
 type user struct {
@@ -86,7 +95,7 @@ func (u user) listOnce(ctx context.Context) (keyList, error) {
 			return nil, u.client.Fail(ctx, fault.Malformed())
 		}
 		for _, k := range page.AccessKeyMetadata {
-			if !keyID.MatchString(aws.ToString(k.AccessKeyId)) || k.Status == "" || k.CreateDate == nil {
+			if !isKeyID(aws.ToString(k.AccessKeyId)) || k.Status == "" || k.CreateDate == nil {
 				return nil, u.client.Fail(ctx, fault.Malformed())
 			}
 			keys = append(keys, key{*k.AccessKeyId, string(k.Status), *k.CreateDate})
@@ -128,7 +137,7 @@ func passingRefusal(err error) bool {
 }
 
 func complete(k *types.AccessKey) bool {
-	return k != nil && keyID.MatchString(aws.ToString(k.AccessKeyId)) && aws.ToString(k.SecretAccessKey) != "" && k.CreateDate != nil
+	return k != nil && isKeyID(aws.ToString(k.AccessKeyId)) && aws.ToString(k.SecretAccessKey) != "" && k.CreateDate != nil
 }
 
 // unheardCreate explains a create that may have made a key. A key that has

@@ -17,7 +17,7 @@ import (
 )
 
 func (r *accessKey) userOf(ctx context.Context, m *model) (user, error) {
-	if !userName.MatchString(m.User.ValueString()) {
+	if !isUserName(m.User.ValueString()) {
 		return user{}, call.Fail(ctx, "", &fault.Error{Cause: "The user's name is missing or malformed.", Fix: "Set `user` to an IAM user's name."})
 	}
 	client, err := r.clients.AWS(ctx, awsclient.Target{Region: m.region()})

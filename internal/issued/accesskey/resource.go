@@ -116,7 +116,7 @@ func (*accessKey) Schema(_ context.Context, _ resource.SchemaRequest, resp *reso
 		Attributes: map[string]schema.Attribute{
 			"user": schema.StringAttribute{
 				Required: true, PlanModifiers: []planmodifier.String{stringplanmodifier.RequiresReplace()},
-				Validators:          check.That("must be an IAM user's name, not its ARN: at most 64 letters, digits and `_+=,.@-`", userName.MatchString),
+				Validators:          check.That("must be an IAM user's name, not its ARN: at most 64 letters, digits and `_+=,.@-`", isUserName),
 				MarkdownDescription: "Name of the IAM user. Changing it replaces the resource.",
 			},
 			"status": schema.StringAttribute{

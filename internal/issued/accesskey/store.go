@@ -45,7 +45,7 @@ func inSecret(ctx context.Context, secretID string) context.Context {
 func (s store) held(members awsclient.Members) credential {
 	held := credential{members.Values[s.names[fieldID]], members.Values[s.names[fieldSecret]]}
 	// Anything but an ID may be a secret, which must not reach IAM or an error.
-	if !keyID.MatchString(held.id) || held.secret == "" {
+	if !isKeyID(held.id) || held.secret == "" {
 		return credential{}
 	}
 	return held
