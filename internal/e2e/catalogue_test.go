@@ -128,6 +128,7 @@ func TestCataloguesCoverAllThatTheProviderOffers(t *testing.T) {
 			t.Errorf("%s is not in the catalogue, so the leak and fault suites miss it", name)
 		}
 	}
+	delete(schemas.ResourceSchemas, "mayfly_iam_access_key") // It is no sink, and has suites of its own.
 	for name := range schemas.ResourceSchemas {
 		if !slices.ContainsFunc(sinkKinds, func(kind sinkKind) bool { return "mayfly_"+kind.name == name }) {
 			t.Errorf("%s is not in sinkKinds, so the sink, leak and fault suites miss it", name)

@@ -189,7 +189,7 @@ var completeExamples = map[string]func(*world){
 	},
 }
 
-var testedElsewhere = []string{"eks-split-roles", "json-secret", "provider-from-secret", "terraform-test"}
+var testedElsewhere = []string{"eks-split-roles", "iam-access-key", "json-secret", "provider-from-secret", "terraform-test"}
 
 const revisionAnnotation = "mayfly.terraform.local/revision"
 

@@ -99,6 +99,9 @@ func TestReferenceExamplesAreValid(t *testing.T) {
 		for name := range schemas.ResourceSchemas {
 			paths = append(paths, filepath.Join(root, "resources", name, "resource.tf"))
 		}
+		for name := range schemas.DataSourceSchemas {
+			paths = append(paths, filepath.Join(root, "data-sources", name, "data-source.tf"))
+		}
 		// One module for each, so that their names cannot clash.
 		modules := ""
 		for i, path := range paths {

@@ -12,6 +12,7 @@ import (
 
 	"terraform-provider-mayfly/internal/call"
 	"terraform-provider-mayfly/internal/clients"
+	"terraform-provider-mayfly/internal/issued/accesskey"
 	"terraform-provider-mayfly/internal/revision"
 	"terraform-provider-mayfly/internal/sink/kubesecret"
 	"terraform-provider-mayfly/internal/sink/secretsmanager"
@@ -84,6 +85,7 @@ func (Mayfly) EphemeralResources(context.Context) []func() ephemeral.EphemeralRe
 // Resources lists the sinks.
 func (Mayfly) Resources(context.Context) []func() resource.Resource {
 	return []func() resource.Resource{
+		accesskey.Resource(),
 		kubesecret.Secret,
 		kubesecret.SecretData,
 		secretsmanager.Data,
