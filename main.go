@@ -1,5 +1,5 @@
 // Command terraform-provider-mayfly serves the provider to Terraform and
-// OpenTofu, or answers as a client-go credential plugin for EKS.
+// OpenTofu, audits a state, or answers as a client-go credential plugin for EKS.
 package main
 
 import (
@@ -15,6 +15,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/providerserver"
 	"k8s.io/klog/v2"
 
+	"terraform-provider-mayfly/internal/audit"
 	"terraform-provider-mayfly/internal/eksauth"
 	mayfly "terraform-provider-mayfly/internal/provider"
 )
@@ -23,6 +24,9 @@ import (
 var version = "dev"
 
 func main() {
+	if len(os.Args) > 1 && os.Args[1] == audit.Command {
+		os.Exit(audit.Run(os.Args[2:], os.Stdin, os.Stdout, os.Stderr))
+	}
 	if err := run(context.Background()); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
@@ -32,6 +36,11 @@ func main() {
 func run(ctx context.Context) error {
 	debug := flag.Bool("debug", false, "wait for Terraform to attach, so that a debugger can follow the provider")
 	showVersion := flag.Bool("version", false, "print the version and exit")
+	flag.Usage = func() {
+		fmt.Fprint(os.Stderr, "Terraform and OpenTofu start this provider themselves.\n"+
+			"To find the secrets in a state, see \"terraform-provider-mayfly audit -h\".\n\n")
+		flag.PrintDefaults()
+	}
 	flag.Parse()
 
 	// client-go's own log can quote what a server or a credential plugin wrote.

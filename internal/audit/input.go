@@ -1,0 +1,159 @@
+package audit
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+const (
+	standardInput = "-"
+	maxBytes      = 1 << 30
+	whatToRun     = `run "terraform state pull" or "terraform show -json", and audit what it prints`
+)
+
+var (
+	errTooLarge = errors.New("it is larger than the limit of 1 GiB")
+	errNotState = errors.New("it is JSON, but not a state or a plan: " + whatToRun)
+)
+
+// describe names a file in a message. An argument that looks like a document
+// may be a state or a secret that was passed in place of its path.
+func describe(path string) string {
+	if path == standardInput {
+		return "standard input"
+	}
+	if _, err := os.Stat(path); err != nil && (len(path) > 255 || strings.ContainsAny(path, "\r\n\"{}=@")) {
+		return "an argument that looks like content, not a path"
+	}
+	return path
+}
+
+// readFile returns a file's text as UTF-8.
+func readFile(path string) ([]byte, error) {
+	file, err := os.Open(path) //nolint:gosec // The user names the file.
+	if err != nil {
+		return nil, withoutPath(err)
+	}
+	defer func() { _ = file.Close() }()
+	return readText(file)
+}
+
+func readText(input io.Reader) ([]byte, error) {
+	if file, ok := input.(*os.File); ok {
+		if info, err := file.Stat(); err == nil && info.Size() > maxBytes {
+			return nil, errTooLarge
+		} else if err == nil && info.Mode()&fs.ModeCharDevice != 0 {
+			// A terminal would wait for typing, with no hint of why.
+			return nil, errors.New("nothing is piped in: name a state file, or " + whatToRun)
+		}
+	}
+	limited := &io.LimitedReader{R: input, N: maxBytes + 1}
+	text, err := io.ReadAll(transform.NewReader(limited, unicode.BOMOverride(transform.Nop)))
+	if limited.N == 0 {
+		return nil, errTooLarge
+	}
+	return text, withoutPath(err)
+}
+
+func withoutPath(err error) error {
+	if failed, ok := errors.AsType[*fs.PathError](err); ok {
+		return fmt.Errorf("it cannot be read: %w", failed.Err)
+	}
+	return err
+}
+
+func readDocument(path string, stdin io.Reader) (*document, error) {
+	read := func() ([]byte, error) { return readFile(path) }
+	if path == standardInput {
+		read = func() ([]byte, error) { return readText(stdin) }
+	}
+	text, err := read()
+	if err != nil {
+		return nil, err
+	}
+	return parseDocument(text)
+}
+
+// envelope has the top-level members of every kind of file that people pass.
+type envelope struct {
+	stateFile
+	shown
+
+	Backend       json.RawMessage `json:"backend"`
+	StateStore    json.RawMessage `json:"state_store"`
+	EncryptedData json.RawMessage `json:"encrypted_data"`
+}
+
+func parseDocument(text []byte) (*document, error) {
+	switch {
+	case len(bytes.TrimSpace(text)) == 0:
+		return nil, errors.New(`it is empty, as after a failed "state pull": run "terraform state pull" alone, in an initialised folder, to see why`)
+	case bytes.HasPrefix(text, []byte("PK\x03\x04")):
+		return nil, errors.New(`it is a binary plan file or another zip: run "terraform show -json FILE", and audit what it prints`)
+	case bytes.HasPrefix(text, []byte(`{"@level"`)):
+		return nil, errors.New(`it is the progress log of "plan -json" or "apply -json": run "terraform plan -out=FILE", and audit what "terraform show -json FILE" prints`)
+	}
+	var file envelope
+	if err := json.Unmarshal(text, &file); err != nil {
+		return nil, explainJSON(err, text)
+	}
+
+	d := &document{resources: map[string]bool{}}
+	switch {
+	case file.EncryptedData != nil:
+		return nil, errors.New(`it is encrypted by OpenTofu: in its configuration's folder, run "tofu show -json" (for a plan, "tofu show -json FILE"), and audit what it prints`)
+	case file.Backend != nil || file.StateStore != nil:
+		return nil, errors.New("it is the .terraform folder's note of the backend, not the state: " + whatToRun)
+	case file.Version == 4 && (file.Resources != nil || file.Lineage != ""):
+		d.addStateFile(file.stateFile)
+	case file.Version > 0 && file.Lineage != "":
+		return nil, errors.New(`it is not in the state format that Terraform has written since 0.12: run "terraform show -json" with a current CLI, and audit what it prints`)
+	case file.FormatVersion != "" && !strings.HasPrefix(file.FormatVersion, "0.") && !strings.HasPrefix(file.FormatVersion, "1."):
+		return nil, errors.New(`its format_version is newer than this audit knows: upgrade Mayfly, or audit what "terraform state pull" prints`)
+	case file.FormatVersion != "" && (file.Values != nil || file.PlannedValues != nil || showsEmptyState(text)):
+		d.addShown(file.shown)
+	default:
+		return nil, errNotState
+	}
+	return d, nil
+}
+
+// showsEmptyState tells what "show -json" prints for an empty state from the
+// output of other commands, which has a format_version too.
+func showsEmptyState(text []byte) bool {
+	var versionsOnly struct {
+		Format    string          `json:"format_version"`
+		Terraform string          `json:"terraform_version"`
+		Checks    json.RawMessage `json:"checks"`
+	}
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	decoder.DisallowUnknownFields()
+	return decoder.Decode(&versionsOnly) == nil
+}
+
+// explainJSON gives a position only, since the decoder's messages quote the input.
+func explainJSON(err error, text []byte) error {
+	syntax, ok := errors.AsType[*json.SyntaxError](err)
+	switch {
+	case !ok:
+		return errNotState
+	case strings.HasSuffix(syntax.Error(), "exceeded max depth"):
+		return errors.New("it is nested deeper than the limit of 10,000 levels")
+	case strings.HasPrefix(syntax.Error(), "unexpected end"):
+		return errors.New("its JSON is cut short: " + whatToRun)
+	}
+	line := 1 + bytes.Count(text[:max(syntax.Offset-1, 0)], []byte("\n"))
+	if strings.HasSuffix(syntax.Error(), "after top-level value") {
+		return fmt.Errorf("more text follows its JSON, on line %d: give each state as a file of its own, with no other output mixed in", line)
+	}
+	return fmt.Errorf("line %d is not valid JSON: %s", line, whatToRun)
+}

@@ -1,0 +1,117 @@
+package audit
+
+import (
+	"slices"
+	"strings"
+)
+
+// verdict is what the table says of one attribute.
+type verdict struct {
+	secret, public bool
+	trait          Trait
+	fix            string
+}
+
+// lookup answers from the table, and remembers its answers.
+type lookup struct {
+	table  []Row
+	byKind map[string]*rules
+}
+
+// rules are the rows that apply to one kind of object.
+type rules struct {
+	rows     []Row
+	verdicts map[attributeName]verdict
+	// narrowed has the rules without the rows whose When fails, keyed by those conditions.
+	narrowed map[string]*rules
+}
+
+type attributeName struct {
+	parent, name string
+	isAttribute  bool
+}
+
+func newLookup() *lookup {
+	return &lookup{Table(), map[string]*rules{}}
+}
+
+func newRules(rows []Row, without func(Row) bool) *rules {
+	return &rules{slices.DeleteFunc(slices.Clone(rows), without), map[attributeName]verdict{}, map[string]*rules{}}
+}
+
+func (l *lookup) rulesFor(kind string, content any) *rules {
+	all := l.byKind[kind]
+	if all == nil {
+		all = newRules(l.table, func(row Row) bool {
+			return !slices.ContainsFunc(strings.Fields(row.Kinds), func(pattern string) bool { return glob(pattern, kind) })
+		})
+		l.byKind[kind] = all
+	}
+	var failed []string
+	for _, row := range all.rows {
+		if row.When != "" && !holds(row.When, content) {
+			failed = append(failed, row.When)
+		}
+	}
+	key := strings.Join(failed, " ")
+	if all.narrowed[key] == nil {
+		all.narrowed[key] = newRules(all.rows, func(row Row) bool { return slices.Contains(failed, row.When) })
+	}
+	return all.narrowed[key]
+}
+
+func holds(condition string, content any) bool {
+	path, pattern, _ := strings.Cut(condition, "=")
+	for name := range strings.SplitSeq(path, ".") {
+		members, _ := content.(map[string]any)
+		content = unwrap(members[name], nil)
+	}
+	text, _ := content.(string)
+	return glob(pattern, text)
+}
+
+func (r *rules) about(attribute attributeName) verdict {
+	found, known := r.verdicts[attribute]
+	if known || len(r.rows) == 0 {
+		return found
+	}
+	for _, row := range r.rows {
+		public, secret := attribute.in(row.Public), attribute.in(row.Secret)
+		if public || secret || attribute.in(row.Carries) {
+			found = verdict{secret && !public, public, row.Trait, row.Fix}
+			break
+		}
+	}
+	r.verdicts[attribute] = found
+	return found
+}
+
+func (a attributeName) in(list string) bool {
+	for pattern := range strings.FieldsSeq(list) {
+		if parent, name, qualified := strings.Cut(pattern, "."); qualified {
+			if glob(parent, a.parent) && glob(name, a.name) {
+				return true
+			}
+		} else if a.isAttribute && glob(pattern, a.name) {
+			return true
+		}
+	}
+	return false
+}
+
+// glob matches text against a pattern in which * is any run of characters.
+// path.Match would give meaning to the brackets and slashes in addresses.
+func glob(pattern, text string) bool {
+	piece, pattern, more := strings.Cut(pattern, "*")
+	text, ok := strings.CutPrefix(text, piece)
+	if !more {
+		return ok && text == ""
+	}
+	for ok {
+		if piece, pattern, more = strings.Cut(pattern, "*"); !more {
+			return strings.HasSuffix(text, piece)
+		}
+		_, text, ok = strings.Cut(text, piece)
+	}
+	return false
+}

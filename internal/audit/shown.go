@@ -1,0 +1,158 @@
+package audit
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+)
+
+// shown is what "show -json" prints for a state or a plan. The types of
+// hashicorp/terraform-json would decode every value at once, and link cty.
+type shown struct {
+	FormatVersion string          `json:"format_version"`
+	Values        *shownValues    `json:"values"`
+	Checks        json.RawMessage `json:"checks"`
+
+	PlannedValues   *shownValues                               `json:"planned_values"`
+	PriorState      struct{ Values *shownValues }              `json:"prior_state"`
+	Variables       map[string]struct{ Value json.RawMessage } `json:"variables"`
+	ResourceChanges []resourceChange                           `json:"resource_changes"`
+	ResourceDrift   []resourceChange                           `json:"resource_drift"`
+	DeferredChanges []struct {
+		Change resourceChange `json:"resource_change"`
+	} `json:"deferred_changes"`
+	OutputChanges map[string]change `json:"output_changes"`
+	Configuration struct {
+		Providers map[string]struct{ Expressions json.RawMessage } `json:"provider_config"`
+		Root      configuredModule                                 `json:"root_module"`
+	} `json:"configuration"`
+}
+
+type shownValues struct {
+	Outputs map[string]storedOutput `json:"outputs"`
+	Root    shownModule             `json:"root_module"`
+}
+
+type shownModule struct {
+	Address   string `json:"address"`
+	Resources []struct {
+		Address, Mode, Type     string
+		Index, Values, Identity json.RawMessage
+		Deposed                 string `json:"deposed_key"`
+		Marks                   *marks `json:"sensitive_values"`
+	} `json:"resources"`
+	Children []shownModule `json:"child_modules"`
+}
+
+type resourceChange struct {
+	Address, Mode, Type, Deposed string
+	Change                       change
+}
+
+type change struct {
+	Before, After, Importing json.RawMessage
+	BeforeMarks              *marks          `json:"before_sensitive"`
+	AfterMarks               *marks          `json:"after_sensitive"`
+	GeneratedConfig          json.RawMessage `json:"generated_config"`
+}
+
+type configuredModule struct {
+	Resources []struct {
+		Address, Mode, Type string
+		Expressions         json.RawMessage
+		Provisioners        json.RawMessage
+		ForEach             json.RawMessage `json:"for_each_expression"`
+	} `json:"resources"`
+	Outputs map[string]struct {
+		Expression constant
+		Sensitive  bool
+	} `json:"outputs"`
+	Variables map[string]struct {
+		Default   json.RawMessage
+		Sensitive bool
+	} `json:"variables"`
+	Calls map[string]struct {
+		Expressions map[string]constant
+		Module      configuredModule
+	} `json:"module_calls"`
+}
+
+type constant struct {
+	Value json.RawMessage `json:"constant_value"`
+}
+
+func (d *document) addShown(s shown) {
+	for _, values := range []*shownValues{s.Values, s.PriorState.Values, s.PlannedValues} {
+		if values != nil {
+			d.addOutputs(values.Outputs)
+			d.addShownModule(values.Root)
+		}
+	}
+	changes := slices.Concat(s.ResourceChanges, s.ResourceDrift)
+	for _, deferred := range s.DeferredChanges {
+		changes = append(changes, deferred.Change)
+	}
+	for _, c := range changes {
+		before := object{address: c.Address, kind: kindOf(c.Mode, c.Type), deposed: c.Deposed, content: c.Change.Before, marks: c.Change.BeforeMarks}
+		after := before
+		after.content, after.marks = c.Change.After, c.Change.AfterMarks
+		after.extras = map[string]json.RawMessage{"(import)": c.Change.Importing, "(generated)": c.Change.GeneratedConfig}
+		d.addResource(&before)
+		d.addResource(&after)
+	}
+	for name, c := range s.OutputChanges {
+		d.addValue(kindOutput, "output."+name, c.Before, c.BeforeMarks)
+		d.addValue(kindOutput, "output."+name, c.After, c.AfterMarks)
+	}
+	for name, variable := range s.Variables {
+		d.addValue(kindVariable, "var."+name, variable.Value, markedIf(s.Configuration.Root.Variables[name].Sensitive))
+	}
+	for name, provider := range s.Configuration.Providers {
+		d.add(&object{address: "provider." + name, kind: kindProvider, content: provider.Expressions, layout: expressions})
+	}
+	d.addConfiguration("", s.Configuration.Root)
+	d.addValue(kindChecks, kindChecks, s.Checks, nil)
+}
+
+func (d *document) addShownModule(module shownModule) {
+	for _, resource := range module.Resources {
+		// Early releases left the module or the instance key out of the address.
+		address := resource.Address
+		if !strings.HasPrefix(address, "module.") {
+			address = inModule(module.Address, address)
+		}
+		if !strings.HasSuffix(address, "]") {
+			address += indexOf(resource.Index)
+		}
+		d.addResource(&object{
+			address: address, kind: kindOf(resource.Mode, resource.Type), deposed: resource.Deposed,
+			content: resource.Values, marks: resource.Marks, extras: map[string]json.RawMessage{"(identity)": resource.Identity},
+		})
+	}
+	for _, child := range module.Children {
+		d.addShownModule(child)
+	}
+}
+
+// addConfiguration adds the constants that a plan copies from the configuration.
+func (d *document) addConfiguration(path string, module configuredModule) {
+	for _, resource := range module.Resources {
+		d.add(&object{
+			address: inModule(path, resource.Address), kind: kindOf(resource.Mode, resource.Type), content: resource.Expressions, layout: expressions,
+			extras: map[string]json.RawMessage{"(provisioner)": resource.Provisioners, "(for_each)": resource.ForEach},
+		})
+	}
+	for name, output := range module.Outputs {
+		d.addValue(kindOutput, inModule(path, "output."+name), output.Expression.Value, markedIf(output.Sensitive))
+	}
+	for name, variable := range module.Variables {
+		d.addValue(kindVariable, inModule(path, "var."+name), variable.Default, markedIf(variable.Sensitive))
+	}
+	for name, call := range module.Calls {
+		child := inModule(path, "module."+name)
+		for argument, expression := range call.Expressions {
+			d.addValue(kindVariable, child+".var."+argument, expression.Value, markedIf(call.Module.Variables[argument].Sensitive))
+		}
+		d.addConfiguration(child, call.Module)
+	}
+}

@@ -1,0 +1,211 @@
+package audit
+
+// Row says what is known about some attributes of some kinds of object.
+//
+// Its lists are separated by spaces, and * is a wildcard. An attribute is named
+// alone, at any depth of blocks, or as parent.name, which also matches a map's key.
+type Row struct {
+	// Kinds are resource types, with "data." before a data source's.
+	Kinds string
+	// When, as attribute=pattern, keeps the row to the objects with such a value.
+	When string
+	// Secret attributes are findings even without a mark.
+	Secret string
+	// Public attributes are not findings even with a mark, unless they hold a copy or a secret's shape.
+	Public string
+	// Carries lists attributes that are not secret in themselves, to give the way out for a secret that is put there.
+	Carries string
+	Trait   Trait
+	// Fix is the way out. Without one, it is "none yet".
+	Fix string
+}
+
+// Trait says more about a row's secrets.
+type Trait int
+
+const (
+	// Source attributes are where a secret is made, so that other places hold its copies.
+	Source Trait = iota + 1
+	// Doubtful attributes often hold a plain setting.
+	Doubtful
+	// WriteOnly arguments reach a plan only as constants in its configuration.
+	WriteOnly
+)
+
+// The ways out that no single row has.
+const (
+	fixNone        = "none yet"
+	fixReference   = "none yet: pass the secret's name or ARN, not its value"
+	fixDigest      = "replace the digest with a sink's revision, or data mayfly_revision"
+	fixDeposed     = "apply, to destroy this deposed object"
+	fixInstanceKey = "key the instances by a name, not by a secret"
+	fixPassword    = "use ephemeral mayfly_secretsmanager_random_password, and keep_existing"
+	fixConstant    = "replace the constant with an ephemeral variable or resource"
+)
+
+// Table returns all that the audit knows about resource types. For each
+// attribute, the first row that names it decides.
+func Table() []Row {
+	return []Row{
+		// Terraform itself, and every provider.
+		{Kinds: kindOutput, Carries: "value", Fix: "remove the output, or output the secret's name or ARN"},
+		{Kinds: kindVariable, Carries: "value", Fix: "set ephemeral = true on the variable, and give it no default"},
+		{Kinds: kindChecks, Carries: "value", Fix: "keep the secret out of the condition's error_message"},
+		{Kinds: kindProvider, Secret: "*password *secret secret_key token access_token client_key private_key config_raw kubernetes.token kubernetes.client_key", Fix: fixConstant},
+		{Kinds: "ephemeral.*", Secret: "client_secret password", Fix: fixConstant},
+		{Kinds: "*", Secret: "*_wo set_wo.value", Public: "*_wo_version *_wo_revision has_*_wo set_wo.name set_wo.type", Trait: WriteOnly, Fix: fixConstant},
+		{Kinds: "terraform_data null_resource", Carries: "input output triggers triggers_replace", Fix: "pass a sink's revision, or data mayfly_revision, not the value"},
+		{Kinds: "data.terraform_remote_state", Carries: "outputs", Fix: "remove that state's output, and read the secret as an ephemeral resource"},
+		{Kinds: "data.local_sensitive_file", Secret: "content content_base64", Fix: "use ephemeral mayfly_file"},
+		{Kinds: "data.local_file", Carries: "content content_base64", Fix: "use ephemeral mayfly_file"},
+		{Kinds: "local_sensitive_file", Secret: "content content_base64"},
+		{Kinds: "local_file", Secret: "sensitive_content"},
+
+		// hashicorp/random and hashicorp/tls.
+		{Kinds: "random_password", Secret: "result bcrypt_hash", Trait: Source, Fix: fixPassword},
+		{Kinds: "random_bytes", Secret: "base64 hex", Trait: Source, Fix: "use ephemeral random_bytes, and a pinned sink with keep_existing"},
+		{Kinds: "random_string random_id random_uuid", Carries: "id result hex b64_*", Fix: fixPassword},
+		{Kinds: "tls_private_key", Secret: "private_key_*", Trait: Source, Fix: "use ephemeral tls_private_key, and a pinned sink with keep_existing"},
+		{Kinds: "data.tls_public_key", Secret: "private_key_*", Fix: "use ephemeral tls_public_key"},
+		{Kinds: "tls_cert_request tls_self_signed_cert tls_locally_signed_cert", Secret: "*private_key_pem", Fix: "none yet: issue the certificate outside Terraform"},
+		{Kinds: "tls_* data.tls_*", Public: "public_key_* cert_pem ca_cert_pem cert_request_pem"},
+
+		// hashicorp/kubernetes and hashicorp/helm.
+		{Kinds: "kubernetes_secret* data.kubernetes_secret*", Public: "*data.tls.crt *data.ca.crt"},
+		{Kinds: "kubernetes_secret kubernetes_secret_v1", Secret: "data binary_data", Fix: "move to mayfly_kubernetes_secret"},
+		{Kinds: "kubernetes_secret_v1_data", Secret: "data", Fix: "use mayfly_kubernetes_secret_data"},
+		{Kinds: "data.kubernetes_secret data.kubernetes_secret_v1", Secret: "data binary_data", Fix: "use ephemeral mayfly_kubernetes_secret"},
+		{Kinds: "kubernetes_manifest", When: "manifest.kind=Secret", Secret: "manifest.data manifest.stringData object.data object.stringData", Fix: "use mayfly_kubernetes_secret"},
+		{Kinds: "data.kubernetes_resource", When: "kind=Secret", Secret: "object.data", Fix: "use ephemeral mayfly_kubernetes_secret"},
+		{Kinds: "kubernetes_token_request_v1", Secret: "token", Trait: Source, Fix: "use ephemeral mayfly_kubernetes_token_request"},
+		{Kinds: "kubernetes_*", Carries: "data binary_data env", Fix: "put it in a mayfly_kubernetes_secret, and refer to that"},
+		{Kinds: "helm_release", Secret: "set_sensitive.value", Public: "set_sensitive.name set_sensitive.type", Carries: "set set_list values metadata manifest", Fix: "use set_wo, with set_wo_revision"},
+		{Kinds: "helm_release data.helm_template", Secret: "repository_password set_sensitive.value"},
+
+		// hashicorp/aws: what Mayfly replaces.
+		{Kinds: "aws_secretsmanager_secret_version", Secret: "secret_string secret_binary", Fix: "move to mayfly_secretsmanager_secret_version"},
+		{Kinds: "data.aws_secretsmanager_secret_version", Secret: "secret_string secret_binary", Fix: "use ephemeral mayfly_secretsmanager_secret_version"},
+		{Kinds: "data.aws_secretsmanager_random_password", Secret: "random_password", Trait: Source, Fix: "use ephemeral mayfly_secretsmanager_random_password"},
+		{Kinds: "aws_ssm_parameter", When: "type=String*", Secret: "value", Trait: Doubtful, Fix: "move to mayfly_ssm_parameter, or use insecure_value if it is no secret"},
+		{Kinds: "aws_ssm_parameter", Secret: "value", Carries: "insecure_value", Fix: "move to mayfly_ssm_parameter"},
+		{Kinds: "data.aws_ssm_parameter", When: "name=/aws/service/*", Public: "value"},
+		{Kinds: "data.aws_ssm_parameter", When: "type=String*", Secret: "value", Trait: Doubtful, Fix: "use ephemeral mayfly_ssm_parameter, or allow it if it is no secret"},
+		{Kinds: "data.aws_ssm_parameter", Secret: "value", Carries: "insecure_value", Fix: "use ephemeral mayfly_ssm_parameter"},
+		{Kinds: "data.aws_ssm_parameters_by_path", When: "path=/aws/service/*", Public: "values"},
+		{Kinds: "data.aws_ssm_parameters_by_path", Secret: "values", Fix: "use ephemeral mayfly_ssm_parameters"},
+		{Kinds: "data.aws_kms_secrets", Secret: "plaintext", Fix: "use ephemeral mayfly_kms_secrets"},
+		{Kinds: "aws_cognito_user_pool_client", Secret: "client_secret", Trait: Source, Fix: "move to mayfly_cognito_user_pool_client"},
+		{Kinds: "data.aws_cognito_user_pool_client", Secret: "client_secret", Fix: "use ephemeral mayfly_cognito_user_pool_client"},
+		{Kinds: "aws_iam_access_key", Secret: "secret ses_smtp_password*", Trait: Source, Fix: "move to mayfly_iam_access_key"},
+		{Kinds: "data.aws_eks_cluster_auth", Secret: "token", Fix: "use ephemeral mayfly_eks_cluster_auth"},
+		{Kinds: "data.aws_ecr_authorization_token", Secret: "authorization_token password", Fix: "use ephemeral mayfly_ecr_authorization_token"},
+		{Kinds: "data.aws_ecrpublic_authorization_token", Secret: "authorization_token password", Fix: "use ephemeral mayfly_ecrpublic_authorization_token"},
+		{Kinds: "aws_lambda_invocation data.aws_lambda_invocation", Carries: "input result", Fix: "use ephemeral mayfly_lambda_invocation"},
+
+		// hashicorp/aws: its own write-only arguments.
+		{Kinds: "aws_db_instance", Secret: "password", Fix: "use password_wo"},
+		{Kinds: "aws_rds_cluster aws_docdb_cluster aws_redshift_cluster", Secret: "master_password", Fix: "use master_password_wo"},
+		{Kinds: "aws_redshiftserverless_namespace", Secret: "admin_user_password", Public: "admin_username", Fix: "use admin_user_password_wo"},
+		{Kinds: "aws_elasticache_user", Secret: "passwords", Fix: "use passwords_wo"},
+		{Kinds: "aws_fsx_windows_file_system", Secret: "password", Fix: "use password_wo"},
+		{Kinds: "aws_kms_ciphertext", Secret: "plaintext", Fix: "use plaintext_wo"},
+		{Kinds: "aws_transfer_host_key", Secret: "host_key_body", Fix: "use host_key_body_wo"},
+		{Kinds: "aws_bedrockagentcore_api_key_credential_provider", Secret: "api_key", Fix: "use api_key_wo"},
+		{Kinds: "aws_bedrockagentcore_oauth2_credential_provider", Secret: "client_secret", Public: "client_id", Fix: "use client_secret_wo"},
+
+		// hashicorp/aws: the rest.
+		{Kinds: "aws_api_gateway_api_key data.aws_api_gateway_api_key", Secret: "value", Trait: Source},
+		{Kinds: "aws_appsync_api_key aws_grafana_workspace_api_key aws_grafana_workspace_service_account_token", Secret: "key", Trait: Source},
+		{Kinds: "aws_amplify_*", Secret: "oauth_token basic_auth_credentials"},
+		{Kinds: "aws_appflow_connector_profile", Secret: "credentials_map"},
+		{Kinds: "aws_appmesh_* data.aws_appmesh_*", Public: "private_key"}, // a file's path
+		{Kinds: "aws_cloudwatch_event_connection", Secret: "api_key.value body.value header.value query_string.value"},
+		{Kinds: "aws_codebuild_source_credential aws_codebuild_webhook aws_codepipeline_webhook", Secret: "token secret secret_token"},
+		{Kinds: "aws_cognito_identity_provider", Secret: "provider_details.client_secret provider_details.private_key"},
+		{Kinds: "aws_dms_* data.aws_dms_*", Secret: "certificate_wallet security_db_encryption", Public: "certificate_pem"},
+		{Kinds: "aws_glue_connection data.aws_glue_connection", Secret: "connection_properties.*PASSWORD custom_authentication_credentials authorization_code jwt_token"},
+		{Kinds: "aws_iot_*", Public: "*certificate_pem ca_pem public_key token_signing_public_keys"},
+		{Kinds: "aws_kinesis_firehose_delivery_stream", Secret: "access_key key_passphrase"},
+		{Kinds: "aws_kms_* data.aws_kms_ciphertext", Secret: "key_material_base64 grant_token plaintext"},
+		{Kinds: "aws_pinpoint_*", Secret: "token_key service_json", Public: "client_id bundle_id team_id token_key_id certificate"},
+		{Kinds: "aws_s3_object_copy", Secret: "*customer_key", Public: "kms_key_id kms_encryption_context"},
+		{Kinds: "aws_s3_bucket_object_lock_configuration aws_s3_bucket_replication_configuration", Secret: "token"},
+		{Kinds: "aws_ssm_activation", Secret: "activation_code", Trait: Source},
+		{Kinds: "aws_sns_platform_application", Secret: "platform_credential", Public: "platform_principal"},
+		{Kinds: "aws_transfer_*", Secret: "host_key", Public: "certificate certificate_chain *_login_banner"},
+		{Kinds: "aws_vpn_connection", Secret: "*_preshared_key customer_gateway_configuration"},
+		{Kinds: "aws_cloudcontrolapi_resource", Public: "schema"},
+		{Kinds: "aws_quicksight_data_source aws_*search_domain_saml_options", Public: "username master_user_name"},
+		{Kinds: "aws_* data.aws_*", Public: "encrypted_* token_validity_units.*", Secret: `*password passwords *private_key *client_secret shared_secret
+			service_credential_secret *secret_key secret_access_key api_key *api_key_value access_token auth_token refresh_token`},
+
+		// hashicorp/vault.
+		{Kinds: "vault_kv_secret_v2", Secret: "data data_json", Public: "custom_metadata.data", Fix: "use data_json_wo"},
+		{Kinds: "data.vault_kv_secret_v2", Secret: "data data_json", Fix: "use ephemeral vault_kv_secret_v2"},
+		{Kinds: "data.vault_generic_secret", Secret: "data data_json", Fix: "use ephemeral vault_generic_secret"},
+		{Kinds: "vault_generic_secret vault_generic_endpoint vault_kv_secret data.vault_kv_secret", Secret: "data data_json"},
+		{Kinds: "data.vault_aws_access_credentials", Secret: "secret_key security_token", Fix: "use ephemeral vault_aws_access_credentials"},
+		{Kinds: "vault_approle_auth_backend_role_secret_id", Secret: "secret_id", Trait: Source, Fix: "use ephemeral vault_approle_auth_backend_role_secret_id"},
+		{Kinds: "vault_approle_auth_backend_login", Secret: "secret_id", Fix: "use secret_id_wo"},
+		{Kinds: "vault_aws_secret_backend vault_aws_auth_backend_client", Secret: "secret_key", Fix: "use secret_key_wo"},
+		{Kinds: "vault_azure_secret_backend vault_azure_auth_backend_config", Secret: "client_secret", Fix: "use client_secret_wo"},
+		{Kinds: "vault_gcp_secret_backend vault_gcp_auth_backend", Secret: "credentials", Fix: "use credentials_wo"},
+		{Kinds: "vault_ldap_secret_backend vault_ldap_auth_backend", Secret: "bindpass", Fix: "use bindpass_wo"},
+		{Kinds: "vault_database_secret* vault_rabbitmq_secret_backend", Secret: "password", Fix: "use password_wo"},
+		{Kinds: "vault_database_secret* vault_mongodbatlas_secret_backend", Secret: "private_key", Fix: "use private_key_wo"},
+		{Kinds: "vault_consul_secret_backend vault_nomad_secret_backend vault_terraform_cloud_secret_backend", Secret: "token", Fix: "use token_wo"},
+		{Kinds: "vault_consul_secret_backend vault_nomad_secret_backend", Secret: "client_key", Fix: "use client_key_wo"},
+		{Kinds: "vault_jwt_auth_backend", Secret: "oidc_client_secret", Fix: "use oidc_client_secret_wo"},
+		{Kinds: "vault_okta_auth_backend", Secret: "api_token", Fix: "use api_token_wo"},
+		{Kinds: "vault_kubernetes_auth_backend_config", Secret: "token_reviewer_jwt", Fix: "use token_reviewer_jwt_wo"},
+		{Kinds: "vault_kubernetes_secret_backend", Secret: "service_account_jwt", Fix: "use service_account_jwt_wo"},
+		{Kinds: "vault_pki_secret_backend_acme_eab data.vault_nomad_access_token", Secret: "key secret_id"},
+		{Kinds: "data.vault_kv_secrets_list* data.vault_kv_secret_subkeys_v2", Public: "names data"},
+		{Kinds: "vault_* data.vault_*", Public: "access_key client_id tenant_id subscription_id home_tenancy_id username client_cert client_tls_cert base64_pem",
+			Secret: `*password bindpass *client_secret secret_key secret_access_key integration_key private_key client_tls_key tls_certificate_key pem_bundle pem_json
+			plaintext credentials token access_token api_token client_token security_token wrapped_token wrapping_token service_account_json service_account_token`},
+
+		// hashicorp/google.
+		{Kinds: "google_secret_manager_secret_version", Secret: "secret_data", Fix: "use secret_data_wo"},
+		{Kinds: "data.google_secret_manager_secret_version*", Secret: "secret_data", Fix: "use ephemeral google_secret_manager_secret_version"},
+		{Kinds: "data.google_client_config", Secret: "access_token", Fix: "use ephemeral google_client_config"},
+		{Kinds: "data.google_service_account_access_token", Secret: "access_token", Fix: "use ephemeral google_service_account_access_token"},
+		{Kinds: "data.google_service_account_id_token data.google_service_account_jwt", Secret: "id_token jwt", Fix: "use the ephemeral resource of the same name"},
+		{Kinds: "google_service_account_key google_storage_hmac_key google_iap_client", Secret: "private_key secret", Trait: Source},
+		{Kinds: "google_sql_user google_alloydb_user google_alloydb_cluster", Secret: "password", Fix: "use password_wo"},
+		{Kinds: "google_sql_database_instance", Secret: "root_password", Fix: "use root_password_wo"},
+		{Kinds: "google_compute_ssl_certificate google_compute_region_ssl_certificate", Secret: "private_key", Fix: "use private_key_wo"},
+		{Kinds: "google_compute_vpn_tunnel", Secret: "shared_secret", Fix: "use shared_secret_wo"},
+		{Kinds: "google_monitoring_*", Secret: "password auth_token service_key", Fix: "use the argument of the same name that ends in _wo"},
+		{Kinds: "google_bigquery_data_transfer_config", Secret: "secret_access_key", Fix: "use secret_access_key_wo"},
+		{Kinds: "google_composer_user_workloads_secret data.google_storage_object_signed_url", Secret: "data credentials"},
+		{Kinds: "google_dataproc_*", Public: "*_password"}, // where an encrypted password is kept
+		{Kinds: "google_* data.google_*", Public: "*certificate certificate_pem cert server_ca_cert access_key_id client_id tenant_id secret_manager_stored_* secret_version_for_* *encrypted_*key",
+			Secret: `*password *client_secret secret_data secret_access_key site_secret trust_handshake_secret *private_key private_key_pem client_key raw_key
+			disk_encryption_key_raw customer_encryption.encryption_key md5_authentication_key.key unwrapped.key key_string key_value *mac_key service_key api_key_config.api_key
+			aws_v4_authentication.access_key auth_string auth_token access_token sas_token bearer_token_config.token plaintext plain_text sensitive_query_string`},
+
+		// hashicorp/azurerm.
+		{Kinds: "azurerm_key_vault_secret", Secret: "value", Fix: "use value_wo"},
+		{Kinds: "data.azurerm_key_vault_secret", Secret: "value", Fix: "use ephemeral azurerm_key_vault_secret"},
+		{Kinds: "data.azurerm_key_vault_certificate_data", Secret: "key", Fix: "use ephemeral azurerm_key_vault_certificate"},
+		{Kinds: "azurerm_mssql_server azurerm_postgresql_server", Secret: "administrator_login_password", Fix: "use administrator_login_password_wo"},
+		{Kinds: "azurerm_mysql_flexible_server azurerm_postgresql_flexible_server", Secret: "administrator_password", Fix: "use administrator_password_wo"},
+		{Kinds: "azurerm_mssql_job_credential", Secret: "password", Fix: "use password_wo"},
+		{Kinds: "azurerm_* data.azurerm_*", Public: `custom_domain_verification_id *client_id object_id *subscription_id *username site_credential.name secret.name
+			kube_*config.host kube_*config.*certificate trusted_ca server_root_ca_certificate`,
+			Secret: `*password password*.value *passphrase secret *client_secret app_secret *_server_secret service_principal_secret consumer_secret token_secret signing_secret
+			pull_secret secret_text secret_values secret.value secure_value secure_environment_variables sensitive_environment_variables protected_settings protected_parameter.value
+			*primary_key *secondary_key primary_*_key secondary_*_key *access_key *account_key shared_key shared_access_policy_key *api_key *authorization_key *secret_key
+			instrumentation_key application_insights_key workspace_key license_key storage_key service_principal_key default_function_key *_extension_key send_key_value
+			*private_key *private_key*_base64 client_key pfx_* certificate.contents ssl_certificate.data *plain_text_value kube_*config_raw
+			*connection_string *_connection_string_alias *_connection_string_0 *_connection_string_1 connection_string*.value
+			sas *sas_key sas_token sas_ur* shared_access_signature token *access_token api_token refresh_token repository_token`},
+
+		// Databases.
+		{Kinds: "postgresql_role", Secret: "password", Fix: "use password_wo"},
+		{Kinds: "postgresql_subscription postgresql_user_mapping", Secret: "conninfo options.password"},
+		{Kinds: "mysql_user*", Secret: "password plaintext_password auth_string_hashed auth_string_hex"},
+		{Kinds: "mssql_* mongodb_* mongodbatlas_* snowflake_* redshift_* cockroach_* clickhouse_* rabbitmq_* elasticstack_*", Secret: "password client_secret private_key"},
+	}
+}
