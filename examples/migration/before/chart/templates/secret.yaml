@@ -1,0 +1,6 @@
+apiVersion: v1
+kind: Secret
+metadata:
+  name: {{ .Release.Name }}-webhook
+stringData:
+  token: {{ .Values.webhookToken | quote }}

@@ -1,0 +1,40 @@
+# A generated password, stored as JSON and as a connection string.
+resource "random_password" "db" {
+  length  = 32
+  special = false
+}
+
+locals {
+  db_host = "db.shop.internal"
+  db_url  = "postgres://shop:${random_password.db.result}@${local.db_host}:5432/shop"
+}
+
+resource "aws_secretsmanager_secret" "db" {
+  name = "prod/shop/db"
+}
+
+resource "aws_secretsmanager_secret_version" "db" {
+  secret_id = aws_secretsmanager_secret.db.id
+  secret_string = jsonencode({
+    engine   = "postgres"
+    host     = local.db_host
+    port     = 5432
+    username = "shop"
+    password = random_password.db.result
+  })
+}
+
+resource "aws_ssm_parameter" "db_url" {
+  name  = "/prod/shop/db-url"
+  type  = "SecureString"
+  value = local.db_url
+}
+
+output "db_url" {
+  value     = local.db_url
+  sensitive = true
+}
+
+output "db_host" {
+  value = local.db_host
+}

@@ -1,0 +1,134 @@
+//go:build acceptance && peer
+
+package e2e
+
+import (
+	"crypto/rand"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"terraform-provider-mayfly/internal/audit"
+	"terraform-provider-mayfly/internal/sandbox/leakscan"
+)
+
+// applyLegacyStack applies examples/migration/before. While its secrets are in
+// state, commands must go through piped: run and apply would report them as leaks.
+func (w *world) applyLegacyStack() {
+	w.Helper()
+	w.unsetEnv("TF_LOG", "TF_LOG_PATH")
+	w.putSecret("prod/shop/payments", toJSON(data{"api_key": "m" + rand.Text(), "webhook_token": "m" + rand.Text()}))
+	w.ok(w.workspace.Copy(filepath.Join(stack.Root, "examples/migration/before")))
+	w.output(w.piped("apply", "-auto-approve")).has("16 added")
+}
+
+// legacySecrets reads each of the stack's secrets from where its applications would.
+func (w *world) legacySecrets() data {
+	w.Helper()
+	var db struct{ Password string }
+	w.ok(json.Unmarshal([]byte(w.liveSecret("prod/shop/db")), &db))
+	secrets := data{
+		"the database's password": db.Password,
+		"the connection string":   w.liveParameter("/prod/shop/db-url"),
+		"the payments key":        w.kubeData("shop")["PAYMENTS_API_KEY"],
+		"the webhook's token":     w.kubeData("shop-webhook")["token"],
+		"the client's secret":     w.liveParameter("/prod/shop/cognito-client-secret"),
+		"the IAM key":             w.kubeData("mailer")["AWS_SECRET_ACCESS_KEY"],
+		"the TLS key":             w.kubeData("tls")["tls.key"],
+	}
+	for name, value := range secrets {
+		differs(w, name, value, "")
+	}
+	return secrets
+}
+
+// holdersOf searches the raw state with none of the audit's code, and returns
+// "address attribute" for each top-level attribute or output that holds the value.
+func (w *world) holdersOf(value string) []string {
+	var state struct {
+		Outputs   map[string]json.RawMessage
+		Resources []struct {
+			Module, Mode, Type, Name string
+			Instances                []struct {
+				Attributes map[string]json.RawMessage
+				Private    []byte
+			}
+		}
+	}
+	raw := w.readFile("terraform.tfstate")
+	w.ok(json.Unmarshal([]byte(raw), &state))
+	parts := leakscan.Places{}
+	for name, output := range state.Outputs {
+		parts["output."+name+" value"] = output
+	}
+	for _, r := range state.Resources {
+		address := strings.TrimPrefix(strings.Replace(fmt.Sprintf("%s.%s.%s.%s", r.Module, r.Mode, r.Type, r.Name), ".managed.", ".", 1), ".")
+		parts[address+" (private)"] = r.Instances[0].Private
+		for name, attribute := range r.Instances[0].Attributes {
+			parts[address+" "+name] = attribute
+		}
+	}
+	// What is left once the parts are taken out must not hold the value either.
+	holders := map[string]bool{}
+	for _, found := range parts.Search(value) {
+		holders[found.Place] = true
+		raw = strings.ReplaceAll(raw, string(parts[found.Place]), "")
+	}
+	equal(w, "occurrences outside the attributes and outputs", leakscan.Places{"the rest": []byte(raw)}.Search(value), nil)
+	return slices.Sorted(maps.Keys(holders))
+}
+
+func TestPeerAuditFindsEverySecretOfALegacyStack(t *testing.T) {
+	onBoth(t, func(w *world) {
+		w.applyLegacyStack()
+		state := w.readFile("terraform.tfstate")
+		found := places(w.audit(state))
+		equal(w, "findings", found, []string{
+			"aws_cognito_user_pool_client.backend client_secret",
+			"aws_secretsmanager_secret_version.db secret_string < random_password.db.result",
+			"aws_ssm_parameter.client_secret value < aws_cognito_user_pool_client.backend.client_secret",
+			"aws_ssm_parameter.db_url value < random_password.db.result",
+			"data.aws_secretsmanager_secret_version.payments secret_string",
+			"helm_release.shop metadata.values < random_password.db.result",
+			"helm_release.shop set[0].value < random_password.db.result",
+			"helm_release.shop set_sensitive[0].value < data.aws_secretsmanager_secret_version.payments.secret_string",
+			"kubernetes_secret_v1.shop data.DB_PASSWORD < random_password.db.result",
+			"kubernetes_secret_v1.shop data.PAYMENTS_API_KEY < data.aws_secretsmanager_secret_version.payments.secret_string",
+			`kubernetes_secret_v1.tls data["tls.key"] < tls_private_key.shop.private_key_pem`,
+			"module.mailer.aws_iam_access_key.mailer secret",
+			"module.mailer.aws_iam_access_key.mailer ses_smtp_password_v4",
+			"module.mailer.kubernetes_secret_v1.mailer data.AWS_ACCESS_KEY_ID",
+			"module.mailer.kubernetes_secret_v1.mailer data.AWS_SECRET_ACCESS_KEY < module.mailer.aws_iam_access_key.mailer.secret",
+			"output.db_url value < random_password.db.result",
+			"random_password.db bcrypt_hash",
+			"random_password.db result",
+			"tls_private_key.shop private_key_openssh",
+			"tls_private_key.shop private_key_pem",
+			"tls_private_key.shop private_key_pem_pkcs8",
+			"tls_self_signed_cert.shop private_key_pem < tls_private_key.shop.private_key_pem",
+		})
+
+		// Older releases wrote no marks.
+		unmarked := strings.ReplaceAll(state, `"sensitive_attributes"`, `"ignored"`)
+		differs(w, "the state", unmarked, state)
+		equal(w, "findings without marks", places(w.audit(unmarked)), found)
+
+		printed := w.auditWithBinary(audit.Found, state).text + w.auditWithBinary(audit.Found, state, "-json").text
+		for name, value := range w.legacySecrets() {
+			holders := w.holdersOf(value)
+			differs(w, "the number of places that hold "+name, len(holders), 0)
+			for _, holder := range holders {
+				isReported := func(place string) bool {
+					inside, ok := strings.CutPrefix(place+" ", holder)
+					return ok && strings.IndexAny(inside, " .[") == 0
+				}
+				equal(w, holder+" holds "+name+", and is reported", slices.ContainsFunc(found, isReported), true)
+			}
+			equal(w, name+" in the audit's output", leakscan.Places{"output": []byte(printed)}.Search(value), nil)
+		}
+	})
+}
