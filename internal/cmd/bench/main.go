@@ -6,8 +6,10 @@ import (
 	"context"
 	"flag"
 	"fmt"
+	"os"
 	"runtime"
 	"slices"
+	"strings"
 
 	"terraform-provider-mayfly/internal/sandbox"
 )
@@ -24,11 +26,24 @@ var scenarios = []struct {
 	{"parameters", "Quiet plan of 200 SSM sinks at AWS's default rates", (*bench).quietParameters},
 	{"scale", "Quiet plan of 200 and of 2,000 Secrets: the provider's own process", (*bench).scale},
 	{"faults", "Time to report a fault", (*bench).faults},
+	{"audit", "Audit of a state with 5,000 secrets and a copy of each", (*bench).audit},
 	{"size", "Stripped binary", (*bench).size},
 }
 
 func main() {
+	var names []string
+	for _, scenario := range scenarios {
+		names = append(names, scenario.name)
+	}
+	flag.Usage = func() {
+		fmt.Fprintf(os.Stderr, "Usage: bench [-rounds N] [SCENARIO...]\nThe scenarios are %s. With none, it runs them all.\n", strings.Join(names, ", "))
+		flag.PrintDefaults()
+	}
 	flag.Parse()
+	if *rounds < 1 || slices.ContainsFunc(flag.Args(), func(name string) bool { return !slices.Contains(names, name) }) {
+		flag.Usage()
+		os.Exit(2)
+	}
 	sandbox.Main(func(ctx context.Context, stack *sandbox.Stack) error {
 		fmt.Printf("%s/%s, %d cores, medians of %d runs\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), *rounds)
 		for _, scenario := range scenarios {

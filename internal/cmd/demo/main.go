@@ -1,17 +1,20 @@
-// Command demo applies an example in the sandbox, rotates its secret, and then
-// searches everything that Terraform wrote for both values.
+// Command demo applies an example in the sandbox, rotates its secret, searches
+// everything that Terraform wrote for both values, and then audits the state.
 package main
 
 import (
+	"bytes"
 	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
 	"maps"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"terraform-provider-mayfly/internal/audit"
 	"terraform-provider-mayfly/internal/sandbox"
 	"terraform-provider-mayfly/internal/sandbox/leakscan"
 )
@@ -64,7 +67,66 @@ func run(ctx context.Context, stack *sandbox.Stack) error {
 	if d.err != nil {
 		return d.err
 	}
-	return d.search(ctx, first, second)
+	d.err = d.search(ctx, first, second)
+
+	d.step("4. Audit a state that keeps a password the usual way, and then this one")
+	d.auditUsualWay(ctx)
+	d.audit(ctx, audit.Clean)
+	return d.err
+}
+
+const usualWay = `
+variable "namespace" {}
+
+resource "random_password" "db" {
+  length  = 32
+  special = false
+}
+
+resource "kubernetes_secret_v1" "db" {
+  metadata {
+    name      = "usual-way"
+    namespace = var.namespace
+  }
+  data = { url = "postgres://shop:${random_password.db.result}@db/shop" }
+}
+`
+
+func (d *demo) auditUsualWay(ctx context.Context) {
+	if d.err != nil {
+		return
+	}
+	usual := &demo{tenant: d.tenant}
+	if usual.workspace, usual.err = d.tenant.NewWorkspace(d.workspace.CLI); usual.err == nil {
+		usual.err = usual.workspace.Write("main.tf", usualWay)
+	}
+	usual.terraform(ctx, "init")
+	usual.terraform(ctx, "apply -auto-approve")
+	usual.audit(ctx, audit.Found)
+	d.err = usual.err
+}
+
+// audit pipes the state into the provider's binary, which must exit with the given code.
+func (d *demo) audit(ctx context.Context, want int) {
+	if d.err != nil {
+		return
+	}
+	var state []byte
+	if state, d.err = d.workspace.Command(ctx, "state", "pull").Output(); d.err != nil {
+		return
+	}
+	command := exec.CommandContext(ctx, d.tenant.Stack.Binary, audit.Command) //nolint:gosec // The provider that the sandbox built.
+	command.Stdin = bytes.NewReader(state)
+	report, err := command.CombinedOutput()
+	code := command.ProcessState.ExitCode()
+	fmt.Println("   $ terraform state pull | terraform-provider-mayfly audit")
+	for line := range strings.Lines(string(report)) {
+		fmt.Println(strings.TrimRight("       "+line, " \n"))
+	}
+	fmt.Printf("       (exit status %d)\n", code)
+	if code != want {
+		d.err = errors.Join(fmt.Errorf("the audit was meant to exit %d", want), err)
+	}
 }
 
 func (d *demo) step(title string) {
