@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // reason says why a value is a finding.
@@ -41,6 +42,7 @@ type sighting struct {
 	place  place
 	reason reason
 	shapes []string
+	match  match
 }
 
 func sight(o *object, l leaf, why reason) sighting {
@@ -50,7 +52,6 @@ func sight(o *object, l leaf, why reason) sighting {
 
 // finder is the audit of one document.
 type finder struct {
-	table       *lookup
 	matcher     *matcher
 	identifiers map[string]bool
 	// hidden has the values that are not worth following, but must not be printed.
@@ -62,7 +63,7 @@ type finder struct {
 
 // find returns the findings in a document's objects, in the order of their addresses.
 func find(objects []*object) []*finding {
-	f := &finder{newLookup(), newMatcher(), map[string]bool{}, map[string]bool{}, map[place]*finding{}, map[*finding]sighting{}}
+	f := &finder{newMatcher(), map[string]bool{}, map[string]bool{}, map[place]*finding{}, map[*finding]sighting{}}
 	secrets := f.findSecrets(objects)
 	for _, s := range secrets {
 		f.follow(s, f.record(s))
@@ -77,27 +78,32 @@ func find(objects []*object) []*finding {
 
 // findSecrets returns what is secret by its mark, the table or its shape, likeliest origins first.
 func (f *finder) findSecrets(objects []*object) []sighting {
-	var secrets []sighting
-	for _, o := range objects {
-		walk(o, f.table, func(l leaf) {
-			why, shapes := declaredReason(l), shapesIn(l.text)
-			if why == "" && len(shapes) > 0 {
-				why = reasonShape
-			}
-			if why != "" {
-				s := sight(o, l, why)
-				s.shapes = shapes
-				secrets = append(secrets, s)
-			} else if len(l.path) == 1 && (l.label == "id" || l.label == "arn") && o.layout != singleValue && !strings.HasPrefix(o.kind, "random_") {
-				f.identifiers[l.text] = true
-			}
-		})
-	}
+	var identifiers sync.Mutex
+	secrets := sweep(objects, shapesIn, func(o *object, l leaf, shapes []string) (s sighting, isSecret bool) {
+		why := declaredReason(l)
+		if why == "" && len(shapes) > 0 {
+			why = reasonShape
+		}
+		if why != "" {
+			s = sight(o, l, why)
+			s.shapes = shapes
+		} else if isIdentifier(o, l) {
+			identifiers.Lock()
+			defer identifiers.Unlock()
+			f.identifiers[l.text] = true
+		}
+		return s, why != ""
+	})
 	// Among equals the shorter value comes first, so a password is the origin of the URL that holds it.
 	slices.SortFunc(secrets, func(a, b sighting) int {
 		return cmp.Or(a.distance()-b.distance(), len(a.text)-len(b.text), comparePlaces(a.place, b.place), -cmp.Compare(a.reason, b.reason))
 	})
 	return secrets
+}
+
+// isIdentifier leaves out the random provider, whose IDs are the values that it makes.
+func isIdentifier(o *object, l leaf) bool {
+	return len(l.path) == 1 && (l.path[0].name == "id" || l.path[0].name == "arn") && !strings.HasPrefix(o.kind, "random_")
 }
 
 // declaredReason returns the reason that a mark or the table gives, or "" if neither gives one.
@@ -190,17 +196,18 @@ func (f *finder) findCopies(objects []*object) {
 	if len(f.matcher.origins) == 0 {
 		return
 	}
-	for _, o := range objects {
-		walk(o, f.table, func(l leaf) {
-			if declaredReason(l) != "" {
-				return
-			}
-			if m := f.matcher.search(l.text); m.origin != nil {
-				s := sight(o, l, reasonCopy)
-				f.record(s)
-				f.link(s, m)
-			}
-		})
+	copies := sweep(objects, f.matcher.search, func(o *object, l leaf, m match) (s sighting, isCopy bool) {
+		if isCopy = m.origin != nil && declaredReason(l) == ""; isCopy {
+			s = sight(o, l, reasonCopy)
+			s.match = m
+		}
+		return s, isCopy
+	})
+	// Sorted, so that a place with two values is reported in the same way each time.
+	slices.SortFunc(copies, func(a, b sighting) int { return cmp.Compare(a.text, b.text) })
+	for _, s := range copies {
+		f.record(s)
+		f.link(s, s.match)
 	}
 }
 

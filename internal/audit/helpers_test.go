@@ -95,16 +95,17 @@ func resource(address, attributes string, more ...string) string {
 
 // marked gives the marks of paths that are written with dots.
 func marked(paths ...string) string {
-	for i, path := range paths {
+	var encoded []string
+	for _, path := range paths {
 		steps := strings.Split(path, ".")
 		for j, name := range steps {
 			if steps[j] = fmt.Sprintf(`{"type": "get_attr", "value": %q}`, name); isDigit(name[0]) {
 				steps[j] = fmt.Sprintf(`{"type": "index", "value": {"value": %s, "type": "number"}}`, name)
 			}
 		}
-		paths[i] = "[" + strings.Join(steps, ",") + "]"
+		encoded = append(encoded, "["+strings.Join(steps, ",")+"]")
 	}
-	return `"sensitive_attributes": [` + strings.Join(paths, ",") + "]"
+	return `"sensitive_attributes": [` + strings.Join(encoded, ",") + "]"
 }
 
 func generated(value string) string {
