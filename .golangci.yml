@@ -46,6 +46,10 @@ linters:
           files: ["**/internal/secretmap/**", "!$test"]
           list-mode: strict
           allow: [$gostd]
+        audit:
+          files: ["**/internal/audit/**", "!$test"]
+          list-mode: strict
+          allow: [$gostd, github.com/petar-dambovaliev/aho-corasick, golang.org/x/text]
         binary:
           files: ["$all"]
           deny:

@@ -36,6 +36,7 @@ test-peer: tools $(PEER)
 fuzz:
 	$(FUZZ) -fuzz=FuzzDotenv ./internal/secretmap
 	$(FUZZ) -fuzz=FuzzJSON ./internal/secretmap
+	$(FUZZ) -fuzz=FuzzAudit ./internal/audit
 
 bench: tools $(PEER)
 	go run ./internal/cmd/bench

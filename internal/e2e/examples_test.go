@@ -230,6 +230,7 @@ func TestCompleteExamples(t *testing.T) {
 				w.useExample(name)
 				test(w)
 				w.planIsEmpty()
+				w.auditsClean()
 			})
 		})
 	}
