@@ -45,7 +45,7 @@ linters:
         secretmap:
           files: ["**/internal/secretmap/**", "!$test"]
           list-mode: strict
-          allow: [$gostd]
+          allow: [$gostd, go.yaml.in/yaml/v3, github.com/magiconair/properties, golang.org/x/text/encoding/unicode]
         audit:
           files: ["**/internal/audit/**", "!$test"]
           list-mode: strict

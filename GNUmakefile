@@ -36,6 +36,8 @@ test-peer: tools $(PEER)
 fuzz:
 	$(FUZZ) -fuzz=FuzzDotenv ./internal/secretmap
 	$(FUZZ) -fuzz=FuzzJSON ./internal/secretmap
+	$(FUZZ) -fuzz=FuzzYAML ./internal/secretmap
+	$(FUZZ) -fuzz=FuzzProperties ./internal/secretmap
 	$(FUZZ) -fuzz=FuzzAudit ./internal/audit
 
 bench: tools $(PEER)

@@ -11,8 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hashicorp/terraform-plugin-framework/provider"
-	"github.com/hashicorp/terraform-plugin-framework/providerserver"
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6/tf6server"
 	"k8s.io/klog/v2"
 
 	"terraform-provider-mayfly/internal/audit"
@@ -60,9 +59,11 @@ func run(ctx context.Context) error {
 	// Ctrl-C reaches this process too.
 	interrupt, stop := signal.NotifyContext(ctx, os.Interrupt)
 	defer stop()
-	return providerserver.Serve(ctx,
-		func() provider.Provider { return mayfly.Mayfly{Version: version, Interrupt: interrupt} },
-		providerserver.ServeOpts{Address: mayfly.Address, Debug: *debug})
+	var options []tf6server.ServeOpt
+	if *debug {
+		options = append(options, tf6server.WithManagedDebug())
+	}
+	return tf6server.Serve(mayfly.Address, mayfly.Mayfly{Version: version, Interrupt: interrupt}.Server, options...)
 }
 
 // quietenUnlessLogging stops the plugin SDK from writing trace lines that the

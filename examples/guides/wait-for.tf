@@ -1,20 +1,13 @@
-variable "password" {
-  type      = string
-  ephemeral = true
+ephemeral "mayfly_secretsmanager_random_password" "new" {}
+
+resource "mayfly_secretsmanager_secret_version" "password" {
+  secret_id                = "prod/shop/password"
+  secret_string_wo         = ephemeral.mayfly_secretsmanager_random_password.new.random_password
+  secret_string_wo_version = 1
 }
 
-resource "mayfly_ssm_parameter" "password" {
-  name     = "/prod/shop/password"
-  value_wo = var.password
-}
-
-# Best: read the very version that was written.
-ephemeral "mayfly_ssm_parameter" "password" {
-  name = "${mayfly_ssm_parameter.password.name}:${mayfly_ssm_parameter.password.version}"
-}
-
-# Where no version fits, wait for something that is unknown until the write.
-ephemeral "mayfly_ssm_parameters" "shop" {
-  path     = "/prod/shop"
-  wait_for = mayfly_ssm_parameter.password.version
+# version_id is unknown while a write is planned, so this read comes after it.
+ephemeral "mayfly_secretsmanager_secret_version" "password" {
+  secret_id = "prod/shop/password"
+  wait_for  = mayfly_secretsmanager_secret_version.password.version_id
 }

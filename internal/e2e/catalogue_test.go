@@ -93,6 +93,14 @@ var catalogue = map[string]entry{
 	"ecr_authorization_token":       {fixed(`{}`), "docker_config_json", "ecr:GetAuthorizationToken", "ecr:GetAuthorizationToken"},
 	"ecrpublic_authorization_token": {fixed(`{}`), "password", "ecr-public:GetAuthorizationToken", "sts:GetServiceBearerToken"},
 	"rds_auth_token":                {fixed(`{"host": "db.shop.example", "port": 5432, "username": "shop"}`), "token", "", ""},
+	"kubernetes_certificate_signing_request": {
+		func(w *world) string {
+			// Every certificate starts so, and no request does.
+			w.secret("-----BEGIN CERTIFICATE-----\n")
+			return w.newApplicant().arguments("")
+		},
+		"certificate", "kubernetes:POST", `the RBAC verb "create" on "certificatesigningrequests"`,
+	},
 	"kubernetes_secret": {
 		func(w *world) string {
 			w.putKubeData("source", data{"a": w.marker()})

@@ -36,7 +36,7 @@ func (w *world) declareEverything(also string) {
 		w.ok(json.Unmarshal(all[name], &arguments))
 		fmt.Fprintf(&config, "ephemeral \"mayfly_%s\" \"it\" {\n", name)
 		for argument, value := range arguments {
-			if argument == "secret" || argument == "metadata" {
+			if argument == "secret" || argument == "metadata" || argument == "spec" {
 				fmt.Fprintf(&config, "%s {\n%s}\n", argument, blockBody(bytes.Trim(value, "[]")))
 			} else {
 				fmt.Fprintf(&config, "%s = local.in.%s.%[1]s\n", argument, name)

@@ -113,7 +113,8 @@ func TestPeerSchemasAreCoveredWithTheSameTypes(t *testing.T) {
 	w.ok(json.Unmarshal([]byte(must(w.workspace.Run(w.Context(), "providers", "schema", "-json"))), &schemas))
 	peers := schemas.Providers["registry.terraform.io/hashicorp/aws"].Ephemeral
 	peers["aws_kubernetes_token_request"] = schemas.Providers["registry.terraform.io/hashicorp/kubernetes"].Ephemeral["kubernetes_token_request_v1"]
-	equal(w, "the peers' blocks", len(peers), 11)
+	peers["aws_kubernetes_certificate_signing_request"] = schemas.Providers["registry.terraform.io/hashicorp/kubernetes"].Ephemeral["kubernetes_certificate_signing_request_v1"]
+	equal(w, "the peers' blocks", len(peers), 12)
 	for name, peer := range peers {
 		ours := schemas.Providers[provider.Address].Ephemeral[strings.Replace(name, "aws_", "mayfly_", 1)].Block
 		equal(w, name+"'s blocks", slices.Sorted(maps.Keys(ours.Blocks)), slices.Sorted(maps.Keys(peer.Block.Blocks)))

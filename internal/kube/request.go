@@ -17,6 +17,7 @@ import (
 // which logs bodies, quotes replies in errors and does not retry a 500.
 type request struct {
 	verb        string // as RBAC names it
+	group       string // with its version, for an object that is in no namespace
 	namespace   string
 	resource    string
 	name        string
@@ -30,7 +31,7 @@ type request struct {
 const maxReply = 8 << 20
 
 var methods = map[string]string{
-	"get": http.MethodGet, "create": http.MethodPost, "patch": http.MethodPatch, "delete": http.MethodDelete,
+	"get": http.MethodGet, "create": http.MethodPost, "update": http.MethodPut, "patch": http.MethodPatch, "delete": http.MethodDelete,
 }
 
 type reply struct {
@@ -105,6 +106,9 @@ func (c *Client) attempt(ctx context.Context, r request, number int) (got reply,
 
 func (c *Client) send(ctx context.Context, r request) (reply, error) {
 	address := c.server.JoinPath("api/v1/namespaces", r.namespace, r.resource, r.name, r.subresource)
+	if r.group != "" {
+		address = c.server.JoinPath("apis", r.group, r.resource, r.name, r.subresource)
+	}
 	out, err := http.NewRequestWithContext(ctx, methods[r.verb], address.String(), bytes.NewReader(r.body))
 	if err != nil {
 		return reply{}, err

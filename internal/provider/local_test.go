@@ -67,7 +67,9 @@ func TestSourcesRefuseBadArguments(t *testing.T) {
 	p := offline(t, `{`+keys+`}`)
 	for _, c := range [][3]string{
 		{"decode", `"format": "json", "text": "` + hidden + `"`, "line 1, column 1 of the JSON"},
-		{"decode", `"format": "yaml", "text": ""`, `must be "json" or "dotenv"`},
+		{"decode", `"format": "toml", "text": ""`, `must be "json", "yaml", "dotenv" or "properties"`},
+		{"decode", `"format": "yaml", "text": "a: ENC[AES256_GCM,data:` + hidden + `,iv:AA==,tag:AA==,type:str]"`, "Decrypt it first"},
+		{"encode", `"format": "yaml", "values": {}`, `must be "dotenv" or "properties"`},
 		{"decode", `"format": "json", "text": "{\"\\u00e9\": 1, \"e\\u0301\": 2}"`, "another Unicode normal form"},
 		{"decode", `"format": "dotenv", "text": "a.b=` + hidden + `\nA_B=2", "env_keys": true`, `"A_B" and "a.b"`},
 		{"encode", `"format": "dotenv", "values": {"` + hidden + `": null}`, "key 1 in sorted order is null"},
@@ -84,5 +86,24 @@ func TestSourcesRefuseBadArguments(t *testing.T) {
 	} {
 		_, err := p.Open(t.Context(), c[0], "{"+c[1]+"}")
 		wantError(t, err, c[2])
+	}
+}
+
+func TestNullInARequiredArgumentIsExplained(t *testing.T) {
+	p := offline(t, `{`+keys+`}`)
+	for _, c := range [][3]string{
+		{"decode", `"format": "json"`, "text"},
+		{"encode", `"format": "dotenv"`, "values"},
+		{"cognito_client_token", `"token_url": "https://login.example", "client_id": "a"`, "client_secret"},
+		{"cognito_identity_openid_token_for_developer_identity", `"identity_pool_id": "a"`, "logins"},
+		{"lambda_invocation", `"function_name": "f"`, "payload"},
+		{"kms_secrets", `"secret": [{"name": "a"}]`, "payload"},
+		{"kubernetes_certificate_signing_request", `"metadata": {"name": "a"}, "spec": {"signer_name": "a/b"}`, "request"},
+	} {
+		_, err := p.Open(t.Context(), c[0], "{"+c[1]+"}")
+		wantError(t, err, "`"+c[2]+"` is required, but its value is null")
+		if err != nil && strings.Contains(err.Error(), "Missing Configuration") {
+			t.Errorf("%s also gave the framework's error: %v", c[0], err)
+		}
 	}
 }

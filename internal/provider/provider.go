@@ -68,6 +68,7 @@ func (Mayfly) EphemeralResources(context.Context) []func() ephemeral.EphemeralRe
 		source.Encode,
 		source.File,
 		source.KMSSecrets,
+		source.KubernetesCertificate,
 		source.KubernetesSecret,
 		source.KubernetesTokenRequest,
 		source.LambdaInvocation,

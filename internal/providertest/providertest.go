@@ -9,8 +9,6 @@ import (
 	"math/big"
 	"strings"
 
-	frameworkprovider "github.com/hashicorp/terraform-plugin-framework/provider"
-	"github.com/hashicorp/terraform-plugin-framework/providerserver"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
@@ -31,12 +29,12 @@ type Provider struct {
 
 // Configure validates a provider block and configures a new provider with it.
 func Configure(ctx context.Context, block string, dial call.Dialer) (*Provider, error) {
-	return Serve(ctx, provider.Mayfly{Dial: dial}, block)
+	return Serve(ctx, provider.Mayfly{Dial: dial}.Server(), block)
 }
 
 // Serve is Configure for any provider.
-func Serve(ctx context.Context, served frameworkprovider.Provider, block string) (*Provider, error) {
-	p := &Provider{Server: providerserver.NewProtocol6(served)()}
+func Serve(ctx context.Context, server tfprotov6.ProviderServer, block string) (*Provider, error) {
+	p := &Provider{Server: server}
 	var err error
 	if p.Schemas, err = p.Server.GetProviderSchema(ctx, &tfprotov6.GetProviderSchemaRequest{}); err != nil {
 		return nil, err

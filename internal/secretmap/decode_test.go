@@ -85,7 +85,7 @@ func nested(depth int) string {
 func TestDecodeDotenv(t *testing.T) { checkCases(t, DecodeDotenv, dotenvCases) }
 func TestDecodeJSON(t *testing.T)   { checkCases(t, DecodeJSON, jsonCases) }
 
-func checkCases(t *testing.T, decode func(string) (values, error), cases []decodeCase) {
+func checkCases(t *testing.T, decode Decoder, cases []decodeCase) {
 	t.Helper()
 	for _, c := range cases {
 		t.Run(c.name, func(t *testing.T) {
@@ -104,10 +104,16 @@ func TestSizeLimit(t *testing.T) {
 	if _, err := DecodeDotenv(largest); err != nil {
 		t.Errorf("at the limit: %v", err)
 	}
+	if _, err := DecodeYAML("K: " + largest[len("K: "):]); err != nil {
+		t.Errorf("YAML at the limit: %v", err)
+	}
 	_, dotenvErr := DecodeDotenv(largest + "x")
 	_, jsonErr := DecodeJSON(largest + "x")
+	_, yamlErr := DecodeYAML(largest + "x")
+	_, propertiesErr := DecodeProperties(largest + "x")
 	_, encodeErr := EncodeDotenv(values{"K": largest})
-	for _, err := range []error{dotenvErr, jsonErr, encodeErr} {
+	_, encodePropertiesErr := EncodeProperties(values{"K": largest})
+	for _, err := range []error{dotenvErr, jsonErr, yamlErr, propertiesErr, encodeErr, encodePropertiesErr} {
 		if !errors.Is(err, ErrTooLarge) {
 			t.Errorf("past the limit: got %v", err)
 		}

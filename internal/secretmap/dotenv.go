@@ -30,19 +30,26 @@ func DecodeDotenv(text string) (map[string]string, error) {
 	}
 	text = lineEnds.Replace(text)
 	values := map[string]string{}
-	for rest := text; rest != ""; {
+	for above, rest := "", text; rest != ""; {
 		// Files joined end to end keep their byte order marks.
 		entry := strings.TrimLeft(rest, blanks+byteOrderMark)
 		line, following, _ := strings.Cut(entry, "\n")
 		if line == "" || line[0] == '#' {
-			rest = following
+			above, rest = "", following
 			continue
+		}
+		if isStrayBase64(withoutComment(above), withoutComment(line)) {
+			return nil, errorAt(text, len(text)-len(entry),
+				`the line looks like base64 wrapped from the line above; join the lines or quote the whole value, or, if it is an empty key, write it as KEY=""`)
 		}
 		key, value, following, err := readEntry(entry, line)
 		if err != nil {
 			return nil, errorAt(text, len(text)-len(entry), err.Error())
 		}
-		values[key], rest = value, following
+		values[key], above, rest = value, line, following
+		if strings.Contains(value, "\n") {
+			above = "" // Its closing quote shows where it ends.
+		}
 	}
 	return values, nil
 }
@@ -115,6 +122,7 @@ func validKey(key string) bool {
 // EncodeDotenv writes sorted lines that DecodeDotenv reads back exactly.
 func EncodeDotenv(values map[string]string) (string, error) {
 	var text strings.Builder
+	above := ""
 	for i, key := range slices.Sorted(maps.Keys(values)) {
 		switch {
 		case !validKey(key):
@@ -122,8 +130,12 @@ func EncodeDotenv(values map[string]string) (string, error) {
 		case strings.ContainsRune(values[key], 0):
 			return "", fmt.Errorf("the value of %q holds a NUL byte", key)
 		}
-		text.WriteString(key + "=" + quote(values[key]) + "\n")
-		if text.Len() > MaxSize {
+		line := key + "=" + quote(values[key])
+		if isStrayBase64(withoutComment(above), line) {
+			line = key + "='" + values[key] + "'"
+		}
+		text.WriteString(line + "\n")
+		if above = line; text.Len() > MaxSize {
 			return "", ErrTooLarge
 		}
 	}

@@ -120,15 +120,16 @@ func checkStructure(text string) error {
 	return nil
 }
 
+const escapeLength = len(`\u0000`)
+
 func hasHalfSurrogate(literal string) bool {
-	const escapeLength = len(`\u0000`)
 	for i := 0; i < len(literal); i++ {
 		if literal[i] != '\\' {
 			continue
 		}
-		if first := escapedRune(literal[i:]); utf16.IsSurrogate(first) {
+		if first, _ := escapedRune(literal[i:]); utf16.IsSurrogate(first) {
 			i += escapeLength
-			if utf16.DecodeRune(first, escapedRune(literal[i:])) == unicode.ReplacementChar {
+			if second, _ := escapedRune(literal[i:]); utf16.DecodeRune(first, second) == unicode.ReplacementChar {
 				return true
 			}
 		}
@@ -137,12 +138,11 @@ func hasHalfSurrogate(literal string) bool {
 	return false
 }
 
-// escapedRune returns the value of a leading \uXXXX, or zero.
-func escapedRune(text string) rune {
-	digits, ok := strings.CutPrefix(text, `\u`)
-	if !ok {
-		return 0
+// escapedRune returns the value of a leading \uXXXX, if there is one.
+func escapedRune(text string) (rune, bool) {
+	if !strings.HasPrefix(text, `\u`) || len(text) < escapeLength {
+		return 0, false
 	}
-	value, _ := strconv.ParseUint(digits[:4], 16, 16) // Valid JSON has the digits.
-	return rune(value)
+	value, err := strconv.ParseUint(text[len(`\u`):escapeLength], 16, 16)
+	return rune(value), err == nil
 }

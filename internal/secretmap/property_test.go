@@ -19,6 +19,8 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
+var decoders = []Decoder{DecodeDotenv, DecodeJSON, DecodeYAML, DecodeProperties}
+
 var (
 	syntax     = rapid.StringOf(rapid.RuneFrom([]rune("\"'\\#=$ \t\r\nnrtu{}[]:,é\ufeff")))
 	anyText    = rapid.String().Filter(func(text string) bool { return !strings.ContainsRune(text, 0) })
@@ -55,9 +57,9 @@ func TestNoErrorRepeatsItsInput(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		// No message has these letters, so not even one may get through.
 		const letters = "ЖЩЮ"
-		pieces := rapid.OneOf(syntax, rapid.StringMatching(`[`+letters+`]{1,4}`), rapid.SampledFrom([]string{`{"`, `":`, "K=", "tru"}))
+		pieces := rapid.OneOf(syntax, rapid.StringMatching(`[`+letters+`]{1,4}`), rapid.SampledFrom([]string{`{"`, `":`, "K=", "tru", "k: ", "*", "&", "!", "- ", "%", "|", `\u`}))
 		text := strings.Join(rapid.SliceOf(pieces).Draw(t, "pieces"), "")
-		for _, decode := range []func(string) (values, error){DecodeDotenv, DecodeJSON} {
+		for _, decode := range decoders {
 			if _, err := decode(text); err != nil {
 				if refused++; strings.ContainsAny(err.Error(), letters+"ÐÑ") {
 					t.Fatalf("%q gave %v", text, err)

@@ -17,7 +17,25 @@ var ErrTooLarge = errors.New("it is larger than the limit of 8 MiB")
 
 const byteOrderMark = "\ufeff"
 
-// prepare checks what both formats require, and drops a byte order mark.
+// Decoder reads one format.
+type Decoder func(text string) (map[string]string, error)
+
+// Plaintext decodes a text, and fails with ErrSOPS if it is still encrypted.
+func (decode Decoder) Plaintext(text string) (map[string]string, error) {
+	values, err := decode(text)
+	// SOPS stores formats that it does not know as JSON, so its file may not even parse.
+	if err != nil && holdsCiphertext(text) {
+		return nil, ErrSOPS
+	}
+	for _, value := range values {
+		if holdsCiphertext(value) {
+			return nil, ErrSOPS
+		}
+	}
+	return values, err
+}
+
+// prepare checks what every format requires, and drops a byte order mark.
 func prepare(text string) (string, error) {
 	if len(text) > MaxSize {
 		return "", ErrTooLarge
@@ -33,7 +51,11 @@ func prepare(text string) (string, error) {
 }
 
 func errorAt(text string, offset int, cause string) error {
-	return fmt.Errorf("line %d: %s", lineAt(text, offset), cause)
+	return errorOnLine(lineAt(text, offset), cause)
+}
+
+func errorOnLine(line int, cause string) error {
+	return fmt.Errorf("line %d: %s", line, cause)
 }
 
 func lineAt(text string, offset int) int {

@@ -6,11 +6,12 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"terraform-provider-mayfly/internal/redact"
 )
 
 // OnlyKey is the key of a sink that has a single value.
@@ -154,7 +155,7 @@ func DecodeBase64(text string) ([]byte, bool) {
 func ListKeys(keys []string) string {
 	quoted := make([]string, len(keys))
 	for i, key := range keys {
-		quoted[i] = strconv.Quote(key)
+		quoted[i] = redact.Label(key)
 	}
 	return strings.Join(quoted, ", ")
 }

@@ -2,6 +2,7 @@ package source
 
 import (
 	"context"
+	"errors"
 
 	"github.com/hashicorp/terraform-plugin-framework/ephemeral"
 	"github.com/hashicorp/terraform-plugin-framework/ephemeral/schema"
@@ -27,26 +28,34 @@ type decodeModel struct {
 	Values  types.Map  `tfsdk:"values"`
 }
 
-var decoders = map[string]func(string) (map[string]string, error){
-	"json":   secretmap.DecodeJSON,
-	"dotenv": secretmap.DecodeDotenv,
+var decoders = map[string]secretmap.Decoder{
+	"json":       secretmap.DecodeJSON,
+	"dotenv":     secretmap.DecodeDotenv,
+	"yaml":       secretmap.DecodeYAML,
+	"properties": secretmap.DecodeProperties,
 }
 
 func decodeSchema() schema.Schema {
 	return schema.Schema{
-		MarkdownDescription: "Turns a JSON object or a .env file into a map of strings. Its errors give a position, never content. The [formats guide](../guides/formats.md) has the rules.",
+		MarkdownDescription: "Turns JSON, YAML, a .env file or a Java properties file into a map of strings. An error says where the text is wrong and why, and never quotes it. A document that SOPS has encrypted is refused. The [formats guide](../guides/formats.md) has the rules of each format.",
 		Attributes: attributes{
-			"text":     schema.StringAttribute{Required: true, Sensitive: true, MarkdownDescription: "The text, of up to 8 MiB."},
-			"format":   required("`json` or `dotenv`.", check.That(`must be "json" or "dotenv"`, func(name string) bool { return decoders[name] != nil })...),
+			"text":     schema.StringAttribute{Required: true, Sensitive: true, MarkdownDescription: "The text to decode, such as a secret's `secret_string` or a file's `content`. It may be up to 8 MiB."},
+			"format":   required("The format of the text: `json`, `yaml`, `dotenv` or `properties`.", check.That(`must be "json", "yaml", "dotenv" or "properties"`, func(name string) bool { return decoders[name] != nil })...),
 			"env_keys": envKeys(),
-			"values":   secretMap("The entries, ready for `data_wo`."),
+			"values":   secretMap("One entry for each top-level key. The map can be passed to `data_wo` as it is."),
 		},
 	}
 }
 
 func openDecode(ctx context.Context, o *opening, m *decodeModel) error {
 	ctx = call.For(ctx, "decode the text as", m.Format)
-	entries, err := decoders[m.Format](m.Text)
+	entries, err := decoders[m.Format].Plaintext(m.Text)
+	if errors.Is(err, secretmap.ErrSOPS) {
+		return call.Fail(ctx, "", &fault.Error{
+			Cause: "The text is refused: " + err.Error() + ".",
+			Fix:   "Decrypt it first, for example with the ephemeral `sops_file` of the carlpett/sops provider, and decode the result.",
+		})
+	}
 	if err != nil {
 		return call.Fail(ctx, "", &fault.Error{Cause: "The text is refused: " + err.Error() + ".", Fix: "Correct it where it is stored, or change `format`."})
 	}

@@ -28,16 +28,22 @@ type encodeModel struct {
 	Text   types.String       `tfsdk:"text"`
 }
 
+var encoders = map[string]func(map[string]string) (string, error){
+	"dotenv":     secretmap.EncodeDotenv,
+	"properties": secretmap.EncodeProperties,
+}
+
 func encodeSchema() schema.Schema {
 	return schema.Schema{
-		MarkdownDescription: "Turns a map of strings into a .env file that `mayfly_decode` reads back exactly.",
+		MarkdownDescription: "Turns a map of strings into the text of a .env file or a Java properties file, for an application that reads its secrets from one file. `mayfly_decode` reads the text back exactly.",
 		Attributes: attributes{
 			"values": schema.MapAttribute{
 				Required: true, Sensitive: true, ElementType: types.StringType,
-				MarkdownDescription: "The entries. Keys may hold letters, digits and `_ . - / :`.",
+				MarkdownDescription: "The entries to write. In a .env file, a key may hold only letters, digits and `_ . - / :`.",
 			},
-			"format": required("`dotenv`. For JSON, Terraform's own `jsonencode` is safe.", check.Matches(`must be "dotenv"`, `^dotenv$`)...),
-			"text":   secret("One line for each entry, sorted by key and quoted where needed."),
+			"format": required("The format to write: `dotenv` or `properties`. For JSON, use Terraform's own `jsonencode`, which leaks nothing.",
+				check.That(`must be "dotenv" or "properties"`, func(name string) bool { return encoders[name] != nil })...),
+			"text": secret("The file's text. It has one line for each entry, sorted by key, and quoted or escaped where needed."),
 		},
 	}
 }
@@ -50,11 +56,11 @@ func openEncode(ctx context.Context, o *opening, m *encodeModel) error {
 	values := make(map[string]string, len(m.Values))
 	for i, key := range slices.Sorted(maps.Keys(m.Values)) {
 		if m.Values[key] == nil {
-			return refuse(fmt.Sprintf("the value of key %d in sorted order is null", i+1))
+			return refuse(fmt.Sprintf("the value of key %d in sorted order is null, as that of binary data or of a missing object is", i+1))
 		}
 		values[key] = *m.Values[key]
 	}
-	text, err := secretmap.EncodeDotenv(values)
+	text, err := encoders[m.Format](values)
 	if err != nil {
 		return refuse(err.Error())
 	}

@@ -35,8 +35,8 @@ func fileSchema() schema.Schema {
 		MarkdownDescription: "Reads a local file of up to 8 MiB. Unlike `file()`, it leaves no hash of the content in a saved plan.",
 		Attributes: withMissable(attributes{
 			"path":           required("Path of the file, relative to where Terraform runs. A leading `~/` is the home folder."),
-			"content":        secret("The text. UTF-16 with a byte order mark is converted; anything else that is not UTF-8 gives null."),
-			"content_base64": secret("The exact bytes, in base64."),
+			"content":        secret("The file's text, if it is UTF-8, or UTF-16 with a byte order mark. For any other file, such as a binary one or one saved in Latin-1, this is null."),
+			"content_base64": secret("The file's exact bytes, in base64. Use this for a binary file."),
 		}),
 	}
 }

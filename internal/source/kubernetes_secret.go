@@ -37,7 +37,7 @@ func kubernetesSecretSchema() schema.Schema {
 				MarkdownDescription: "Namespace of the Secret. Defaults to `default`.",
 			},
 			"type":        output("Type of the Secret, such as `Opaque`."),
-			"data":        secretMap("The decoded values. One that is not UTF-8 is null."),
+			"data":        secretMap("The Secret's values as text, by key. A value that is not UTF-8 is null here: take it from `data_base64`."),
 			"data_base64": secretMap("The exact bytes of each value, in base64."),
 		}),
 	}

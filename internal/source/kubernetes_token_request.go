@@ -64,18 +64,18 @@ func tokenRequestSchema() schema.Schema {
 				Attributes: attributes{
 					"audiences": schema.ListAttribute{
 						Optional: true, Computed: true, ElementType: types.StringType, Validators: check.FullList,
-						MarkdownDescription: "Who should accept the token. Defaults to the API server.",
+						MarkdownDescription: "The names of the services that should accept the token. Defaults to the API server.",
 					},
 					"expiration_seconds": schema.Int64Attribute{
 						Optional: true, Computed: true, Validators: []validator.Int64{int64validator.AtLeast(600)},
-						MarkdownDescription: "Lifetime to ask for, at least 600. Defaults to 3,600.",
+						MarkdownDescription: "How long the token should last, in seconds. It must be at least 600, and defaults to 3,600.",
 					},
 				},
 				Blocks: map[string]schema.Block{"bound_object_ref": schema.SingleNestedBlock{
 					MarkdownDescription: "An object whose deletion ends the token early.",
 					Attributes: attributes{
 						"api_version": optional("API version of the object: `v1`."),
-						"kind":        optional("`Pod`, `Secret` or `Node`."),
+						"kind":        optional("Kind of the object: `Pod`, `Secret` or `Node`."),
 						"name":        optional("Name of the object."),
 						"uid":         optional("UID that the object must have."),
 					},

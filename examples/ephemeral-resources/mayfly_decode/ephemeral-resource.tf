@@ -8,3 +8,13 @@ ephemeral "mayfly_decode" "db" {
   format   = "json"
   env_keys = true
 }
+
+ephemeral "mayfly_file" "settings" {
+  path = "${path.module}/settings.yaml"
+}
+
+# Values stay as they were typed: "pin: 012345" gives pin = "012345".
+ephemeral "mayfly_decode" "settings" {
+  text   = ephemeral.mayfly_file.settings.content
+  format = "yaml"
+}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
 	"github.com/hashicorp/terraform-plugin-framework/provider"
+	"github.com/hashicorp/terraform-plugin-framework/providerserver"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
 	"terraform-provider-mayfly/internal/call"
@@ -107,7 +108,7 @@ func (p memoryProvider) Resources(context.Context) []func() resource.Resource {
 }
 
 func (m *memory) Provider() *providertest.Provider {
-	p, err := providertest.Serve(m.t.Context(), memoryProvider{store: memoryStore{m, m.kind}}, "{}")
+	p, err := providertest.Serve(m.t.Context(), providerserver.NewProtocol6(memoryProvider{store: memoryStore{m, m.kind}})(), "{}")
 	if err != nil {
 		m.t.Fatal(err)
 	}
