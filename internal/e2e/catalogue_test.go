@@ -138,7 +138,8 @@ func TestCataloguesCoverAllThatTheProviderOffers(t *testing.T) {
 	}
 	delete(schemas.ResourceSchemas, "mayfly_iam_access_key") // It is no sink, and has suites of its own.
 	for name := range schemas.ResourceSchemas {
-		if !slices.ContainsFunc(sinkKinds, func(kind sinkKind) bool { return "mayfly_"+kind.name == name }) {
+		// The app client is no sink, and has leak and fault tests of its own.
+		if name != "mayfly_cognito_user_pool_client" && !slices.ContainsFunc(sinkKinds, func(kind sinkKind) bool { return "mayfly_"+kind.name == name }) {
 			t.Errorf("%s is not in sinkKinds, so the sink, leak and fault suites miss it", name)
 		}
 	}

@@ -24,17 +24,6 @@ import (
 // completeExamples has a test for each folder of examples/complete, except
 // those that a test of their own names.
 var completeExamples = map[string]func(*world){
-	"cognito-to-ssm": func(w *world) {
-		for _, plan := range []string{oneCreate, oneUpdate} {
-			client := w.newAppClient(true)
-			w.setEnv("TF_VAR_user_pool_id", client.pool)
-			w.setEnv("TF_VAR_client_id", client.id)
-			w.apply().has(plan)
-			equal(w, "the parameter", w.liveParameter("/prod/shop/cognito-client-secret"), client.secret)
-		}
-		equal(w, "its type", w.describeParameter("/prod/shop/cognito-client-secret").Type, "SecureString")
-	},
-
 	"database-password":        databasePasswordExample,
 	"follow-rotation":          followRotationExample,
 	"shared-kubernetes-secret": sharedKubernetesSecretExample,
@@ -189,7 +178,7 @@ var completeExamples = map[string]func(*world){
 	},
 }
 
-var testedElsewhere = []string{"eks-split-roles", "iam-access-key", "json-secret", "provider-from-secret", "terraform-test"}
+var testedElsewhere = []string{"cognito-rotation", "cognito-to-ssm", "eks-split-roles", "iam-access-key", "json-secret", "provider-from-secret", "terraform-test"}
 
 const revisionAnnotation = "mayfly.terraform.local/revision"
 

@@ -13,6 +13,7 @@ import (
 	"terraform-provider-mayfly/internal/call"
 	"terraform-provider-mayfly/internal/clients"
 	"terraform-provider-mayfly/internal/issued/accesskey"
+	"terraform-provider-mayfly/internal/issued/cognito"
 	"terraform-provider-mayfly/internal/revision"
 	"terraform-provider-mayfly/internal/sink/kubesecret"
 	"terraform-provider-mayfly/internal/sink/secretsmanager"
@@ -83,10 +84,11 @@ func (Mayfly) EphemeralResources(context.Context) []func() ephemeral.EphemeralRe
 	}
 }
 
-// Resources lists the sinks.
+// Resources lists the sinks, and the credentials that AWS issues.
 func (Mayfly) Resources(context.Context) []func() resource.Resource {
 	return []func() resource.Resource{
 		accesskey.Resource(),
+		cognito.UserPoolClient,
 		kubesecret.Secret,
 		kubesecret.SecretData,
 		secretsmanager.Data,

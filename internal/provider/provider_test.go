@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"terraform-provider-mayfly/internal/providertest"
 )
@@ -172,7 +173,8 @@ func TestEveryAttributeIsDescribedAndNoSinkCanStoreAValue(t *testing.T) {
 	var check func(owner string, attributes []*tfprotov6.SchemaAttribute, blocks []*tfprotov6.SchemaNestedBlock, stored bool)
 	check = func(owner string, attributes []*tfprotov6.SchemaAttribute, blocks []*tfprotov6.SchemaNestedBlock, stored bool) {
 		for _, a := range attributes {
-			isSecret := secretName.MatchString(a.Name) && !strings.HasPrefix(a.Name, "wait_for")
+			isSecret := secretName.MatchString(a.Name) && !strings.HasPrefix(a.Name, "wait_for") &&
+				!a.ValueType().Is(tftypes.Bool) && !strings.HasSuffix(owner, ".token_validity_units")
 			if a.Description == "" || (isSecret && !a.Sensitive) || (stored && a.Sensitive && !a.WriteOnly) {
 				t.Errorf("%s.%s: description %q, sensitive %t, write-only %t", owner, a.Name, a.Description, a.Sensitive, a.WriteOnly)
 			}

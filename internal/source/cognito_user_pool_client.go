@@ -2,6 +2,7 @@ package source
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -30,12 +31,13 @@ type poolClientModel struct {
 
 func poolClientSchema() schema.Schema {
 	return schema.Schema{
-		MarkdownDescription: "Reads the secret of a Cognito app client. If `aws_cognito_user_pool_client` manages the client, that resource still stores the secret in its own state: see the [Cognito guide](../guides/cognito.md).",
+		MarkdownDescription: "Reads the secret of a Cognito app client, from Secrets Manager if Cognito publishes it there. " +
+			"Manage the client with the resource of the same name, since `aws_cognito_user_pool_client` stores the secret in state. See the [Cognito guide](../guides/cognito.md).",
 		Attributes: withAWS(attributes{
 			"user_pool_id":  required("ID of the user pool, such as `eu-west-1_AbCdEf123`."),
 			"client_id":     required("ID of the app client."),
 			"name":          output("Name of the app client."),
-			"client_secret": secret("The client's secret; null for a public client."),
+			"client_secret": secret("The published secret, or else the one that the client was created with; null for a public client. If the client has secrets and Cognito shows none, the read fails."),
 		}),
 	}
 }
@@ -57,8 +59,52 @@ func openPoolClient(ctx context.Context, o *opening, m *poolClientModel) error {
 		return client.Fail(ctx, fault.Malformed())
 	}
 	m.Name = types.StringPointerValue(out.UserPoolClient.ClientName)
-	if secret := aws.ToString(out.UserPoolClient.ClientSecret); secret != "" {
+	switch secret, arn := aws.ToString(out.UserPoolClient.ClientSecret), aws.ToString(out.UserPoolClient.ClientSecretArn); {
+	case arn != "":
+		m.ClientSecret, err = publishedClientSecret(ctx, client, arn)
+	case secret != "":
 		m.ClientSecret = types.StringValue(secret)
+	default:
+		err = confirmPublicClient(ctx, o, client, m)
+	}
+	return err
+}
+
+func publishedClientSecret(ctx context.Context, client *awsclient.Client, arn string) (types.String, error) {
+	ctx = call.For(ctx, "read the published client secret", arn)
+	// The same apply may have just published it.
+	version, err := call.Until(ctx, call.Lag, func() (awsclient.SecretVersion, error) { return client.GetSecret(ctx, arn, "", "") }, call.Found)
+	if err != nil {
+		return types.StringNull(), err
+	}
+	var published struct{ ClientSecretValue string }
+	if json.Unmarshal(version.Bytes, &published) != nil || published.ClientSecretValue == "" {
+		return types.StringNull(), client.Fail(ctx, &fault.Error{
+			Cause: "It is not a JSON object with a `clientSecretValue`.",
+			Fix:   "Check that nothing but Cognito writes to this secret.",
+		})
+	}
+	return types.StringValue(published.ClientSecretValue), nil
+}
+
+// confirmPublicClient fails for a client that has a secret, although Cognito shows none.
+func confirmPublicClient(ctx context.Context, o *opening, client *awsclient.Client, m *poolClientModel) error {
+	out, err := cognitoidentityprovider.NewFromConfig(client.Config).ListUserPoolClientSecrets(ctx,
+		&cognitoidentityprovider.ListUserPoolClientSecretsInput{UserPoolId: &m.PoolID, ClientId: &m.ClientID})
+	switch {
+	// Cognito refuses the secret operations for some kinds of client.
+	case fault.Is(err, fault.Denied), fault.HasCode(err, "InvalidParameterException"):
+		o.diags.AddWarning("Cannot tell whether the app client has a secret", fmt.Sprintf(
+			"Cognito shows no secret for app client %q, so `client_secret` is null. It is either a public client, or one whose first secret has been rotated away. Its secrets cannot be listed to find out. %s",
+			m.ClientID, fault.From(err).Detail()))
+		return nil
+	case err != nil:
+		return err
+	case len(out.ClientSecrets) > 0:
+		return client.Fail(ctx, &fault.Error{
+			Cause: "It has a secret, but Cognito shows only the one that a client was created with, and that one has been deleted.",
+			Fix:   "Read the secret from where it was stored when it was added, such as the source of `client_secret_wo`.",
+		})
 	}
 	return nil
 }

@@ -2,13 +2,15 @@ variable "user_pool_id" {
   type = string
 }
 
-variable "client_id" {
-  type = string
+resource "mayfly_cognito_user_pool_client" "shop" {
+  user_pool_id    = var.user_pool_id
+  name            = "shop"
+  generate_secret = true
 }
 
 ephemeral "mayfly_cognito_user_pool_client" "shop" {
   user_pool_id = var.user_pool_id
-  client_id    = var.client_id
+  client_id    = mayfly_cognito_user_pool_client.shop.id
 }
 
 resource "mayfly_ssm_parameter" "client_secret" {

@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"fmt"
 	"net/http"
+	"net/url"
 	"time"
 )
 
@@ -46,18 +47,11 @@ func (f *Front) registryLogin(req request) reply {
 	return reply{status: http.StatusOK}
 }
 
-func (f *Front) createPoolClient(req request) reply {
-	answer := f.forward(req)
-	client := decode[struct{ UserPoolClient object }](answer.body).UserPoolClient
-	f.remember(client.text("ClientSecret"))
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	f.logins[client.text("ClientId")] = client.text("ClientSecret")
-	return answer
-}
-
 func (f *Front) getClientToken(req request) reply {
-	if req.form().Get("grant_type") != "client_credentials" || !f.loggedIn(req) {
+	// OAuth form-encodes both halves of the login, which matters for a secret with '+'.
+	clientID, encoded, _ := req.BasicAuth()
+	secret, _ := url.QueryUnescape(encoded)
+	if req.form().Get("grant_type") != "client_credentials" || !f.acceptsClientSecret(clientID, secret) {
 		return refuse(req, http.StatusBadRequest, "invalid_client", "")
 	}
 	token := rand.Text()

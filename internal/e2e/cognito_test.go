@@ -1,0 +1,222 @@
+//go:build acceptance
+
+package e2e
+
+import (
+	"fmt"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	idp "github.com/aws/aws-sdk-go-v2/service/cognitoidentityprovider"
+
+	"terraform-provider-mayfly/internal/providertest"
+	"terraform-provider-mayfly/internal/sandbox/tap"
+)
+
+func TestAppClientExamplesDeliverAndRotateItsSecret(t *testing.T) {
+	onBoth(t, func(base *world) {
+		w := base.withPool()
+		w.useExample("cognito-to-ssm")
+		w.apply().has("2 added").lacks("Warning")
+		id, first := w.onlyClient(), w.liveParameter(deliveredClientSecret)
+		equal(base, "the parameter's type", w.describeParameter(deliveredClientSecret).Type, "SecureString")
+		w.accepts(id, first)
+		w.rotateByExample(id, first)
+
+		// Terraform passes an ignored write-only argument as null, which must not read as "make it public".
+		w.write("main.tf", strings.Replace(w.readFile("main.tf"), "= var.keep_previous", "= true\n lifecycle { ignore_changes = [client_secret_wo] }", 1))
+		w.plan().has(oneUpdate)
+		w.fails("plan", "-var=rotation=2").has("take it out of `ignore_changes`")
+		w.destroy()
+		equal(base, "clients after destroy", len(w.clientIDs()), 0)
+	})
+}
+
+func TestAppClientIsImportedWithAUsableBlockAndReplacedOnlyIfItMust(t *testing.T) {
+	onBoth(t, func(base *world) {
+		w := base.withPool()
+		w.configure("resource \"mayfly_cognito_user_pool_client\" \"it\" {\n user_pool_id = %q\n name = \"shop\"\n %s\n}", w.pool, everyClientSetting)
+		w.apply()
+		id := w.onlyClient()
+		before := w.liveClient(id)
+
+		w.ok(os.Remove(filepath.Join(w.workspace.Dir, "terraform.tfstate")))
+		which := fmt.Sprintf(`id = "%s/%s"`, w.pool, id)
+		if w.isTerraform() {
+			which = fmt.Sprintf("identity = { user_pool_id = %q, id = %q }", w.pool, id)
+		}
+		w.configure("import {\n to = mayfly_cognito_user_pool_client.it\n %s\n}", which)
+		w.plan("-generate-config-out=generated.tf").has("1 to import, 0 to add, 0 to change, 0 to destroy")
+		w.applySaved()
+		w.output(w.readFile("generated.tf")).has("generate_secret = true", `access_token = "minutes"`)
+
+		// The block may leave generate_secret out, as one imported by the peer must.
+		w.configure("")
+		w.write("generated.tf", strings.NewReplacer("generate_secret", "# generate_secret", `"shop"`, `"store"`).Replace(w.readFile("generated.tf")))
+		w.apply().has(oneUpdate)
+		before.ClientName, before.AnalyticsConfiguration.ExternalId = new("store"), new("store")
+		equal(base, "the client", toJSON(w.liveClient(id)) == toJSON(before), true)
+
+		w.write("generated.tf", fmt.Sprintf(`
+			resource "terraform_data" "pool" { input = %q }
+			resource "mayfly_cognito_user_pool_client" "it" {
+			  user_pool_id    = terraform_data.pool.output
+			  name            = "shop"
+			  generate_secret = terraform_data.pool.output == ""
+			}`, w.pool))
+		w.apply().has("2 added, 0 changed, 1 destroyed")
+		equal(base, "the new client's secret", w.liveClient(w.onlyClient()).ClientSecret, nil)
+	})
+}
+
+func TestAppClientSettings(t *testing.T) {
+	onPools(t, map[string]func(*poolWorld){
+		"an update keeps what it does not change, even if that changed after the refresh": func(w *poolWorld) {
+			id := w.put(generatedSecret, `"callback_urls": ["https://a.example"], "default_redirect_uri": "https://a.example"`).Get("id")
+			must(w.cognito.UpdateUserPoolClient(w.Context(), &idp.UpdateUserPoolClientInput{
+				UserPoolId: &w.pool, ClientId: &id, CallbackURLs: []string{"https://b.example"}, EnableTokenRevocation: new(false), RefreshTokenValidity: 5,
+			}))
+			want := w.liveClient(id)
+			equal(w.world, "what the sandbox left of an omitted setting", want.DefaultRedirectURI, nil)
+			want.AuthSessionValidity = new(int32(9))
+			w.AWSTap.Inject(updateClient, 2, tap.Refuse(http.StatusBadRequest, "ConcurrentModificationException", ""))
+			w.put(generatedSecret, `"auth_session_validity": 9`)
+			equal(w.world, "the client", toJSON(w.liveClient(id)) == toJSON(want), true)
+			equal(w.world, "the refreshed validity", w.refresh().Get("refresh_token_validity"), "5")
+
+			w.put(generatedSecret, `"callback_urls": []`)
+			equal(w.world, "cleared URLs", len(w.liveClient(id).CallbackURLs), 0)
+		},
+		"a new unit cannot stretch a validity that is left out": func(w *poolWorld) {
+			w.put(`"access_token_validity": 60, "token_validity_units": [{"access_token": "minutes"}]`)
+			w.putFails().has("60 hours")
+		},
+		"the role that Cognito chose for analytics is no change": func(w *poolWorld) {
+			analytics := `"analytics_configuration": [{"application_arn": "arn:aws:mobiletargeting:us-east-1:123456789012:apps/a"}]`
+			created := w.put(analytics)
+			w.output(created.Value.String()).has("AWSServiceRoleForAmazonCognitoIdp")
+			equal(w.world, "the plan is empty", w.checked(w.client.Plan(w.Context(), w.config(analytics))).Value.Equal(w.refresh().Value), true)
+		},
+		"a deleted client leaves state": func(w *poolWorld) {
+			id := w.put().Get("id")
+			must(w.cognito.DeleteUserPoolClient(w.Context(), &idp.DeleteUserPoolClientInput{UserPoolId: &w.pool, ClientId: &id}))
+			stale := w.client
+			must(stale.Destroy(w.Context()))
+			equal(w.world, "gone", w.refresh().Value.IsNull(), true)
+		},
+		"denied and lagging reads are not absence": func(w *poolWorld) {
+			created := w.put(ownSecret(w.marker(), 1))
+			for _, operation := range []string{describeClient, listClientSecrets} {
+				w.AWSTap.Inject(operation, 1, tap.Deny)
+				w.output(w.refresh().Warnings).has(operation, "is kept")
+			}
+			w.AWSTap.Inject(describeClient, 2, tap.Refuse(http.StatusBadRequest, "ResourceNotFoundException", ""))
+			w.AWSTap.Inject(listClientSecrets, 2, tap.Reply(`{"ClientSecrets": [{"ClientSecretId": "older"}]}`))
+			equal(w.world, "state is the same", w.refresh().Value.Equal(created.Value), true)
+		},
+		"an unknown provider makes no call": func(w *poolWorld) {
+			id := w.put(ownSecret(w.marker(), 1)).Get("id")
+			w.client.Provider = w.inProcess(fmt.Sprintf(`"profile": %q`, providertest.Unknown))
+			w.AWSTap.Forget()
+			equal(w.world, "the ID", w.refresh().Get("id"), id)
+			equal(w.world, "the planned secret", w.checked(w.client.Plan(w.Context(), w.config(ownSecret(w.marker(), 2)))).Get("client_secret_id"), providertest.Unknown)
+			w.called("", 0)
+		},
+	})
+}
+
+func TestAppClientSecrets(t *testing.T) {
+	onPools(t, map[string]func(*poolWorld){
+		"each rotation keeps one previous secret, and an unchanged pin sends none": func(w *poolWorld) {
+			a, b, c, d := w.marker()+"+", w.marker(), w.marker(), w.marker()
+			id := w.put(ownSecret(a, 1)).Get("id")
+			w.put(ownSecret(b, 1), `"auth_session_validity": 4`)
+			w.accepts(id, a)
+			w.put(ownSecret(b, 2))
+			w.accepts(id, a, b)
+			w.put(ownSecret(c, 3))
+			w.accepts(id, b, c)
+			abrupt := []string{ownSecret(d, 4), `"keep_previous": false`}
+			w.output(w.checked(w.client.Plan(w.Context(), w.config(abrupt...))).Warnings).has("no overlap")
+			equal(w.world, "the previous secret", w.put(abrupt...).Get("previous_client_secret_id"), "<null>")
+			w.accepts(id, d)
+		},
+		"the original secret is recognised, not added again": func(w *poolWorld) {
+			a, b := w.marker(), w.marker()
+			id := w.put(ownSecret(a, 1)).Get("id")
+			w.put(ownSecret(b, 2))
+			w.output(w.put(ownSecret(a, 3)).Warnings).has("No secret was added")
+			w.accepts(id, a, b)
+			w.put(ownSecret(a, 3), `"keep_previous": false`)
+			w.accepts(id, a)
+		},
+		"a secret deleted by hand is added again, and the previous one is kept until then": func(w *poolWorld) {
+			a, b := w.marker(), w.marker()
+			id := w.put(ownSecret(a, 1)).Get("id")
+			w.deleteByHand(id, w.put(ownSecret(b, 2)).Get("client_secret_id"))
+			w.putFails(ownSecret(b, 2), `"keep_previous": false`).has("the previous one was kept")
+			w.output(w.refresh().Warnings).has("secret was deleted")
+			w.put(ownSecret(b, 2))
+			w.accepts(id, a, b)
+		},
+		"someone else's secret is never deleted": func(w *poolWorld) {
+			a, b := w.marker(), w.marker()
+			id := w.put(ownSecret(a, 1)).Get("id")
+			theirID, theirs := w.addByHand(id)
+			w.output(w.refresh().Warnings).has(theirID)
+			w.put(ownSecret(a, 1), `"keep_previous": false`)
+			_, err := w.client.Plan(w.Context(), w.config(ownSecret(b, 2)))
+			w.refusal(err).has("no room", "--client-secret-id "+theirID)
+			// A plan that may not look leaves the refusal to the apply.
+			w.AWSTap.Inject(listClientSecrets, 1, tap.Deny)
+			w.putFails(ownSecret(b, 2), `"auth_session_validity": 9`).has("no room")
+			w.called(updateClient, 0)
+			w.accepts(id, a, theirs)
+		},
+		"publishing is sent only when it changes": func(w *poolWorld) {
+			id := w.put(generatedSecret, `"publish_secret": false`).Get("id")
+			first := w.readSecret(id).Get("client_secret")
+			publish, unpublish := []string{generatedSecret, `"publish_secret": true`}, []string{generatedSecret, `"publish_secret": false`}
+			w.output(w.checked(w.client.Plan(w.Context(), w.config(publish...))).Warnings).has("Cognito will rotate")
+			arn := w.put(publish...).Get("client_secret_arn")
+			published := w.readSecret(id).Get("client_secret")
+			w.output(w.liveSecret(arn)).has(published)
+
+			w.put(append(publish, `"auth_session_validity": 4`)...)
+			equal(w.world, "the ARN while unset", w.put(generatedSecret, `"auth_session_validity": 5`).Get("client_secret_arn"), arn)
+			w.putFails(ownSecret(w.marker(), 1)).has("Set `publish_secret = false`")
+			w.accepts(id, first, published)
+
+			w.output(w.checked(w.client.Plan(w.Context(), w.config(unpublish...))).Warnings).has("no recovery window")
+			equal(w.world, "the ARN", w.put(unpublish...).Get("client_secret_arn"), "<null>")
+			equal(w.world, "the published secret", w.liveSecret(arn), "")
+			w.putFails(publish...).has("It has two secrets")
+			w.accepts(id, first, published)
+		},
+		"the ephemeral resource follows the ARN": func(w *poolWorld) {
+			created := w.put(generatedSecret, `"publish_secret": true`)
+			arguments := fmt.Sprintf(`{"user_pool_id": %q, "client_id": %q}`, w.pool, created.Get("id"))
+			w.output(w.liveSecret(created.Get("client_secret_arn"))).has(w.readSecret(created.Get("id")).Get("client_secret"))
+			w.AWSTap.Inject("secretsmanager:GetSecretValue", 1, tap.Deny)
+			w.openFails(w.client.Provider, "cognito_user_pool_client", "%s", arguments).has("secretsmanager:GetSecretValue")
+			w.AWSTap.Inject("secretsmanager:GetSecretValue", 1, tap.Reply(fmt.Sprintf(`{"SecretString": %q}`, w.marker())))
+			w.openFails(w.client.Provider, "cognito_user_pool_client", "%s", arguments).has("clientSecretValue")
+		},
+		"the ephemeral resource takes no hidden secret for none": func(w *poolWorld) {
+			public := w.newAppClient(false)
+			read := w.open(w.client.Provider, "cognito_user_pool_client", `{"user_pool_id": %q, "client_id": %q}`, public.pool, public.id)
+			equal(w.world, "a public client's secret and warnings", read.Get("client_secret")+read.Warnings, "<null>")
+
+			w.put(generatedSecret)
+			id := w.put(ownSecret(w.marker(), 1), `"keep_previous": false`).Get("id")
+			w.openFails(w.client.Provider, "cognito_user_pool_client", `{"user_pool_id": %q, "client_id": %q}`, w.pool, id).has("It has a secret")
+			w.AWSTap.Inject(listClientSecrets, 1, tap.Deny)
+			read = w.readSecret(id)
+			equal(w.world, "the secret", read.Get("client_secret"), "<null>")
+			w.output(read.Warnings).has("Cannot tell", listClientSecrets)
+		},
+	})
+}

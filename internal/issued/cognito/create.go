@@ -1,0 +1,152 @@
+package cognito
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	idp "github.com/aws/aws-sdk-go-v2/service/cognitoidentityprovider"
+	idptypes "github.com/aws/aws-sdk-go-v2/service/cognitoidentityprovider/types"
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"terraform-provider-mayfly/internal/clients"
+	"terraform-provider-mayfly/internal/fault"
+	"terraform-provider-mayfly/internal/redact"
+)
+
+func (r *poolClient) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
+	var config, plan model
+	diags := &resp.Diagnostics
+	diags.Append(req.Config.Get(ctx, &config)...)
+	diags.Append(req.Plan.Get(ctx, &plan)...)
+	if checkValue(&config, diags); diags.HasError() {
+		return
+	}
+	ctx = redact.With(task(ctx, "create", &plan), config.Secret.ValueString())
+	c, err := r.connect(ctx, &plan)
+	var live *idptypes.UserPoolClientType
+	if err == nil {
+		live, err = c.create(ctx, &plan, config.Secret, diags)
+	}
+	if err != nil {
+		clients.Report(diags, err)
+		return
+	}
+
+	// From here on nothing may be an error: Terraform would taint the client, and replace it.
+	c.id = *live.ClientId
+	actual := c.observed(&plan, live)
+	actual.CurrentID = types.StringNull()
+	if plan.asksFor() == supplied {
+		if ring, err := c.keyring(task(ctx, "list the secrets of", actual), live, actual); err != nil {
+			warn(diags, err, "The client was created, and its secret works.")
+		} else {
+			actual.CurrentID = types.StringValue(ring.all()[0])
+		}
+	}
+	settled(ctx, req.Plan, actual, diags).save(ctx, &resp.State, resp.Identity, diags)
+	plan.asksFor().save(ctx, resp.Private, diags)
+}
+
+func createInput(plan *model, secret types.String) (*idp.CreateUserPoolClientInput, error) {
+	asUpdate := &idp.UpdateUserPoolClientInput{UserPoolId: plan.PoolID.ValueStringPointer()}
+	plan.writeChanges(asUpdate, &settings{})
+	in, err := carryOver[idp.CreateUserPoolClientInput](asUpdate)
+	if err != nil {
+		return nil, err
+	}
+	in.GenerateSecret, in.ClientSecret = plan.Generate.ValueBool(), secret.ValueStringPointer()
+	in.PublishSecretsInAWSSecretsManager = unlessZero(plan.Publish.ValueBool())
+	return in, nil
+}
+
+// create makes the client. A run that is killed in the middle leaves one that
+// no state knows, so every create names the clients that share its name.
+func (c *remote) create(ctx context.Context, plan *model, secret types.String, diags *diag.Diagnostics) (created *idptypes.UserPoolClientType, err error) {
+	in, err := createInput(plan, secret)
+	if err != nil {
+		return nil, err
+	}
+	name := plan.Name.ValueString()
+	before, listErr := c.namesakes(ctx, name)
+	if listErr != nil && !fault.Is(listErr, fault.Denied) {
+		return nil, explainCreate(listErr)
+	}
+
+	doubted := false
+	err = c.atMostOnce(ctx, func(once func(*idp.Options)) error {
+		out, err := whenFree(ctx, func() (*idp.CreateUserPoolClientOutput, error) { return c.api.CreateUserPoolClient(ctx, in, once) })
+		if err == nil {
+			created, err = c.whole(ctx, out.UserPoolClient)
+		}
+		return err
+	}, func(failure error) (happened bool, err error) {
+		doubted = true
+		created, err = c.findCreated(ctx, in, before, failure)
+		return created != nil, err
+	})
+	if err != nil {
+		return nil, explainCreate(err)
+	}
+
+	others := before
+	if doubted {
+		// A request that seemed lost may have arrived late.
+		others, listErr = c.namesakes(ctx, name)
+	}
+	if others = without(others, []string{*created.ClientId}); listErr != nil {
+		diags.AddWarning("Cannot look for app clients left behind", fault.From(listErr).Detail()+fmt.Sprintf(
+			"\n\nThe client %q was created. If an earlier apply was interrupted, the pool may have another of that name.", name))
+	} else if len(others) > 0 {
+		diags.AddWarning("Another app client has the same name", fmt.Sprintf(
+			"The client %q was created as %s. User pool %s also has %s under that name, which was left untouched. That is expected under `create_before_destroy`.\n\n"+
+				"If an interrupted apply left it behind, delete it:\n\n%s", name, *created.ClientId, c.poolID, strings.Join(others, " and "), c.clientRemovals(others)))
+	}
+	return created, nil
+}
+
+// findCreated looks for the client that a failed request may have made, and
+// returns nil if there is none. Only a supplied secret can prove one to be ours.
+func (c *remote) findCreated(ctx context.Context, in *idp.CreateUserPoolClientInput, before []string, failure error) (*idptypes.UserPoolClientType, error) {
+	now, err := c.namesakes(ctx, *in.ClientName)
+	if err != nil {
+		return nil, c.inDoubt(ctx, failure, "Cognito may have created the client, and the pool's clients cannot be listed to find out.", fmt.Sprintf(
+			"Look for a client named %q with\n\n  aws cognito-idp list-user-pool-clients --region %s --user-pool-id %s\n\nand import it, or delete it with\n\n%s",
+			*in.ClientName, c.Region(), c.poolID, c.clientRemovals([]string{"ID"})))
+	}
+	appeared := without(now, before)
+	if len(appeared) == 0 {
+		return nil, nil
+	}
+	if len(appeared) == 1 && in.ClientSecret != nil {
+		candidate := *c
+		candidate.id = appeared[0]
+		if live, err := candidate.describe(ctx); err == nil && aws.ToString(live.ClientSecret) == *in.ClientSecret {
+			return live, nil
+		}
+	}
+	return nil, c.inDoubt(ctx, failure,
+		fmt.Sprintf("The pool now has %s under this name, which this request probably made, but nothing proves it. It was left untouched.", strings.Join(appeared, " and ")),
+		fmt.Sprintf("Unless something else has just created it, import it with the ID \"%s/%s\", or delete it and apply again:\n\n%s", c.poolID, appeared[0], c.clientRemovals(appeared)))
+}
+
+func (c *remote) clientRemovals(clientIDs []string) string {
+	var lines []string
+	for _, id := range clientIDs {
+		lines = append(lines, c.command("delete-user-pool-client", id))
+	}
+	return strings.Join(lines, "\n")
+}
+
+func explainCreate(err error) error {
+	switch {
+	case fault.Is(err, fault.NotFound):
+		return withFix(err, "Check `user_pool_id`, the region and the account.")
+	case fault.HasCode(err, "LimitExceededException"):
+		return withFix(err, "Delete a client that the pool no longer needs, or ask AWS for a higher quota.")
+	}
+	return err
+}

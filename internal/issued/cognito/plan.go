@@ -1,0 +1,168 @@
+package cognito
+
+import (
+	"context"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"terraform-provider-mayfly/internal/awsclient"
+	"terraform-provider-mayfly/internal/clients"
+	"terraform-provider-mayfly/internal/fault"
+)
+
+func (r *poolClient) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+	var config, plan, prior *model
+	diags := &resp.Diagnostics
+	diags.Append(req.Config.Get(ctx, &config)...)
+	diags.Append(req.Plan.Get(ctx, &plan)...)
+	diags.Append(req.State.Get(ctx, &prior)...)
+	if diags.HasError() || plan == nil {
+		return
+	}
+	if region := awsclient.RegionOfPool(plan.PoolID.ValueString()); config.Region.IsNull() && region != "" {
+		plan.Region = types.StringValue(region)
+	}
+
+	if prior == nil {
+		planCreate(config, plan, diags)
+	} else if resp.RequiresReplace = replacedBy(plan, prior, loadOrigin(ctx, req.Private, prior)); len(resp.RequiresReplace) == 0 {
+		// After a replacement, Terraform asks for the plan of a create instead.
+		r.planUpdate(ctx, config, plan, prior, diags)
+	}
+	diags.Append(resp.Plan.Set(ctx, plan)...)
+}
+
+// replacedBy returns the arguments that need a new client. An unknown pool or
+// generate_secret counts, since an apply cannot turn an update into a
+// replacement. The region never does: a pool's ID names one pool.
+func replacedBy(plan, prior *model, has origin) (arguments path.Paths) {
+	if !plan.PoolID.Equal(prior.PoolID) {
+		arguments.Append(path.Root("user_pool_id"))
+	}
+	if secretNeedsNewClient(plan, has) {
+		if !plan.Generate.Equal(prior.Generate) {
+			arguments.Append(path.Root("generate_secret"))
+		}
+		if !plan.Pin.Equal(prior.Pin) {
+			arguments.Append(path.Root("client_secret_wo_version"))
+		}
+	}
+	return arguments
+}
+
+// secretNeedsNewClient holds Cognito's rules: a public client cannot gain a
+// secret, a confidential one cannot lose its last, and a secret that Cognito
+// generates later is one that nobody could read back.
+func secretNeedsNewClient(plan *model, has origin) bool {
+	wants := plan.asksFor()
+	switch {
+	case has == unchecked:
+		return false
+	case plan.Generate.IsUnknown() && !isSet(plan.Pin):
+		return true
+	case has == found:
+		// hashicorp/aws makes users leave generate_secret out of an imported client.
+		return wants == public && !plan.Generate.IsNull()
+	case wants == supplied:
+		return has == public
+	}
+	return wants != has
+}
+
+func planCreate(config, plan *model, diags *diag.Diagnostics) {
+	checkValidities(&plan.settings, &settings{}, diags)
+	checkValue(config, diags)
+	if !config.Secret.IsNull() && config.Pin.IsNull() {
+		refuse(diags, "client_secret_wo_version", needsPin)
+	}
+	if config.Publish.IsNull() {
+		plan.Publish = types.BoolValue(false)
+	}
+	if plan.Publish.Equal(types.BoolValue(false)) {
+		plan.SecretARN = types.StringNull()
+	}
+	if plan.Pin.IsNull() {
+		plan.CurrentID = types.StringNull()
+	}
+	plan.PreviousID = types.StringNull()
+}
+
+// rotates reports whether the plan has a new pin, or one that may turn out new.
+func rotates(plan, prior *model) bool {
+	return !plan.Pin.IsNull() && !plan.Pin.Equal(prior.Pin)
+}
+
+// togglesPublishing reports whether the plan changes publish_secret, or may.
+func togglesPublishing(plan, prior *model) bool {
+	return plan.Publish.IsUnknown() || plan.Publish.ValueBool() != prior.Publish.ValueBool()
+}
+
+func (r *poolClient) planUpdate(ctx context.Context, config, plan, prior *model, diags *diag.Diagnostics) {
+	checkValidities(&plan.settings, &prior.settings, diags)
+	plan.Analytics = plannedAnalytics(plan.Analytics, config.Analytics, prior.Analytics)
+
+	switch {
+	case rotates(plan, prior):
+		checkValue(config, diags)
+		plan.CurrentID, plan.PreviousID = types.StringUnknown(), types.StringUnknown()
+		if plan.KeepPrevious.Equal(types.BoolValue(false)) {
+			plan.PreviousID = types.StringNull()
+			diags.AddAttributeWarning(path.Root("keep_previous"), "This rotation has no overlap",
+				"`keep_previous` is false, so the secret in use stops working as soon as the new one is added. For an overlap, set it to true now and to false in a later apply.")
+		}
+	case prior.CurrentID.IsNull() || prior.PreviousID.IsNull():
+		// Either there is no previous secret, or it is the only one of ours that works.
+	case plan.KeepPrevious.IsUnknown():
+		plan.PreviousID = types.StringUnknown()
+	case !plan.KeepPrevious.ValueBool():
+		plan.PreviousID = types.StringNull()
+	}
+	if togglesPublishing(plan, prior) {
+		planPublishing(plan, diags)
+	}
+
+	if !diags.HasError() {
+		// An apply checks again before it changes anything, so a plan that cannot look may go on.
+		if err := r.lookAhead(task(ctx, "update", prior), config, plan, prior); fault.Is(err, fault.Denied) {
+			warn(diags, err, "Its secrets will be checked during apply.")
+		} else if !fault.Is(err, fault.Unconfigured) {
+			clients.Report(diags, err)
+		}
+	}
+}
+
+func planPublishing(plan *model, diags *diag.Diagnostics) {
+	argument := path.Root("publish_secret")
+	plan.SecretARN = types.StringUnknown()
+	switch {
+	case plan.Publish.IsUnknown():
+		diags.AddAttributeWarning(argument, "A client secret may be destroyed",
+			"`publish_secret` is not known until apply. A change to true makes Cognito rotate the secret at once, and a change to false deletes the Secrets Manager secret for good.")
+	case plan.Publish.ValueBool():
+		diags.AddAttributeWarning(argument, "Cognito will rotate the client's secret",
+			"With `publish_secret = true`, Cognito rotates the secret at once and then weekly, and each rotation deletes the older of two. "+
+				"Whatever holds a copy of today's secret must read it from `client_secret_arn` instead.")
+	default:
+		plan.SecretARN = types.StringNull()
+		diags.AddAttributeWarning(argument, "Cognito will delete the published secret",
+			"With `publish_secret = false`, Cognito deletes the Secrets Manager secret at once, with no recovery window. Whatever reads it from there will fail.")
+	}
+}
+
+// lookAhead raises at plan what the apply would refuse. It makes a call only
+// for a rotation or a publication that is certain.
+func (r *poolClient) lookAhead(ctx context.Context, config, plan, prior *model) error {
+	rotation := isSet(plan.Pin) && rotates(plan, prior)
+	publication := plan.Publish.ValueBool() && togglesPublishing(plan, prior)
+	if (!rotation && !publication) || plan.Publish.IsUnknown() || plan.Region.IsUnknown() {
+		return nil
+	}
+	u, err := r.prepare(ctx, plan, prior, config.Secret)
+	if err != nil {
+		return err
+	}
+	return u.check(ctx)
+}

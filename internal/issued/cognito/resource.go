@@ -1,0 +1,134 @@
+// Package cognito is the managed resource mayfly_cognito_user_pool_client: an
+// app client whose secret never reaches state.
+//
+// A client holds up to two secrets, and Cognito lists only their IDs. State
+// records the IDs of those that this resource can prove are its own, and no
+// other secret is ever deleted. keyring.go has the rules.
+package cognito
+
+import (
+	"context"
+	"encoding/json"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/resource/identityschema"
+	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"terraform-provider-mayfly/internal/clients"
+	"terraform-provider-mayfly/internal/fault"
+)
+
+// UserPoolClient is mayfly_cognito_user_pool_client.
+func UserPoolClient() resource.Resource {
+	return &poolClient{}
+}
+
+type poolClient struct {
+	clients *clients.Clients
+}
+
+var _ interface {
+	resource.ResourceWithConfigure
+	resource.ResourceWithIdentity
+	resource.ResourceWithImportState
+	resource.ResourceWithModifyPlan
+	resource.ResourceWithMoveState
+	resource.ResourceWithValidateConfig
+} = &poolClient{}
+
+type model struct {
+	identity
+	settings
+
+	Region       types.String `tfsdk:"region"`
+	Generate     types.Bool   `tfsdk:"generate_secret"`
+	Publish      types.Bool   `tfsdk:"publish_secret"`
+	SecretARN    types.String `tfsdk:"client_secret_arn"`
+	Secret       types.String `tfsdk:"client_secret_wo"`
+	Pin          types.String `tfsdk:"client_secret_wo_version"`
+	KeepPrevious types.Bool   `tfsdk:"keep_previous"`
+	CurrentID    types.String `tfsdk:"client_secret_id"`
+	PreviousID   types.String `tfsdk:"previous_client_secret_id"`
+}
+
+type identity struct {
+	PoolID types.String `tfsdk:"user_pool_id"`
+	ID     types.String `tfsdk:"id"`
+}
+
+func (*poolClient) Metadata(_ context.Context, req resource.MetadataRequest, resp *resource.MetadataResponse) {
+	resp.TypeName = req.ProviderTypeName + "_cognito_user_pool_client"
+}
+
+func (*poolClient) IdentitySchema(_ context.Context, _ resource.IdentitySchemaRequest, resp *resource.IdentitySchemaResponse) {
+	resp.IdentitySchema.Attributes = map[string]identityschema.Attribute{
+		"user_pool_id": identityschema.StringAttribute{RequiredForImport: true, Description: "ID of the user pool."},
+		"id":           identityschema.StringAttribute{RequiredForImport: true, Description: "ID of the app client."},
+	}
+}
+
+func (r *poolClient) Configure(_ context.Context, req resource.ConfigureRequest, _ *resource.ConfigureResponse) {
+	r.clients, _ = req.ProviderData.(*clients.Clients)
+}
+
+// origin says where a client's secret came from, which decides whether a change
+// of arguments needs a new client. Cognito does not say, so private state does.
+type origin string
+
+const (
+	public    origin = "public"    // it has no secret
+	generated origin = "generated" // generate_secret asked for it
+	supplied  origin = "supplied"  // client_secret_wo gave it
+	found     origin = "found"     // it came with an import or a move
+	unchecked origin = "unchecked" // it was imported or moved, and may or may not have one
+)
+
+// asksFor returns the kind of secret that the arguments ask for. An unknown pin counts as set.
+func (m *model) asksFor() origin {
+	switch {
+	case m.Generate.ValueBool():
+		return generated
+	case !m.Pin.IsNull():
+		return supplied
+	}
+	return public
+}
+
+const originKey = "secret_origin"
+
+type privateState interface {
+	GetKey(ctx context.Context, key string) ([]byte, diag.Diagnostics)
+	SetKey(ctx context.Context, key string, value []byte) diag.Diagnostics
+}
+
+func loadOrigin(ctx context.Context, private privateState, state *model) origin {
+	var recorded origin
+	if encoded, _ := private.GetKey(ctx, originKey); json.Unmarshal(encoded, &recorded) != nil {
+		return state.asksFor()
+	}
+	return recorded
+}
+
+func (o origin) save(ctx context.Context, private privateState, diags *diag.Diagnostics) {
+	diags.Append(private.SetKey(ctx, originKey, []byte(`"`+o+`"`))...)
+}
+
+func (m *model) save(ctx context.Context, state *tfsdk.State, id *tfsdk.ResourceIdentity, diags *diag.Diagnostics) {
+	diags.Append(state.Set(ctx, m)...)
+	diags.Append(id.Set(ctx, m.identity)...)
+}
+
+// warn reports a failure that the run can go on from, and what follows from it.
+func warn(diags *diag.Diagnostics, err error, consequence string) {
+	failure := fault.From(err)
+	diags.AddWarning(failure.Summary(), failure.Detail()+"\n\n"+consequence)
+}
+
+func stringOrNull(text string) types.String {
+	if text == "" {
+		return types.StringNull()
+	}
+	return types.StringValue(text)
+}

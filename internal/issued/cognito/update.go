@@ -1,0 +1,196 @@
+package cognito
+
+import (
+	"context"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	idp "github.com/aws/aws-sdk-go-v2/service/cognitoidentityprovider"
+	idptypes "github.com/aws/aws-sdk-go-v2/service/cognitoidentityprovider/types"
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"terraform-provider-mayfly/internal/clients"
+	"terraform-provider-mayfly/internal/fault"
+	"terraform-provider-mayfly/internal/redact"
+)
+
+// update is a planned change, beside the client as it is now.
+type update struct {
+	*remote
+
+	plan, prior *model
+	secret      types.String // client_secret_wo, which only the configuration has
+	live        *idptypes.UserPoolClientType
+	ring        keyring // read only if the change touches the secrets
+}
+
+func (r *poolClient) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
+	var config, plan, prior model
+	diags := &resp.Diagnostics
+	diags.Append(req.Config.Get(ctx, &config)...)
+	diags.Append(req.Plan.Get(ctx, &plan)...)
+	diags.Append(req.State.Get(ctx, &prior)...)
+	if rotates(&plan, &prior) {
+		checkValue(&config, diags)
+	}
+	if diags.HasError() {
+		return
+	}
+	ctx = redact.With(task(ctx, "update", &prior), config.Secret.ValueString())
+	u, err := r.prepare(ctx, &plan, &prior, config.Secret)
+	if err == nil {
+		err = u.check(ctx)
+	}
+	if err == nil {
+		err = u.writeSettings(ctx)
+	}
+	if err != nil {
+		clients.Report(diags, err)
+		return
+	}
+
+	// State follows each step, so that the next apply goes on from where this one fails.
+	state := settled(ctx, req.Plan, u.observed(&prior, u.live), diags)
+	state.Generate, state.Pin, state.CurrentID, state.PreviousID = prior.Generate, prior.Pin, prior.CurrentID, prior.PreviousID
+	if rotates(&plan, &prior) {
+		err = u.writeSecret(ctx, diags)
+		if err == nil {
+			u.ring.recordIn(state)
+			u.warnOfForeign(u.ring, diags)
+		}
+	}
+	if err == nil {
+		state.Generate, state.Pin = plan.Generate, plan.Pin
+		if has := loadOrigin(ctx, req.Private, &prior); rotates(&plan, &prior) || (has == found && plan.Generate.ValueBool()) {
+			plan.asksFor().save(ctx, resp.Private, diags)
+		}
+	}
+	if err == nil && u.endsOverlap() {
+		err = u.dropPrevious(ctx, &u.ring)
+		u.ring.recordIn(state)
+	}
+	clients.Report(diags, err)
+	state.save(ctx, &resp.State, resp.Identity, diags)
+}
+
+// prepare reads all that the change depends on, and changes nothing.
+func (r *poolClient) prepare(ctx context.Context, plan, prior *model, secret types.String) (*update, error) {
+	c, err := r.connect(ctx, plan)
+	if err != nil {
+		return nil, err
+	}
+	u := &update{remote: c, plan: plan, prior: prior, secret: secret}
+	if u.live, err = c.describe(ctx); fault.Is(err, fault.NotFound) {
+		return nil, withFix(err, "Check `region`. If the client has been deleted, plan again to create it anew.")
+	}
+	if err == nil && (rotates(plan, prior) || u.endsOverlap() || aws.ToBool(u.publishing())) {
+		u.ring, err = c.keyring(ctx, u.live, prior)
+	}
+	return u, err
+}
+
+func (u *update) endsOverlap() bool {
+	return u.plan.PreviousID.IsNull() && (rotates(u.plan, u.prior) || !u.prior.PreviousID.IsNull())
+}
+
+// publishing returns what to send as PublishSecretsInAWSSecretsManager. Either
+// value destroys a secret, so it is nil unless both the plan and Cognito need it.
+func (u *update) publishing() *bool {
+	if wanted := u.plan.Publish.ValueBool(); togglesPublishing(u.plan, u.prior) && wanted != (u.live.ClientSecretArn != nil) {
+		return &wanted
+	}
+	return nil
+}
+
+// suppliesOriginal reports whether the value is the secret that the client was created with, and still has.
+func (u *update) suppliesOriginal() bool {
+	return u.ring.original != "" && u.secret.Equal(types.StringPointerValue(u.live.ClientSecret))
+}
+
+// check refuses a change that would fail halfway, or delete a secret that may be in use.
+func (u *update) check(ctx context.Context) error {
+	switch rotation := rotates(u.plan, u.prior); {
+	case aws.ToBool(u.publishing()):
+		return u.checkNoOverlap(ctx, u.ring)
+	case rotation && u.live.ClientSecretArn != nil && u.publishing() == nil:
+		return u.Fail(ctx, &fault.Error{
+			Cause: "Cognito publishes and rotates its secret, and would soon delete one given by `client_secret_wo`. Nothing was changed.",
+			Fix:   "Set `publish_secret = false`, once nothing reads the secret from Secrets Manager.",
+		})
+	case rotation && !u.suppliesOriginal():
+		return u.checkRoom(ctx, u.ring)
+	case !rotation && u.endsOverlap() && u.ring.current == "":
+		return u.Fail(ctx, &fault.Error{
+			Cause: "Its current secret has been deleted since the plan was made, so the previous one was kept. Nothing was changed.",
+			Fix:   "Plan again, to add `client_secret_wo` anew.",
+		})
+	}
+	return nil
+}
+
+// writeSettings sends the live settings back with the planned changes on top,
+// because Cognito resets whatever an update leaves out.
+func (u *update) writeSettings(ctx context.Context) error {
+	in, err := carryOver[idp.UpdateUserPoolClientInput](u.live)
+	if err != nil {
+		return err
+	}
+	in.UserPoolId, in.PublishSecretsInAWSSecretsManager = &u.poolID, u.publishing()
+	if changed := u.plan.writeChanges(in, &u.prior.settings); !changed && u.publishing() == nil {
+		return nil
+	}
+	send := func(options ...func(*idp.Options)) error {
+		out, err := whenFree(ctx, func() (*idp.UpdateUserPoolClientOutput, error) {
+			return u.api.UpdateUserPoolClient(ctx, in, options...)
+		})
+		if err == nil {
+			u.live, err = u.whole(ctx, out.UserPoolClient)
+		}
+		return err
+	}
+	if !aws.ToBool(in.PublishSecretsInAWSSecretsManager) {
+		return send()
+	}
+	// Each request to publish rotates, so a second one would delete the secret in use.
+	// No read can prove that the first did not arrive, and it is never sent again.
+	var watch doubtWatch
+	failure := send(watch.install)
+	if failure == nil || !watch.inDoubt {
+		return failure
+	}
+	pause(ctx)
+	if u.live, err = u.describe(ctx); err == nil && u.live.ClientSecretArn != nil {
+		return nil
+	}
+	return u.inDoubt(ctx, failure, "Cognito may yet publish the secret. The request was not sent again, since each one rotates it.", "Plan and apply again.")
+}
+
+// writeSecret makes the supplied value the current secret.
+func (u *update) writeSecret(ctx context.Context, diags *diag.Diagnostics) error {
+	if !u.suppliesOriginal() {
+		return u.rotate(ctx, &u.ring, u.secret.ValueString())
+	}
+	u.ring.promote(u.ring.original)
+	diags.AddAttributeWarning(path.Root("client_secret_wo"), "No secret was added",
+		"`client_secret_wo` is the secret that the client was created with, which still works. The new pin was recorded for it. To retire that secret, give another value and another pin.")
+	return nil
+}
+
+func (r *poolClient) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
+	var prior model
+	if resp.Diagnostics.Append(req.State.Get(ctx, &prior)...); resp.Diagnostics.HasError() {
+		return
+	}
+	ctx = task(ctx, "delete", &prior)
+	c, err := r.connect(ctx, &prior)
+	if err == nil {
+		_, err = whenFree(ctx, func() (*idp.DeleteUserPoolClientOutput, error) {
+			return c.api.DeleteUserPoolClient(ctx, &idp.DeleteUserPoolClientInput{UserPoolId: &c.poolID, ClientId: &c.id})
+		})
+	}
+	if !fault.Is(err, fault.NotFound) {
+		clients.Report(&resp.Diagnostics, err)
+	}
+}
