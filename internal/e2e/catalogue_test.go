@@ -136,10 +136,11 @@ func TestCataloguesCoverAllThatTheProviderOffers(t *testing.T) {
 			t.Errorf("%s is not in the catalogue, so the leak and fault suites miss it", name)
 		}
 	}
-	delete(schemas.ResourceSchemas, "mayfly_iam_access_key") // It is no sink, and has suites of its own.
+	// These are no sinks, and have leak and fault tests of their own.
+	delete(schemas.ResourceSchemas, "mayfly_cognito_user_pool_client")
+	delete(schemas.ResourceSchemas, "mayfly_iam_access_key")
 	for name := range schemas.ResourceSchemas {
-		// The app client is no sink, and has leak and fault tests of its own.
-		if name != "mayfly_cognito_user_pool_client" && !slices.ContainsFunc(sinkKinds, func(kind sinkKind) bool { return "mayfly_"+kind.name == name }) {
+		if !slices.ContainsFunc(sinkKinds, func(kind sinkKind) bool { return "mayfly_"+kind.name == name }) {
 			t.Errorf("%s is not in sinkKinds, so the sink, leak and fault suites miss it", name)
 		}
 	}

@@ -13,7 +13,6 @@ import (
 	"sync"
 
 	"github.com/hashicorp/terraform-plugin-framework-validators/mapvalidator"
-	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
@@ -139,7 +138,7 @@ func (*accessKey) Schema(_ context.Context, _ resource.SchemaRequest, resp *reso
 			"keys": schema.MapAttribute{
 				Optional: true, Computed: true, ElementType: types.StringType, Default: mapdefault.StaticValue(defaultKeys()),
 				Validators: []validator.Map{
-					mapvalidator.KeysAre(stringvalidator.OneOf(fieldID, fieldSecret, fieldSMTP)),
+					mapvalidator.KeysAre(check.OneOf(fieldID, fieldSecret, fieldSMTP)),
 					mapvalidator.NoNullValues(), mapvalidator.ValueStringsAre(check.NotEmpty...),
 				},
 				MarkdownDescription: "Which member of the secret each field goes to. `id` defaults to `AWS_ACCESS_KEY_ID`, and `secret` to `AWS_SECRET_ACCESS_KEY`. " +

@@ -149,7 +149,7 @@ func isSecret(value string) bool {
 }
 
 func oneOf[Enum ~string](values []Enum) validator.String {
-	return stringvalidator.OneOf(convert[string](values)...)
+	return check.OneOf(convert[string](values)...)
 }
 
 func block(description string, members attributes) schema.Block {
