@@ -79,7 +79,7 @@ func Table() []Row {
 		{Kinds: "data.kubernetes_resource", When: "kind=Secret", Secret: "object.data", Fix: "use ephemeral mayfly_kubernetes_secret"},
 		{Kinds: "kubernetes_token_request_v1", Secret: "token", Trait: Source, Fix: "use ephemeral mayfly_kubernetes_token_request"},
 		{Kinds: "kubernetes_*", Carries: "data binary_data env", Fix: "put it in a mayfly_kubernetes_secret, and refer to that"},
-		{Kinds: "helm_release", Secret: "set_sensitive.value", Public: "set_sensitive.name set_sensitive.type", Carries: "set set_list values metadata manifest", Fix: "use set_wo, with set_wo_revision"},
+		{Kinds: "helm_release", Secret: "set_sensitive.value", Public: "set_sensitive.name set_sensitive.type", Carries: "set set_list values metadata manifest", Fix: "have the chart read a mayfly_kubernetes_secret, or use set_wo"},
 		{Kinds: "helm_release data.helm_template", Secret: "repository_password set_sensitive.value"},
 
 		// hashicorp/aws: what Mayfly replaces.

@@ -50,6 +50,10 @@ func (w *world) deleteShopKey(id string) {
 
 // signs reports whether a request that is signed with the key is accepted as the user's.
 func (w *world) signs(key data) bool {
+	return w.signsAs("shop", key)
+}
+
+func (w *world) signsAs(user string, key data) bool {
 	if key[keyIDMember] == "" {
 		return false
 	}
@@ -57,7 +61,7 @@ func (w *world) signs(key data) bool {
 	config.Credentials = credentials.NewStaticCredentialsProvider(key[keyIDMember], key[secretMember], "")
 	request := must(url.Parse(must(sts.NewPresignClient(sts.NewFromConfig(config)).PresignGetCallerIdentity(w.Context(), nil)).URL))
 	caller, err := stack.Keys.Verify(request.Host, request.Query(), nil, "sts")
-	return err == nil && caller.Name == "shop"
+	return err == nil && caller.Name == user
 }
 
 // keyWorld has the user "shop", the secret "shared", and one resource in this process.

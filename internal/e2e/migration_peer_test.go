@@ -7,10 +7,13 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/aws/aws-sdk-go-v2/service/secretsmanager"
 
 	"terraform-provider-mayfly/internal/audit"
 	"terraform-provider-mayfly/internal/sandbox/leakscan"
@@ -31,11 +34,27 @@ func (w *world) legacySecrets() data {
 	w.Helper()
 	var db struct{ Password string }
 	w.ok(json.Unmarshal([]byte(w.liveSecret("prod/shop/db")), &db))
+	var deployment struct {
+		Spec struct {
+			Template struct {
+				Spec struct {
+					Containers []struct {
+						Env []struct {
+							ValueFrom struct{ SecretKeyRef struct{ Name, Key string } }
+						}
+					}
+				}
+			}
+		}
+	}
+	w.ok(json.Unmarshal(w.kube("GET", "/apis/apps/v1/NS/deployments/shop", ""), &deployment))
+	webhook := deployment.Spec.Template.Spec.Containers[0].Env[0].ValueFrom.SecretKeyRef
 	secrets := data{
 		"the database's password": db.Password,
 		"the connection string":   w.liveParameter("/prod/shop/db-url"),
 		"the payments key":        w.kubeData("shop")["PAYMENTS_API_KEY"],
-		"the webhook's token":     w.kubeData("shop-webhook")["token"],
+		"the webhook's token":     w.kubeData(webhook.Name)[webhook.Key],
+		"the pods' password":      w.kubeData("shop")["DB_PASSWORD"],
 		"the client's secret":     w.liveParameter("/prod/shop/cognito-client-secret"),
 		"the IAM key":             w.kubeData("mailer")["AWS_SECRET_ACCESS_KEY"],
 		"the TLS key":             w.kubeData("tls")["tls.key"],
@@ -130,5 +149,86 @@ func TestPeerAuditFindsEverySecretOfALegacyStack(t *testing.T) {
 			}
 			equal(w, name+" in the audit's output", leakscan.Places{"output": []byte(printed)}.Search(value), nil)
 		}
+	})
+}
+
+// legacyObjects gives what would change if one of the stack's objects were made
+// anew, or written to without need.
+func (w *world) legacyObjects() data {
+	w.Helper()
+	objects := data{
+		"the database's secret": *must(w.secretsManager().GetSecretValue(w.Context(), &secretsmanager.GetSecretValueInput{SecretId: new("prod/shop/db")})).VersionId,
+		"the app client":        w.piped("output", "-raw", "client_id"),
+		"the certificate":       w.kubeData("tls")["tls.crt"],
+	}
+	for _, name := range []string{"/prod/shop/db-url", "/prod/shop/cognito-client-secret"} {
+		parameter := w.describeParameter(name)
+		objects[name] = fmt.Sprint(parameter.Version, parameter.LastModifiedDate)
+	}
+	for _, name := range []string{"shop", "tls", "mailer"} {
+		objects["the Secret "+name] = string(w.kubeSecret(name).UID)
+	}
+	return objects
+}
+
+func (w *world) edit(file, old, replacement string) {
+	w.Helper()
+	w.output(w.readFile(file)).has(w.output(old).text)
+	w.write(file, strings.Replace(w.readFile(file), old, replacement, 1))
+}
+
+// The guide's table has these steps and counts.
+func TestPeerLegacyStackMigratesToZeroByTheGuide(t *testing.T) {
+	onBoth(t, func(w *world) {
+		w.applyLegacyStack()
+		secrets, objects, oldKey := w.legacySecrets(), w.legacyObjects(), w.kubeData("mailer")
+		for _, step := range []struct {
+			name, outcome string
+			findings      int
+		}{
+			{"1-app", "0 added, 2 changed, 0 destroyed", 16},
+			{"2-database", "2 added, 0 changed, 0 destroyed", 11},
+			{"3-login", "0 added, 0 changed, 0 destroyed", 9},
+			{"4-store-key", "2 added, 0 changed, 0 destroyed", 9},
+			{"5-tls", "0 added, 0 changed, 1 destroyed", 4},
+			{"6-mailer", "1 added, 2 changed, 0 destroyed", 0},
+		} {
+			w.ok(w.workspace.Copy(filepath.Join(stack.Root, "examples/migration/steps", step.name)))
+			w.piped("init")
+			applied := w.piped("apply", "-auto-approve")
+			t.Log(step.name, applied, len(w.audit(w.readFile("terraform.tfstate"))))
+			w.output(applied).has(step.outcome).lacks("must be replaced")
+			if step.name == "6-mailer" {
+				w.output(applied).has("A new access key will be issued")
+				equal(w, "both keys sign", w.signsAs("shop-mailer", oldKey) && w.signsAs("shop-mailer", w.kubeData("mailer")), true)
+				differs(w, "the delivered key", w.kubeData("mailer")[keyIDMember], oldKey[keyIDMember])
+				secrets["the IAM key"] = w.kubeData("mailer")[secretMember]
+			}
+			equal(w, "the live values after "+step.name, w.legacySecrets(), secrets)
+			equal(w, "the objects after "+step.name, w.legacyObjects(), objects)
+			equal(w, "the findings after "+step.name, len(w.audit(w.readFile("terraform.tfstate"))), step.findings)
+		}
+
+		// The backup still holds the key that the last step moved. With it gone, nothing on disk holds a secret.
+		w.auditWithBinary(audit.Found, "", "terraform.tfstate.backup")
+		w.ok(os.Remove(filepath.Join(w.workspace.Dir, "terraform.tfstate.backup")))
+		for _, value := range secrets {
+			w.secret(value)
+		}
+		w.planIsEmpty()
+		w.auditWithBinary(0, w.piped("state", "pull")).has("0 findings")
+		w.auditWithBinary(0, w.piped("show", "-json", planFile)).has("0 findings")
+
+		w.edit("database.tf", "data_wo_revision = 1", "data_wo_revision = 2")
+		w.edit("modules/mailer/main.tf", "keep_previous = true", "keep_previous = false")
+		w.apply()
+		rotated := w.legacySecrets()
+		password := w.secret(rotated["the database's password"])
+		differs(w, "the password", password, secrets["the database's password"])
+		equal(w, "the pods' password", rotated["the pods' password"], password)
+		w.output(rotated["the connection string"]).has(password)
+		equal(w, "only the new key signs", !w.signsAs("shop-mailer", oldKey) && w.signsAs("shop-mailer", w.kubeData("mailer")), true)
+		w.planIsEmpty()
+		w.auditsClean()
 	})
 }

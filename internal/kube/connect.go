@@ -39,7 +39,7 @@ type Client struct {
 	renews      bool // a second attempt may carry new credentials
 	policy      call.Policy
 	labels      []string // settings that an error from client-go or the system can quote
-	admission   admission
+	admission   *admission
 }
 
 // Connect makes a client. It makes no network call.
@@ -70,6 +70,7 @@ func Connect(ctx context.Context, s Settings, policy call.Policy) (*Client, erro
 		})
 	}
 	return &Client{
+		admission:   new(admission),
 		server:      server,
 		http:        &http.Client{Transport: roundTripper, CheckRedirect: call.NoRedirects},
 		tokenSource: s.TokenSource,

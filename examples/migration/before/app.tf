@@ -13,20 +13,8 @@ resource "kubernetes_secret_v1" "shop" {
     namespace = var.namespace
   }
   data = {
-    DB_PASSWORD      = random_password.db.result
+    DB_PASSWORD      = local.db_password
     PAYMENTS_API_KEY = local.payments.api_key
-  }
-}
-
-resource "kubernetes_config_map_v1" "shop" {
-  metadata {
-    name      = "shop"
-    namespace = var.namespace
-  }
-  data = {
-    DB_ENGINE = "postgres"
-    DB_HOST   = local.db_host
-    DB_PORT   = "5432"
   }
 }
 
@@ -34,13 +22,9 @@ resource "helm_release" "shop" {
   name      = "shop"
   namespace = var.namespace
   chart     = "${path.module}/chart"
+  wait      = false
 
   # The checksum rolls the pods when the password changes.
-  set           = [{ name = "passwordChecksum", value = sha256(random_password.db.result) }]
+  set           = [{ name = "credentials", value = sha256(local.db_password) }]
   set_sensitive = [{ name = "webhookToken", value = local.payments.webhook_token }]
-}
-
-module "mailer" {
-  source    = "./modules/mailer"
-  namespace = var.namespace
 }

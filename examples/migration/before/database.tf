@@ -5,8 +5,9 @@ resource "random_password" "db" {
 }
 
 locals {
-  db_host = "db.shop.internal"
-  db_url  = "postgres://shop:${random_password.db.result}@${local.db_host}:5432/shop"
+  db_password = random_password.db.result
+  db_host     = "db.shop.internal"
+  db_url      = "postgres://shop:${local.db_password}@${local.db_host}:5432/shop"
 }
 
 resource "aws_secretsmanager_secret" "db" {
@@ -20,7 +21,7 @@ resource "aws_secretsmanager_secret_version" "db" {
     host     = local.db_host
     port     = 5432
     username = "shop"
-    password = random_password.db.result
+    password = local.db_password
   })
 }
 

@@ -1,6 +1,8 @@
+{{- if not .Values.existingSecret }}
 apiVersion: v1
 kind: Secret
 metadata:
   name: {{ .Release.Name }}-webhook
 stringData:
-  token: {{ .Values.webhookToken | quote }}
+  WEBHOOK_TOKEN: {{ .Values.webhookToken | quote }}
+{{- end }}
