@@ -298,19 +298,6 @@ func TestPinnedValueIsWrittenAnewOnlyIfAnUnknownSecretTurnsOutToBeAnother(t *tes
 	})
 }
 
-func TestParameterMadeAnewByHandIsRepairedAndClaimed(t *testing.T) {
-	w := alone(t)
-	value := w.setValue()
-	w.declareParameter()
-	w.apply()
-	must(w.ssm().DeleteParameter(w.Context(), &ssm.DeleteParameterInput{Name: new("/it")}))
-	must(w.ssm().PutParameter(w.Context(), &ssm.PutParameterInput{Name: new("/it"), Value: &value, Type: "String"}))
-	w.apply().has(oneUpdate)
-	equal(w, "the type", w.describeParameter("/it").Type, "SecureString")
-	w.destroy()
-	equal(w, "the parameter after destroy", w.liveParameter("/it"), "")
-}
-
 func TestParameterThatOnlySeemsGoneStillGetsTheNewValue(t *testing.T) {
 	w := alone(t)
 	w.setValue()

@@ -26,7 +26,7 @@ import (
 
 const (
 	signingRequest  = "kubernetes_certificate_signing_request"
-	signingRequests = "/apis/certificates.k12s.io/v1/certificatesigningrequests"
+	signingRequests = "/apis/certificates.k8s.io/v1/certificatesigningrequests"
 )
 
 // applicant wants a certificate. Its user and its request are named after the
@@ -83,14 +83,14 @@ func (a *applicant) decide(verdict string) {
 func (a *applicant) limitedTo(rules string) *providertest.Provider {
 	w := a.w
 	w.kube("POST", "/api/v1/NS/serviceaccounts", `{"metadata": {"name": "limited"}}`)
-	w.kube("POST", "/apis/rbac.authorization.k12s.io/v1/clusterroles", `{"metadata": {"name": %q}, "rules": [%s]}`, w.Namespace, rules)
-	w.kube("POST", "/apis/rbac.authorization.k12s.io/v1/clusterrolebindings", `{"metadata": {"name": %q}, "roleRef": {"kind": "ClusterRole", "name": %[1]q},
+	w.kube("POST", "/apis/rbac.authorization.k8s.io/v1/clusterroles", `{"metadata": {"name": %q}, "rules": [%s]}`, w.Namespace, rules)
+	w.kube("POST", "/apis/rbac.authorization.k8s.io/v1/clusterrolebindings", `{"metadata": {"name": %q}, "roleRef": {"kind": "ClusterRole", "name": %[1]q},
 		"subjects": [{"kind": "ServiceAccount", "name": "limited", "namespace": %[1]q}]}`, w.Namespace)
 	token := w.open(w.inProcess(""), "kubernetes_token_request", `{"metadata": {"name": "limited", "namespace": %q}}`, w.Namespace).Get("token")
 	// The server learns of a new binding a moment after it is made.
 	review := fmt.Sprintf(`{"spec": {"user": "system:serviceaccount:%s:limited",
-		"resourceAttributes": {"group": "certificates.k12s.io", "resource": "certificatesigningrequests", "verb": "create"}}}`, w.Namespace)
-	for !bytes.Contains(w.kube("POST", "/apis/authorization.k12s.io/v1/subjectaccessreviews", "%s", review), []byte(`"allowed":true`)) {
+		"resourceAttributes": {"group": "certificates.k8s.io", "resource": "certificatesigningrequests", "verb": "create"}}}`, w.Namespace)
+	for !bytes.Contains(w.kube("POST", "/apis/authorization.k8s.io/v1/subjectaccessreviews", "%s", review), []byte(`"allowed":true`)) {
 		time.Sleep(50 * time.Millisecond)
 	}
 	return w.inProcess(fmt.Sprintf(`"kubernetes": [{"host": %q, "token": %q, "cluster_ca_certificate": %q}]`, w.KubeURL, w.secret(token), stack.Cluster.Serving.Certificate))
@@ -99,8 +99,8 @@ func (a *applicant) limitedTo(rules string) *providertest.Provider {
 func TestSignedCertificateSignsInToTheCluster(t *testing.T) {
 	onBoth(t, func(w *world) {
 		a := w.newApplicant()
-		w.kube("POST", "/apis/rbac.authorization.k12s.io/v1/NS/roles", `{"metadata": {"name": "writer"}, "rules": [{"apiGroups": [""], "resources": ["secrets"], "verbs": ["*"]}]}`)
-		w.kube("POST", "/apis/rbac.authorization.k12s.io/v1/NS/rolebindings",
+		w.kube("POST", "/apis/rbac.authorization.k8s.io/v1/NS/roles", `{"metadata": {"name": "writer"}, "rules": [{"apiGroups": [""], "resources": ["secrets"], "verbs": ["*"]}]}`)
+		w.kube("POST", "/apis/rbac.authorization.k8s.io/v1/NS/rolebindings",
 			`{"metadata": {"name": "writer"}, "roleRef": {"kind": "Role", "name": "writer"}, "subjects": [{"kind": "User", "name": %q}]}`, w.Namespace)
 		w.setEnv("TF_VAR_value", a.key)
 		w.configure(`
@@ -139,9 +139,9 @@ func TestNoSigningRequestIsLeftBehind(t *testing.T) {
 	t.Parallel()
 	const (
 		manual       = `"auto_approve": false,`
-		mayRequest   = `{"apiGroups": ["certificates.k12s.io"], "resources": ["certificatesigningrequests"], "verbs": ["create", "get", "delete"]}`
-		mayUpdate    = `, {"apiGroups": ["certificates.k12s.io"], "resources": ["certificatesigningrequests/approval"], "verbs": ["update"]}`
-		mayUseSigner = `, {"apiGroups": ["certificates.k12s.io"], "resources": ["signers"], "resourceNames": ["kubernetes.io/kube-apiserver-client"], "verbs": ["approve"]}`
+		mayRequest   = `{"apiGroups": ["certificates.k8s.io"], "resources": ["certificatesigningrequests"], "verbs": ["create", "get", "delete"]}`
+		mayUpdate    = `, {"apiGroups": ["certificates.k8s.io"], "resources": ["certificatesigningrequests/approval"], "verbs": ["update"]}`
+		mayUseSigner = `, {"apiGroups": ["certificates.k8s.io"], "resources": ["signers"], "resourceNames": ["kubernetes.io/kube-apiserver-client"], "verbs": ["approve"]}`
 	)
 	for name, test := range map[string]func(*world, *applicant){
 		"with the least rights": func(w *world, a *applicant) {
@@ -167,7 +167,7 @@ func TestNoSigningRequestIsLeftBehind(t *testing.T) {
 		},
 		"refused by the signer": func(w *world, a *applicant) {
 			a.usages = []string{"server auth"}
-			a.refused(w.inProcess(""), "").has("marked Failed", "server auth")
+			a.refused(w.inProcess(""), "").has("marked Failed", "invalid usage")
 		},
 		"never approved": func(w *world, a *applicant) {
 			a.refused(w.inProcess(`"timeout": "12s"`), manual).has("timeout of 12s", "Nobody has approved")

@@ -195,7 +195,8 @@ func (w *poolWorld) called(operation string, times int) {
 func (w *poolWorld) rotateByExample(id, old string) {
 	w.Helper()
 	w.useExample("cognito-rotation")
-	w.apply().has("1 to add, 2 to change, 0 to destroy").lacks("Warning")
+	applied := w.apply().has("1 to add, 2 to change, 0 to destroy", `What differs: the value, in parameter "`+deliveredClientSecret)
+	equal(w.world, "warnings", strings.Count(applied.text, "Warning"), 1)
 	rotated := w.liveParameter(deliveredClientSecret)
 	equal(w.world, "the client", w.onlyClient(), id)
 	w.accepts(id, old, rotated)

@@ -197,7 +197,7 @@ func TestInterruptEndsEveryCallThatHangs(t *testing.T) {
 		t.Run(call.name, func(t *testing.T) {
 			w := alone(t)
 			step, p := call.arrange(w), w.inProcess(`"timeout": "1h"`)
-			w.tapOf(call.operation).Inject(call.operation, 1, func(x tap.Exchange) {
+			w.tapOf(call.operation).Inject(call.operation, tap.Always, func(x tap.Exchange) {
 				must(p.Server.StopProvider(w.Context(), &tfprotov6.StopProviderRequest{}))
 				tap.Silence(x)
 			})

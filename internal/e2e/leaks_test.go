@@ -51,7 +51,8 @@ func (w *world) declareEverything(also string) {
 		if kind.name == "ssm_parameter" {
 			value = "ephemeral.mayfly_secretsmanager_random_password.it.random_password"
 		}
-		config.WriteString(sinkWorld{w, kind}.block(value))
+		// After `state rm`, a Secret still lists its keys as the forgotten resource's.
+		config.WriteString(sinkWorld{w, kind}.block(value, map[string]string{"kubernetes_secret_data": "overwrite = true"}[kind.name]))
 	}
 	w.setEnv("TF_VAR_arguments", toJSON(all))
 	w.configure("%s%s", config.String(), also)

@@ -95,12 +95,12 @@ func TestRotationAndEditsAreRepairedWithNoChangeToTheConfiguration(t *testing.T)
 		w.planIsEmpty()
 
 		want = rotate(w.marker())
-		w.plan().has(oneUpdate, `What differs: "password".`)
+		w.plan().has(oneUpdate, `What differs: "password", in Secret`)
 		w.applySaved()
 		equal(w, "the Secret after rotation", w.kubeData("db"), want)
 
 		w.putKubeData("db", data{"port": w.marker()})
-		w.plan().has(oneUpdate, `What differs: "port".`)
+		w.plan().has(oneUpdate, `What differs: "port", in Secret`)
 		want = rotate(w.marker())
 		w.applySaved()
 		equal(w, "the Secret after an edit, and a rotation since the plan", w.kubeData("db"), want)
@@ -175,7 +175,7 @@ func TestCommonMistakesSayWhatWhereAndHowToFixIt(t *testing.T) {
 		w.fails("plan").has(`Cannot read secret "prod/shop/db" in us-east-1`, "Access is denied.", "Allow this identity secretsmanager:GetSecretValue")
 
 		w.unsetEnv("KUBE_CONFIG_PATH")
-		w.applyFails().has(`Cannot create Secret "`+w.Namespace+`/db" in Kubernetes`, "No cluster is configured.", "Give the provider a `kubernetes` block")
+		w.fails("plan").has(`Cannot plan Secret "`+w.Namespace+`/db" in Kubernetes`, "No cluster is configured.", "Give the provider a `kubernetes` block")
 
 		w.unsetEnv("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY")
 		w.fails("plan").has(`Cannot read secret "prod/shop/db" in us-east-1`, "No AWS credentials were found", "Set `profile`")

@@ -196,7 +196,6 @@ func TestPeerLegacyStackMigratesToZeroByTheGuide(t *testing.T) {
 			w.ok(w.workspace.Copy(filepath.Join(stack.Root, "examples/migration/steps", step.name)))
 			w.piped("init")
 			applied := w.piped("apply", "-auto-approve")
-			t.Log(step.name, applied, len(w.audit(w.readFile("terraform.tfstate"))))
 			w.output(applied).has(step.outcome).lacks("must be replaced")
 			if step.name == "6-mailer" {
 				w.output(applied).has("A new access key will be issued")

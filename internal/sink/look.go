@@ -33,6 +33,10 @@ func (p *planner[M, P]) look(ctx context.Context) (Values, error) {
 
 func (p *planner[M, P]) lookForDrift(ctx context.Context) (differs bool, err error) {
 	live, err := p.look(ctx)
+	if p.reading.object != nil && p.reading.err == nil {
+		// This holds whether or not the value could be read.
+		p.checkPermitted(ctx, p.reading.object, Use{Tracking: true})
+	}
 	var others []string
 	if err == nil {
 		others, err = othersKeys(ctx, p.reading.object, p.Instance)
@@ -48,8 +52,8 @@ func (p *planner[M, P]) lookForDrift(ctx context.Context) (differs bool, err err
 	}
 
 	keys := union(p.declared.Values.differingFrom(live).keys(), without(live.among(p.declared.dropped(p.Private)), others))
-	p.checkPermitted(ctx, p.reading.object, Use{Tracking: true, Writing: len(keys) > 0})
 	if len(keys) > 0 {
+		p.checkPermitted(ctx, p.reading.object, Use{Writing: true})
 		p.Diags.AddWarning("A live value differs from its configuration", fmt.Sprintf(
 			"What differs: %s, in %s. Either the source was rotated or the live object was edited. If the value is generated, it will differ in every plan: pin it with `%s`.",
 			p.describe(keys), p.label(ctx, p.Prior), p.kind.Pin))
