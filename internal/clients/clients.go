@@ -106,7 +106,7 @@ func (c *Clients) Kube(ctx context.Context) (*kube.Client, error) {
 func (c *Clients) CheckKube(ctx context.Context) error {
 	s := c.settings
 	if s.KubeUnusable != nil || s.EKS != nil || s.Kube.InCluster || s.Kube.WithEnvironment().NamesCluster() {
-		return nil
+		return nil //nolint:nilerr // A setting that is not known yet may name a cluster by apply.
 	}
 	_, err := c.Kube(ctx)
 	return err

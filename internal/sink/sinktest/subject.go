@@ -226,9 +226,9 @@ func (s *trial) apply() outcome {
 	return s.run(flags{}).succeeds()
 }
 
-func (s *trial) destroy() outcome {
+func (s *trial) destroy() {
 	s.Helper()
-	return s.run(flags{destroy: true}).succeeds()
+	s.run(flags{destroy: true}).succeeds()
 }
 
 // settled requires an empty plan with nothing to say.
@@ -281,9 +281,9 @@ func (o outcome) ownsUp() outcome {
 }
 
 // warns looks at the plan's warnings only, since those of the apply come too late.
-func (o outcome) warns(phrases ...string) outcome {
+func (o outcome) warns(phrases ...string) {
 	o.t.Helper()
-	return o.mentions(o.plan.Warnings, phrases)
+	o.mentions(o.plan.Warnings, phrases)
 }
 
 func (o outcome) mentions(text string, phrases []string) outcome {
@@ -296,12 +296,11 @@ func (o outcome) mentions(text string, phrases []string) outcome {
 	return o
 }
 
-func (o outcome) isSilent() outcome {
+func (o outcome) isSilent() {
 	o.t.Helper()
 	if o.plan.Warnings != "" {
 		o.t.Fatalf("expected no warning, got: %s", o.plan.Warnings)
 	}
-	return o
 }
 
 func (o outcome) does(action providertest.Action) outcome {
