@@ -163,9 +163,12 @@ func inBatches(ctx context.Context, keys []string, size int, read func(context.C
 	return all, group.Wait()
 }
 
-// eachPage follows next tokens to the end, past empty pages. read returns the
+// EachPage follows next tokens to the end, past empty pages. read returns the
 // next token, and how many entries have been kept so far.
-func (c *Client) eachPage(ctx context.Context, read func(token *string) (next *string, entries int, err error)) error {
+//
+// The SDK's paginators take the client as an interface, which makes the linker
+// keep every operation of the service: about 3 MB for IAM alone.
+func (c *Client) EachPage(ctx context.Context, read func(token *string) (next *string, entries int, err error)) error {
 	var token *string
 	for range maxPages {
 		next, entries, err := read(token)

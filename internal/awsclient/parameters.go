@@ -134,7 +134,7 @@ func (c *Client) GetParametersByPath(ctx context.Context, path string, recursive
 	folder := strings.TrimSuffix(path, "/") + "/"
 	return afterParameterWrites(ctx, c, func() (Bulk, map[string]stamp, error) {
 		found, stamps := NewBulk(), c.writtenUnder(folder, recursive)
-		err := c.eachPage(ctx, func(token *string) (*string, int, error) {
+		err := c.EachPage(ctx, func(token *string) (*string, int, error) {
 			out, err := ssm.NewFromConfig(c.Config).GetParametersByPath(ctx, &ssm.GetParametersByPathInput{
 				Path: &path, Recursive: &recursive, WithDecryption: new(true), NextToken: token,
 			})

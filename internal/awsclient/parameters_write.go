@@ -38,7 +38,7 @@ type ParameterDescription struct {
 // DescribeParameter is limited to three calls a second: use it sparingly.
 func (c *Client) DescribeParameter(ctx context.Context, name string) (ParameterDescription, error) {
 	var found []types.ParameterMetadata
-	err := c.eachPage(ctx, func(token *string) (*string, int, error) {
+	err := c.EachPage(ctx, func(token *string) (*string, int, error) {
 		out, err := ssm.NewFromConfig(c.Config).DescribeParameters(ctx, &ssm.DescribeParametersInput{
 			ParameterFilters: []types.ParameterStringFilter{{Key: new("Name"), Option: new("Equals"), Values: []string{name}}},
 			MaxResults:       new(int32(50)),

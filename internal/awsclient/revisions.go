@@ -54,7 +54,7 @@ func (c *Client) SecretRevision(ctx context.Context, secretID string) (Revision,
 }
 
 func (c *Client) listStages(ctx context.Context, secretID string) (revision Revision, secretARN string, err error) {
-	err = c.eachPage(ctx, func(token *string) (*string, int, error) {
+	err = c.EachPage(ctx, func(token *string) (*string, int, error) {
 		out, err := secretsmanager.NewFromConfig(c.Config).ListSecretVersionIds(ctx,
 			&secretsmanager.ListSecretVersionIdsInput{SecretId: &secretID, MaxResults: new(int32(secretsPerPage)), NextToken: token})
 		if err != nil {
@@ -92,7 +92,7 @@ func (c *Client) ParameterRevision(ctx context.Context, name string) (Revision, 
 }
 
 func (c *Client) describeStamp(ctx context.Context, name string) (found stamp, err error) {
-	err = c.eachPage(ctx, func(token *string) (*string, int, error) {
+	err = c.EachPage(ctx, func(token *string) (*string, int, error) {
 		out, err := ssm.NewFromConfig(c.Config).DescribeParameters(ctx, &ssm.DescribeParametersInput{
 			ParameterFilters: []types.ParameterStringFilter{{Key: new("Name"), Option: new("Equals"), Values: []string{name}}},
 			MaxResults:       new(int32(50)),

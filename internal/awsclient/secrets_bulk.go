@@ -31,7 +31,7 @@ func (c *Client) getSecretBatch(ctx context.Context, ids []string, refused *refu
 	// Replies are unordered and name each secret once, however it was asked for.
 	answered := NewBulk()
 	inexact := map[string]SecretValue{}
-	err := c.eachPage(ctx, func(token *string) (*string, int, error) {
+	err := c.EachPage(ctx, func(token *string) (*string, int, error) {
 		out, err := secretsmanager.NewFromConfig(c.Config).BatchGetSecretValue(ctx,
 			&secretsmanager.BatchGetSecretValueInput{SecretIdList: ids, NextToken: token})
 		if err != nil {
@@ -131,7 +131,7 @@ func (c *Client) FindSecrets(ctx context.Context, prefix string, tags map[string
 func (c *Client) listSecrets(ctx context.Context, prefix string, tags map[string]string) ([]string, error) {
 	input := secretsmanager.ListSecretsInput{Filters: secretFilters(prefix, tags), MaxResults: new(int32(secretsPerPage))}
 	var names []string
-	err := c.eachPage(ctx, func(token *string) (*string, int, error) {
+	err := c.EachPage(ctx, func(token *string) (*string, int, error) {
 		input.NextToken = token
 		out, err := secretsmanager.NewFromConfig(c.Config).ListSecrets(ctx, &input)
 		if err != nil {

@@ -84,22 +84,24 @@ func (u user) list(ctx context.Context, expected func(keyList) bool) (keyList, e
 
 func (u user) listOnce(ctx context.Context) (keyList, error) {
 	var keys keyList
-	pages := iam.NewListAccessKeysPaginator(u.api(), &iam.ListAccessKeysInput{UserName: &u.name},
-		func(o *iam.ListAccessKeysPaginatorOptions) { o.StopOnDuplicateToken = true })
-	for pages.HasMorePages() {
-		page, err := pages.NextPage(ctx)
+	err := u.client.EachPage(ctx, func(marker *string) (*string, int, error) {
+		page, err := u.api().ListAccessKeys(ctx, &iam.ListAccessKeysInput{UserName: &u.name, Marker: marker})
 		if err != nil {
-			return nil, err
+			return nil, 0, err
 		}
 		if page.AccessKeyMetadata == nil {
-			return nil, u.client.Fail(ctx, fault.Malformed())
+			return nil, 0, u.client.Fail(ctx, fault.Malformed())
 		}
 		for _, k := range page.AccessKeyMetadata {
 			if !isKeyID(aws.ToString(k.AccessKeyId)) || k.Status == "" || k.CreateDate == nil {
-				return nil, u.client.Fail(ctx, fault.Malformed())
+				return nil, 0, u.client.Fail(ctx, fault.Malformed())
 			}
 			keys = append(keys, key{*k.AccessKeyId, string(k.Status), *k.CreateDate})
 		}
+		return page.Marker, len(keys), nil
+	})
+	if err != nil {
+		return nil, err
 	}
 	return keys, nil
 }

@@ -20,7 +20,6 @@ import (
 type remote struct {
 	*awsclient.Client
 
-	api    *idp.Client
 	poolID string
 	id     string // "" until it has been created
 }
@@ -32,7 +31,12 @@ func (r *poolClient) connect(ctx context.Context, m *model) (*remote, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &remote{Client: client, api: idp.NewFromConfig(client.Config), poolID: poolID, id: m.ID.ValueString()}, nil
+	return &remote{Client: client, poolID: poolID, id: m.ID.ValueString()}, nil
+}
+
+// api is not a field, for the reason that awsclient.EachPage gives.
+func (c *remote) api() *idp.Client {
+	return idp.NewFromConfig(c.Config)
 }
 
 // task names what the calls under ctx are for, in errors and logs.
@@ -48,7 +52,7 @@ func (c *remote) command(name, clientID string) string {
 // describe waits out "not found": a new client that passed for a deleted one would be made twice.
 func (c *remote) describe(ctx context.Context) (*idptypes.UserPoolClientType, error) {
 	out, err := call.Until(ctx, call.Lag, func() (*idp.DescribeUserPoolClientOutput, error) {
-		return c.api.DescribeUserPoolClient(ctx, &idp.DescribeUserPoolClientInput{UserPoolId: &c.poolID, ClientId: &c.id})
+		return c.api().DescribeUserPoolClient(ctx, &idp.DescribeUserPoolClientInput{UserPoolId: &c.poolID, ClientId: &c.id})
 	}, call.Found)
 	if err != nil {
 		return nil, err
@@ -66,24 +70,27 @@ func (c *remote) whole(ctx context.Context, client *idptypes.UserPoolClientType)
 // namesakes returns the IDs of the pool's clients that have the name.
 func (c *remote) namesakes(ctx context.Context, name string) ([]string, error) {
 	var ids []string
-	pages := idp.NewListUserPoolClientsPaginator(c.api, &idp.ListUserPoolClientsInput{UserPoolId: &c.poolID, MaxResults: new(int32(60))})
-	for pages.HasMorePages() {
-		page, err := pages.NextPage(ctx)
+	err := c.EachPage(ctx, func(token *string) (*string, int, error) {
+		page, err := c.api().ListUserPoolClients(ctx, &idp.ListUserPoolClientsInput{UserPoolId: &c.poolID, MaxResults: new(int32(60)), NextToken: token})
 		if err != nil {
-			return nil, err
+			return nil, 0, err
 		}
 		for _, client := range page.UserPoolClients {
 			if aws.ToString(client.ClientName) == name {
 				ids = append(ids, aws.ToString(client.ClientId))
 			}
 		}
+		return page.NextToken, len(ids), nil
+	})
+	if err != nil {
+		return nil, err
 	}
 	return ids, nil
 }
 
 // secretIDs lists the client's secrets, oldest first.
 func (c *remote) secretIDs(ctx context.Context) ([]string, error) {
-	out, err := c.api.ListUserPoolClientSecrets(ctx, &idp.ListUserPoolClientSecretsInput{UserPoolId: &c.poolID, ClientId: &c.id})
+	out, err := c.api().ListUserPoolClientSecrets(ctx, &idp.ListUserPoolClientSecretsInput{UserPoolId: &c.poolID, ClientId: &c.id})
 	if err != nil {
 		return nil, err
 	}
@@ -101,7 +108,7 @@ func (c *remote) secretIDs(ctx context.Context) ([]string, error) {
 }
 
 func (c *remote) deleteSecret(ctx context.Context, secretID string) error {
-	_, err := c.api.DeleteUserPoolClientSecret(ctx, &idp.DeleteUserPoolClientSecretInput{UserPoolId: &c.poolID, ClientId: &c.id, ClientSecretId: &secretID})
+	_, err := c.api().DeleteUserPoolClientSecret(ctx, &idp.DeleteUserPoolClientSecretInput{UserPoolId: &c.poolID, ClientId: &c.id, ClientSecretId: &secretID})
 	if fault.Is(err, fault.NotFound) {
 		return nil
 	}

@@ -78,7 +78,7 @@ func (c *remote) create(ctx context.Context, plan *model, secret types.String, d
 
 	doubted := false
 	err = c.atMostOnce(ctx, func(once func(*idp.Options)) error {
-		out, err := whenFree(ctx, func() (*idp.CreateUserPoolClientOutput, error) { return c.api.CreateUserPoolClient(ctx, in, once) })
+		out, err := whenFree(ctx, func() (*idp.CreateUserPoolClientOutput, error) { return c.api().CreateUserPoolClient(ctx, in, once) })
 		if err == nil {
 			created, err = c.whole(ctx, out.UserPoolClient)
 		}

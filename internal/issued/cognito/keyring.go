@@ -148,7 +148,7 @@ func (c *remote) dropPrevious(ctx context.Context, ring *keyring) error {
 // addSecret returns the new secret's ID. before are the IDs that the client has now.
 func (c *remote) addSecret(ctx context.Context, value string, before []string) (id string, err error) {
 	err = c.atMostOnce(ctx, func(once func(*idp.Options)) error {
-		out, err := c.api.AddUserPoolClientSecret(ctx, &idp.AddUserPoolClientSecretInput{UserPoolId: &c.poolID, ClientId: &c.id, ClientSecret: &value}, once)
+		out, err := c.api().AddUserPoolClientSecret(ctx, &idp.AddUserPoolClientSecretInput{UserPoolId: &c.poolID, ClientId: &c.id, ClientSecret: &value}, once)
 		if err != nil {
 			return err
 		}

@@ -143,7 +143,7 @@ func (u *update) writeSettings(ctx context.Context) error {
 	}
 	send := func(options ...func(*idp.Options)) error {
 		out, err := whenFree(ctx, func() (*idp.UpdateUserPoolClientOutput, error) {
-			return u.api.UpdateUserPoolClient(ctx, in, options...)
+			return u.api().UpdateUserPoolClient(ctx, in, options...)
 		})
 		if err == nil {
 			u.live, err = u.whole(ctx, out.UserPoolClient)
@@ -187,7 +187,7 @@ func (r *poolClient) Delete(ctx context.Context, req resource.DeleteRequest, res
 	c, err := r.connect(ctx, &prior)
 	if err == nil {
 		_, err = whenFree(ctx, func() (*idp.DeleteUserPoolClientOutput, error) {
-			return c.api.DeleteUserPoolClient(ctx, &idp.DeleteUserPoolClientInput{UserPoolId: &c.poolID, ClientId: &c.id})
+			return c.api().DeleteUserPoolClient(ctx, &idp.DeleteUserPoolClientInput{UserPoolId: &c.poolID, ClientId: &c.id})
 		})
 	}
 	if !fault.Is(err, fault.NotFound) {
