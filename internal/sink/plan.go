@@ -38,11 +38,16 @@ func (a *adapter[M, P]) ModifyPlan(ctx context.Context, req resource.ModifyPlanR
 	filledPlan, unknownBlocks := fillUnknownBlocks(req.Plan.Raw)
 	req.Plan.Raw = filledPlan
 	req.Config.Raw, _ = fillUnknownBlocks(req.Config.Raw)
-	in.Config, in.Model, in.Prior = decode[M](ctx, req.Config, in.Diags), decode[M](ctx, req.Plan, in.Diags), decode[M](ctx, req.State, in.Diags)
+	in.Config, in.Prior = decode[M](ctx, req.Config, in.Diags), decode[M](ctx, req.State, in.Diags)
+	proposed := in.Prior
+	if p.Updates {
+		proposed = decode[M](ctx, req.Plan, in.Diags)
+	}
 	hasPrivate := in.loadPrivate(ctx, req.Private)
 	if in.Diags.HasError() {
 		return
 	}
+	in.Model = clone(proposed)
 	ctx = a.doing(ctx, "plan", in.Model)
 	if p.readDeclaration(ctx); in.Diags.HasError() {
 		return
@@ -59,7 +64,7 @@ func (a *adapter[M, P]) ModifyPlan(ctx context.Context, req resource.ModifyPlanR
 		// With private state, this is the second half of a replacement, whose warnings Terraform drops.
 		p.planCreate(ctx)
 	}
-	if in.Diags.Append(resp.Plan.Set(ctx, in.Model)...); len(unknownBlocks) > 0 {
+	if encodeIfChanged(ctx, &resp.Plan, proposed, in.Model, in.Diags); len(unknownBlocks) > 0 {
 		resp.Plan.Raw = withMembers(resp.Plan.Raw, unknownBlocks)
 		if len(resp.RequiresReplace) > 0 {
 			resp.RequiresReplace = nil

@@ -3,6 +3,7 @@ package sink
 import (
 	"context"
 	"maps"
+	"reflect"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
@@ -19,6 +20,47 @@ func decode[M any](ctx context.Context, from getter, diags *diag.Diagnostics) *M
 	var model *M
 	diags.Append(from.Get(ctx, &model)...)
 	return model
+}
+
+// clone copies a model, so that a store can change one and leave the other. It
+// costs a small part of what the framework takes to decode or encode one.
+func clone[M any](model *M) *M {
+	copied := *model
+	cloneBlocks(reflect.ValueOf(&copied).Elem())
+	return &copied
+}
+
+// cloneBlocks gives a model its own nested blocks. The framework's values, which
+// keep their fields private, never change.
+func cloneBlocks(v reflect.Value) {
+	switch kind := v.Kind(); {
+	case kind == reflect.Struct:
+		for _, field := range v.Fields() {
+			cloneBlocks(field)
+		}
+	case kind == reflect.Slice && v.CanSet() && v.Len() > 0:
+		v.Set(reflect.AppendSlice(reflect.Zero(v.Type()), v))
+		for i := range v.Len() {
+			cloneBlocks(v.Index(i))
+		}
+	case kind == reflect.Pointer && v.CanSet() && !v.IsNil():
+		own := reflect.New(v.Type().Elem())
+		own.Elem().Set(v.Elem())
+		v.Set(own)
+		cloneBlocks(own.Elem())
+	}
+}
+
+// setter is a plan or a state.
+type setter interface {
+	Set(ctx context.Context, model any) diag.Diagnostics
+}
+
+// encodeIfChanged spares a quiet plan the encoding of a model that is as it was decoded.
+func encodeIfChanged[M any](ctx context.Context, to setter, decoded, model *M, diags *diag.Diagnostics) {
+	if !reflect.DeepEqual(decoded, model) {
+		diags.Append(to.Set(ctx, model)...)
+	}
 }
 
 func members(object tftypes.Value) map[string]tftypes.Value {

@@ -16,10 +16,11 @@ import (
 // plan shows a create and create's rules apply.
 func (a *adapter[M, P]) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
 	in := a.instance(&resp.Diagnostics)
-	in.Model = decode[M](ctx, req.State, in.Diags)
+	recorded := decode[M](ctx, req.State, in.Diags)
 	if in.loadPrivate(ctx, req.Private); in.Diags.HasError() {
 		return
 	}
+	in.Model = clone(recorded)
 	in.Prior = in.Model
 	a.setIdentity(resp.Identity, in.Model)
 
@@ -52,7 +53,7 @@ func (a *adapter[M, P]) Read(ctx context.Context, req resource.ReadRequest, resp
 	}
 	a.handoff.readings.Store(a.readingKey(in.Model, in.Private), reading[M, P]{object, err})
 	in.savePrivate(ctx, resp.Private)
-	in.Diags.Append(resp.State.Set(ctx, in.Model)...)
+	encodeIfChanged(ctx, &resp.State, recorded, in.Model, in.Diags)
 }
 
 // reportUnread reports a read that failed, as an error only if the plan cannot
