@@ -45,6 +45,7 @@ func TestBase64ThatIsNotAnEntry(t *testing.T) {
 		checkCases(t, format.decode, []decodeCase{
 			{name: "short tail in capitals", text: "K=" + token + "\nYWI=", refusal: refusal},
 			{name: "indented tail", text: "K=" + token + " \n  YQ== ", refusal: refusal},
+			{name: "backslash that does not continue the line", text: "K=" + token + "\\ \nYWI=", refusal: refusal},
 			{name: "tail of zero bytes", text: "K=" + token + "\nAAAAAAA=", refusal: refusal},
 			{name: "tail in the URL alphabet", text: "K=" + token + "\nab_C-dE=", refusal: refusal},
 			{name: "value on the next line", text: "K=\n" + token[:40] + "YWI=", refusal: refusal},
@@ -57,6 +58,12 @@ func TestEmptyKeyAfterALongTokenIsRead(t *testing.T) {
 	for name, format := range lineFormats {
 		for _, key := range []string{"BAR", "KEY", "API_KEY", "PROFILE", "license", "DEBUG", "db.user", "S3_BUCKET_NAME_FOR_UPLOADS4", "dbPassword"} {
 			if got, err := format.decode("T=" + token + "\n" + key + "=\n"); err != nil || !maps.Equal(got, values{"T": token, key: ""}) {
+				t.Errorf("%s: %s gave %q, %v", name, key, got, err)
+			}
+		}
+		// 32 bytes without padding are 43 characters, which these names would complete.
+		for _, key := range []string{"NAME", "MODE", "role"} {
+			if got, err := format.decode("T=" + token[:43] + "\n" + key + "=\n"); err != nil || !maps.Equal(got, values{"T": token[:43], key: ""}) {
 				t.Errorf("%s: %s gave %q, %v", name, key, got, err)
 			}
 		}

@@ -1,6 +1,7 @@
 package secretmap
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"iter"
@@ -24,6 +25,10 @@ func DecodeProperties(text string) (map[string]string, error) {
 	text, err := prepare(text)
 	if err != nil {
 		return nil, err
+	}
+	// Java's rules accept nearly any text, and would make keys of pieces of this.
+	if strings.HasPrefix(strings.TrimSpace(text), "{") && json.Valid([]byte(text)) {
+		return nil, errors.New("it is JSON")
 	}
 	var entries strings.Builder
 	above := ""

@@ -26,6 +26,7 @@ var propertiesCases = []decodeCase{
 	{name: "escape cut short", text: hidden + `=\u12`, refusal: `line 1: a \u escape lacks`},
 	{name: "half a surrogate pair", text: `a=\ud83d` + hidden, refusal: `line 1: a \u escape is half`},
 	{name: "no key", text: "a=1\r=" + hidden, refusal: "line 2: the key is empty"},
+	{name: "JSON, which Java takes for an entry", text: `{"a": "` + hidden + `"}`, refusal: "it is JSON"},
 	{name: "Latin-1", text: "a=caf\xe9", refusal: "it is not UTF-8"},
 }
 

@@ -36,10 +36,18 @@ func isStrayBase64(above, line string) bool {
 	if looksRandom && (padding == 0 || isBase64(tail, padding)) {
 		return true
 	}
-	above = strings.TrimRight(above, blanks)
+	above = strings.TrimRight(above, blanks+`\`) // A shell would continue the line at a backslash.
 	head := above[len(strings.TrimRight(above, base64Alphabet)):]
+	if padding < 2 && isOneCase(tail) && only(tail, capitals+smallLetters) && !isUsualWidth(head) && !isUsualWidth(above) {
+		return false // A short name, such as MODE, after a token of 43 characters.
+	}
 	isHex := only(head, digits+"abcdefABCDEF-")
 	return len(head) >= narrowestWrap && !isHex && isBase64(head+tail, padding)
+}
+
+// isUsualWidth reports whether an encoder or an editor is likely to have ended the line.
+func isUsualWidth(line string) bool {
+	return slices.Contains([]int{60, 64, 72, 76, 80}, len(line))
 }
 
 // isOrdinaryName reports whether text is far more likely a name than base64.

@@ -46,6 +46,9 @@ func (a anchored) check(node *yaml.Node, depth int) (extent, error) {
 		return extent{}, errorOnLine(node.Line, unknownTag)
 	case node.Anchor != "" && isOmitted(node):
 		return extent{}, errorOnLine(node.Line, "an anchor has no value; quote a value that starts with &")
+	case node.Anchor != "" && node.Style == 0 && strings.IndexAny(node.Value, ":?") == 0:
+		// The library ends an anchor's name at these, so it reads &ab:cd as ":cd".
+		return extent{}, errorOnLine(node.Line, "an anchor's name runs into its value; quote a value that starts with &")
 	}
 	for _, child := range node.Content {
 		inner, err := a.check(child, depth+1)
@@ -73,13 +76,15 @@ func checkMembers(mapping *yaml.Node) error {
 		first, _ := utf8.DecodeRuneInString(key.Value)
 		switch {
 		case key.Kind != yaml.ScalarNode:
-			return errorOnLine(line, "a key is a mapping or a list; quote a value that starts with {{")
+			return errorOnLine(line, "a key is a mapping or a list; quote a key that starts with [ or {")
 		case seen[key.Value]:
 			return errorOnLine(line, "a key is repeated")
 		case key.Style == 0 && unicode.IsSpace(first):
 			return errorOnLine(line, "a no-break or other special space indents the line, where YAML allows only plain spaces")
 		case isMerge(key) && slices.ContainsFunc(mergeSources(value), func(source *yaml.Node) bool { return resolved(source).Kind != yaml.MappingNode }):
 			return errorOnLine(line, "<< must merge a mapping, or a list of mappings")
+		case isOmitted(value) && mapping.Style&yaml.FlowStyle != 0:
+			return errorOnLine(line, "a key inside braces has no value; put a space after its colon, or quote a value that starts with {")
 		case isOmitted(value) && mayBeValue(key.LineComment+value.LineComment):
 			return errorOnLine(line, "a key has only a comment after it; quote a value that starts with #, or put a space after the # of a comment")
 		}
@@ -90,5 +95,5 @@ func checkMembers(mapping *yaml.Node) error {
 
 // mayBeValue reports whether a comment could be a password that starts with #.
 func mayBeValue(comment string) bool {
-	return len(comment) > 1 && !strings.ContainsAny(comment, blanks)
+	return len(comment) > 1 && strings.IndexAny(comment, blanks) != 1
 }
