@@ -56,7 +56,7 @@ func TestNullInARequiredArgumentIsExplained(t *testing.T) {
 			  name     = "/it"
 			  value_wo = ephemeral.mayfly_cognito_user_pool_client.it.client_secret
 			}`, public.pool, public.id)
-		w.fails("plan").has("`text` is required, but its value is null", "Latin-1", "`value_wo` of parameter \"/it\" is null", "a public client's secret").
+		w.fails("plan").has("`text` of mayfly_decode is required, but its value is null", "Latin-1", "`value_wo` of parameter \"/it\" is null", "a public client's secret").
 			lacks("Missing Configuration")
 	})
 }

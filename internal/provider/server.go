@@ -21,7 +21,7 @@ type server struct{ tfprotov6.ProviderServer }
 func (s server) ValidateEphemeralResourceConfig(ctx context.Context, req *tfprotov6.ValidateEphemeralResourceConfigRequest) (*tfprotov6.ValidateEphemeralResourceConfigResponse, error) {
 	resp, err := s.ProviderServer.ValidateEphemeralResourceConfig(ctx, req)
 	if err == nil {
-		explainNulls(resp.Diagnostics)
+		explainNulls(req.TypeName, resp.Diagnostics)
 	}
 	return resp, err
 }
@@ -29,7 +29,7 @@ func (s server) ValidateEphemeralResourceConfig(ctx context.Context, req *tfprot
 func (s server) ValidateResourceConfig(ctx context.Context, req *tfprotov6.ValidateResourceConfigRequest) (*tfprotov6.ValidateResourceConfigResponse, error) {
 	resp, err := s.ProviderServer.ValidateResourceConfig(ctx, req)
 	if err == nil {
-		explainNulls(resp.Diagnostics)
+		explainNulls(req.TypeName, resp.Diagnostics)
 	}
 	return resp, err
 }
@@ -41,11 +41,12 @@ const whyNull = `If it comes from an ephemeral resource, these are the usual cau
 
 // explainNulls rewords the framework's "missing" errors. The CLI reports an
 // argument that is left out by itself, so these are always about a null.
-func explainNulls(diags []*tfprotov6.Diagnostic) {
+// Terraform does not say which ephemeral block it was, so the message gives the type.
+func explainNulls(typeName string, diags []*tfprotov6.Diagnostic) {
 	for _, d := range diags {
 		if name, ok := d.Attribute.LastStep().(tftypes.AttributeName); ok && d.Summary == "Missing Configuration for Required Attribute" {
 			d.Summary = "Required argument is null"
-			d.Detail = "`" + string(name) + "` is required, but its value is null.\n\n" + whyNull
+			d.Detail = "`" + string(name) + "` of " + typeName + " is required, but its value is null.\n\n" + whyNull
 		}
 	}
 }
