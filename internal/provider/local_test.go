@@ -101,7 +101,7 @@ func TestNullInARequiredArgumentIsExplained(t *testing.T) {
 		{"kubernetes_certificate_signing_request", `"metadata": {"name": "a"}, "spec": {"signer_name": "a/b"}`, "request"},
 	} {
 		_, err := p.Open(t.Context(), c[0], "{"+c[1]+"}")
-		wantError(t, err, "`"+c[2]+"` is required, but its value is null")
+		wantError(t, err, "`"+c[2]+"` of mayfly_"+c[0]+" is required, but its value is null")
 		if err != nil && strings.Contains(err.Error(), "Missing Configuration") {
 			t.Errorf("%s also gave the framework's error: %v", c[0], err)
 		}
