@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/url"
 	"testing"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/credentials"
 	"github.com/aws/aws-sdk-go-v2/service/iam"
@@ -190,6 +191,36 @@ func TestAccessKeyIsImportedAndSurvivesItsOwnReplacement(t *testing.T) {
 		equal(w, "the user's keys", w.shopKeys(), []string{key[keyIDMember]})
 		equal(w, "the ID", w.attribute("id"), key[keyIDMember])
 	})
+}
+
+func TestAccessKeyRenamedWithoutMovedEndsWithAWorkingKey(t *testing.T) {
+	w := alone(t)
+	w.createShopUser()
+	w.sharedSecret("{}")
+	w.AWSTap.Inject("iam:DeleteAccessKey", tap.Always, tap.Delay(time.Second))
+	for _, name := range []string{"old", "new"} {
+		w.configure(`
+			resource "mayfly_iam_access_key" %q {
+			  user      = "shop"
+			  secret_id = "shared"
+			}`, name)
+		w.apply()
+		equal(w, "the stored key signs", w.signs(w.sharedMembers()), true)
+	}
+}
+
+func TestAccessKeyPlanWarnsOfAKeyThatItWillLose(t *testing.T) {
+	k := newKeyWorld(alone(t))
+	k.applyKey("")
+	k.output(k.planKey(`"rotation": "2", "keep_previous": false`).Warnings).has("no overlap")
+	equal(k.world, "warnings for the end of an overlap", k.planKey(`"keep_previous": false`).Warnings, "")
+
+	const theirs = "AKIAOFANOTHERUSER"
+	k.putSecret("theirs", toJSON(data{keyIDMember: theirs, secretMember: k.marker()}))
+	k.output(k.planKey(`"secret_id": "theirs"`).Warnings).has("replaces another access key", theirs)
+	k.resource = providertest.Sink{Provider: k.resource.Provider, Name: k.resource.Name}
+	k.output(must(k.resource.Plan(k.Context(), keyConfig(`"secret_id": "theirs"`))).Warnings).has("replaces another access key", theirs)
+	equal(k.world, "warnings for a key that a create adopts", must(k.resource.Plan(k.Context(), keyConfig(""))).Warnings, "")
 }
 
 func TestAccessKeyRotatesRollsBackAndMovesWithLaggingReads(t *testing.T) {

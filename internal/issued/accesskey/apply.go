@@ -23,6 +23,7 @@ func (r *accessKey) Create(ctx context.Context, req resource.CreateRequest, resp
 	if diags.Append(req.Plan.Get(ctx, &c.plan)...); diags.HasError() {
 		return
 	}
+	defer r.lock(c.plan.User)()
 	if clients.Report(diags, c.apply(ctx)); !diags.HasError() {
 		r.owners.Store(c.state.ID.ValueString(), c.private.Owner)
 		diags.Append(save(ctx, &c.state, c.private, &resp.State, resp.Identity, resp.Private)...)
@@ -48,6 +49,7 @@ func (r *accessKey) Delete(ctx context.Context, req resource.DeleteRequest, resp
 	if diags.Append(req.State.Get(ctx, &state)...); diags.HasError() {
 		return
 	}
+	defer r.lock(state.User)()
 	ctx = call.For(ctx, "delete the access key of user", state.User.ValueString())
 	owner, err := r.userOf(ctx, &state)
 	for _, id := range []string{state.PreviousID.ValueString(), state.ID.ValueString()} {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
@@ -14,6 +15,7 @@ import (
 	"terraform-provider-mayfly/internal/call"
 	"terraform-provider-mayfly/internal/clients"
 	"terraform-provider-mayfly/internal/fault"
+	"terraform-provider-mayfly/internal/redact"
 )
 
 func (r *accessKey) userOf(ctx context.Context, m *model) (user, error) {
@@ -139,6 +141,9 @@ func (r *accessKey) ModifyPlan(ctx context.Context, req resource.ModifyPlanReque
 	if plan.KeepPrevious.Equal(types.BoolValue(false)) {
 		plan.PreviousID = types.StringNull()
 	}
+	if state == nil || !plan.User.Equal(state.User) || !plan.storesLike(state) {
+		r.warnOfAnothersKey(ctx, plan, diags)
+	}
 	diags.Append(resp.Plan.Set(ctx, plan)...)
 }
 
@@ -184,5 +189,36 @@ func (r *accessKey) warnOfChange(ctx context.Context, plan, state *model, privat
 		diags.AddWarning("The access key has already been rotated", fmt.Sprintf(
 			"The secret holds key %s of user %s, which no apply has recorded, as happens when a run is cut short.\n\n"+
 				"This apply records that key, and issues no other. To rotate again, change `rotation` afterwards.", state.ID.ValueString(), state.User))
+	case !state.SecretID.IsNull() && !plan.Rotation.Equal(state.Rotation) && plan.KeepPrevious.Equal(types.BoolValue(false)):
+		diags.AddWarning("This rotation has no overlap", fmt.Sprintf(
+			"`keep_previous` is false, so key %s of user %s stops working as soon as a new one is stored. For an overlap, set it to true now and to false in a later apply.",
+			state.ID.ValueString(), state.User))
+	}
+}
+
+// warnOfAnothersKey looks at members that the resource has not written before.
+// It is silent if it cannot, since the same apply may make the secret or the right to read it.
+func (r *accessKey) warnOfAnothersKey(ctx context.Context, plan *model, diags *diag.Diagnostics) {
+	if plan.User.IsUnknown() || plan.SecretID.IsUnknown() || plan.Keys.IsUnknown() || plan.Region.IsUnknown() {
+		return
+	}
+	ctx = call.WithTimeout(ctx, min(r.clients.Policy().Timeout, 15*time.Second))
+	owner, err := r.userOf(ctx, plan)
+	if err != nil {
+		return
+	}
+	secret, err := owner.client.DescribeSecret(ctx, plan.SecretID.ValueString())
+	if err != nil {
+		return
+	}
+	members, _ := owner.client.ReadMembers(ctx, secret)
+	id := store{names: plan.memberNames()}.held(members).id
+	if id == "" {
+		return
+	}
+	if keys, err := owner.listOnce(ctx); !keys.has(id) && (err == nil || fault.HasCode(err, noSuchEntity)) {
+		diags.AddWarning("This plan replaces another access key in secret "+redact.Name(plan.SecretID.ValueString()), fmt.Sprintf(
+			"The secret holds key %s, which user %s does not have, and the apply writes over it. That is harmless if the key has been deleted.\n\n"+
+				"If it is another user's, give this resource other members with `keys`, or another secret.", id, plan.User))
 	}
 }

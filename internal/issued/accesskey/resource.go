@@ -32,8 +32,8 @@ import (
 
 // Resource returns the resource's constructor, for one provider.
 func Resource() func() resource.Resource {
-	owners := &sync.Map{}
-	return func() resource.Resource { return &accessKey{owners: owners} }
+	owners, locks := &sync.Map{}, &sync.Map{}
+	return func() resource.Resource { return &accessKey{owners: owners, locks: locks} }
 }
 
 type accessKey struct {
@@ -42,6 +42,16 @@ type accessKey struct {
 	// in this process. With create_before_destroy, a create adopts its
 	// predecessor's key, and the predecessor's delete must then leave it.
 	owners *sync.Map
+	locks  *sync.Map // by user
+}
+
+// lock gives one operation at a time a user's keys. Without it a renamed
+// resource's create could adopt the key just before its delete.
+func (r *accessKey) lock(user types.String) (unlock func()) {
+	stored, _ := r.locks.LoadOrStore(user.ValueString(), &sync.Mutex{})
+	lock, _ := stored.(*sync.Mutex)
+	lock.Lock()
+	return lock.Unlock
 }
 
 var _ interface {
