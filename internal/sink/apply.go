@@ -199,6 +199,7 @@ func (a *adapter[M, P]) update(ctx context.Context, in *Instance[M, P], d declar
 	case notes.Reach == Place, intent.mayWrite() && (notes.Reach == Identity || !a.kind.ShowsIdentity):
 		return a.create(ctx, in, d)
 	default:
+		in.Private.Stale = true // The next refresh must not take it for ours by its looks.
 		return object.Fail(ctx, &fault.Error{
 			Cause: "It was deleted, or replaced by another, after the plan was made. Nothing was written.",
 			Fix:   "Plan again, without -refresh=false.",

@@ -127,6 +127,8 @@ func (p *planner[M, P]) warnOfOverwrite(ctx context.Context, live Values, unread
 		detail = fmt.Sprintf("It already holds other content, and the apply replaces %s.", p.describe(replaced))
 	case len(replaced) > 0, d.KeysUnknown && len(live) > 0:
 		detail = "It already has content, and the configured value is not known yet. If the two differ, the apply replaces the live one."
+	case d.ignored && len(live) > 0:
+		detail = "It already has content, which `ignore_changes` does not protect, since it is not the object in state. If the configured value differs, the apply replaces the live one."
 	default:
 		return
 	}

@@ -141,8 +141,7 @@ func (p *planner[M, P]) planUpdate(ctx context.Context) path.Paths {
 	if !p.certain && (!moves || p.mayBeTheSameObject(ctx)) {
 		notes.Reach = p.planValue(ctx, intentOf(prior.Pins, p.declared, p.Private))
 	}
-	// Pinned or ignored, the value cannot be had from the configuration again.
-	irreplaceable := prior.Pins.Set() || planned.Pins.Set() || p.declared.ignored
+	irreplaceable := p.irreplaceable()
 
 	var requiresReplace path.Paths
 	switch {
@@ -168,6 +167,11 @@ func (p *planner[M, P]) planUpdate(ctx context.Context) path.Paths {
 	return requiresReplace
 }
 
+// irreplaceable reports whether the value is pinned or ignored, and so cannot be had from the configuration again.
+func (p *planner[M, P]) irreplaceable() bool {
+	return p.store.Arguments(p.Prior).Pins.Set() || p.declared.Pins.Set() || p.declared.ignored
+}
+
 // planReplacement reports whether the update is to make the replacement itself.
 //
 // Terraform's replacement would destroy a pinned value even if an unknown
@@ -191,6 +195,14 @@ func (p *planner[M, P]) planReplacement(ctx context.Context, irreplaceable bool)
 				"These keys go with it: "+ListKeys(others)+". Their resources write them again at a later apply, and a generated value is then made anew.")
 		}
 	}
+	// Terraform drops the warnings of a replacement's create, so they are given here.
+	if address := p.store.Arguments(p.Model).Address; address != "" && address != p.store.Arguments(p.Prior).Address && p.mayReplaceUnasked() {
+		successor := *p.Instance
+		successor.Prior = nil
+		if object, err := p.store.Open(ctx, &successor); err == nil {
+			p.lookBeforeTakeOver(ctx, object)
+		}
+	}
 	return inUpdate
 }
 
@@ -198,7 +210,7 @@ func (p *planner[M, P]) planReplacement(ctx context.Context, irreplaceable bool)
 // target can be another spelling of the old one.
 func (p *planner[M, P]) mayBeTheSameObject(ctx context.Context) bool {
 	if p.store.Arguments(p.Model).Address == "" {
-		if p.declared.Pins.Set() {
+		if p.irreplaceable() {
 			p.warnOfNewValue(ctx, "Its target is not known yet. If that turns out unchanged, the value is left alone. Otherwise it is written there as on a create.")
 		}
 		return true
@@ -213,6 +225,9 @@ func (p *planner[M, P]) mayBeTheSameObject(ctx context.Context) bool {
 		p.reading = reading[M, P]{object: object}
 	case object != nil:
 		p.lookBeforeTakeOver(ctx, object)
+	}
+	if !ours && p.irreplaceable() {
+		p.warnOfNewValue(ctx, "Its target has changed. Unless that is another spelling of the same one, the apply writes there as on a create.")
 	}
 	return ours || (err != nil && !fault.Is(err, fault.NotFound))
 }

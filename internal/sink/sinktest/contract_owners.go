@@ -114,6 +114,18 @@ func ownerClauses() []clause {
 			s.holds("one", theirs)
 		}},
 
+		{"a sink whose object another state has taken over converges", owns, func(s *trial) {
+			s.pin, s.keepExisting = "1", true
+			s.apply()
+			s.other().apply()
+			s.label = "edited"
+			// A refresh may miss a take-over that wrote no value, but not twice.
+			s.run(flags{})
+			s.apply()
+			s.holds("one", s.values)
+			s.settled()
+		}},
+
 		{"a pinned sink that is pointed at another's value follows create's rules", always, func(s *trial) {
 			s.pinGenerated("1")
 			s.apply()
@@ -127,6 +139,18 @@ func ownerClauses() []clause {
 			s.keepExisting = true
 			s.apply()
 			s.holds("two", theirs)
+		}},
+
+		{"a sink that is pointed at a value that it will replace warns, even if its own is ignored", always, func(s *trial) {
+			if !s.Overwrites {
+				s.overwrite = new(true)
+			}
+			s.apply()
+			s.theirs("two")
+			s.target = "two"
+			s.plan(flags{}).succeeds().warns(replacesLiveValue)
+			s.run(flags{Options: providertest.Options{IgnoreChanges: []string{s.Value}}}).succeeds().warns(replacesLiveValue)
+			s.holds("two", s.values)
 		}},
 
 		{"a replacement under a fixed name never ends with the value gone", deletes, func(s *trial) {

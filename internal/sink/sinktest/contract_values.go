@@ -212,6 +212,17 @@ func valueClauses() []clause {
 			}
 		}},
 
+		{"a pinned or ignored value that is written anew in another place warns", always, func(s *trial) {
+			s.apply()
+			s.prepare("two")
+			s.target = "two"
+			s.plan(flags{Options: providertest.Options{IgnoreChanges: []string{s.Value}}}).succeeds().warns(madeAnew)
+			s.target, s.pin = "one", "1"
+			s.apply()
+			s.target = "two"
+			s.apply().warns(madeAnew)
+		}},
+
 		{"a replacement of a pinned sink warns", deletes, func(s *trial) {
 			s.pinGenerated("1")
 			s.apply()

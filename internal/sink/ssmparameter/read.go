@@ -172,7 +172,7 @@ func (p *parameter) Refresh(ctx context.Context, in *instance) (bool, error) {
 		return false, err
 	}
 	unchanged := looksUnchanged(in, live)
-	checked := !unchanged || len(state.Tags.Elements()) > 0
+	checked := !unchanged || in.Private.Stale || len(state.Tags.Elements()) > 0
 	if checked {
 		// A "not found" now is a lag, since the parameter has just been read.
 		if ours, err := p.IsOurs(ctx, in); fault.Is(err, fault.NotFound) {
