@@ -66,6 +66,31 @@ func TestIgnoreChangesOnTheValueIsHonoured(t *testing.T) {
 	})
 }
 
+func TestIgnoreChangesOnThePinIsHonoured(t *testing.T) {
+	onAllSinks(t, sinkKinds, func(a allSinks) {
+		ignoring := func(pin string, arguments ...string) func(sinkWorld) string {
+			return func(s sinkWorld) string {
+				return with(pin, append(arguments, "lifecycle { ignore_changes = ["+s.kind.pin+"] }")...)(s)
+			}
+		}
+		first := a.setValue()
+		a.declare(ignoring("1"))
+		a.apply()
+		a.setValue()
+		a.declare(ignoring("2", "keep_existing = true"))
+		a.apply().has(a.allChange())
+		a.hold(first)
+
+		a.loseState()
+		a.declare(func(s sinkWorld) string {
+			return ignoring("2", "overwrite = true")(s) + fmt.Sprintf("import {\n to = %s\n id = %q\n}", s.address(), s.kind.importID(a.world))
+		})
+		a.apply().lacks("Warning")
+		a.hold(first)
+		a.planIsEmpty()
+	})
+}
+
 func TestUnknownArgumentsThatTurnOutUnchangedLeavePinnedValues(t *testing.T) {
 	onBoth(t, func(w *world) {
 		declare := func(generation int, tier string) {

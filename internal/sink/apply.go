@@ -62,6 +62,8 @@ func (a *adapter[M, P]) Update(ctx context.Context, req resource.UpdateRequest, 
 	if in.Diags.HasError() {
 		return
 	}
+	// An update gets the configuration as it was written. Only the plan has ignore_changes applied.
+	d.Arguments = a.store.Arguments(in.Model)
 	a.setIdentity(resp.Identity, in.Prior)
 	notes := in.Private.Plan
 	in.Private.Plan = planNotes{}

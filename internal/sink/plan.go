@@ -78,8 +78,12 @@ func (a *adapter[M, P]) ModifyPlan(ctx context.Context, req resource.ModifyPlanR
 // readDeclaration tells the three reasons apart for which a value can be null.
 func (p *planner[M, P]) readDeclaration(ctx context.Context) {
 	d := p.declare(p.Config, p.Diags)
-	_, asWritten := p.handoff.validated.Load(shape(d))
+	asWritten, hiddenPin := p.handoff.asWritten(d)
 	d.ignored = !asWritten && (d.Null || (p.kind.Keyed && !d.KeysUnknown))
+	if hiddenPin {
+		// An ignored pin stays null after an import or a move. Tracking would then rotate the value.
+		d.ignored, d.Content = true, Content{Null: true}
+	}
 
 	justImported := false
 	if p.Prior != nil {

@@ -65,7 +65,7 @@ func (a *adapter[M, P]) ValidateConfig(ctx context.Context, req resource.Validat
 		return
 	}
 	if a.handoff != nil {
-		a.handoff.validated.Store(shape(d), true)
+		a.handoff.validated.Store(shapeOf(d), true)
 	}
 	// Only the plan can tell a null value from one that is still to be filled in.
 	if !d.Null {

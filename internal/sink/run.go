@@ -100,12 +100,26 @@ func (h *handoff[M, P]) takeReading(key string) (reading[M, P], bool) {
 	return found, ok
 }
 
-// shape names an object and its keys. Terraform validates a configuration as it
-// was written and then plans it with ignore_changes applied, so a shape that was
-// never validated shows that some of the content is ignored.
-func shape(d declaration) string {
-	if d.Null {
-		return d.Name
+// shape is what ignore_changes can hide of a configuration. Terraform validates
+// one as it was written and then plans it with ignore_changes applied, so a shape
+// that was never validated shows that something is ignored.
+type shape struct {
+	name, keys   string
+	null, pinned bool
+}
+
+func shapeOf(d declaration) shape {
+	return shape{d.Name, strings.Join(d.keys(), "\n"), d.Null, d.Pins.Set()}
+}
+
+// asWritten reports whether the content was validated as it is, and whether
+// that was with a pin which the declaration lacks.
+func (h *handoff[M, P]) asWritten(d declaration) (content, hiddenPin bool) {
+	s := shapeOf(d)
+	if _, content = h.validated.Load(s); content {
+		return true, false
 	}
-	return d.Name + "\n" + strings.Join(d.keys(), "\n")
+	s.pinned = !s.pinned
+	_, content = h.validated.Load(s)
+	return content, content && s.pinned
 }
