@@ -213,6 +213,7 @@ func TestAccessKeyPlanWarnsOfAKeyThatItWillLose(t *testing.T) {
 	k := newKeyWorld(alone(t))
 	k.applyKey("")
 	k.output(k.planKey(`"rotation": "2", "keep_previous": false`).Warnings).has("no overlap")
+	k.output(k.planKey(fmt.Sprintf(`"user": %q`, providertest.Unknown)).Warnings).has("deletes the access key in use")
 	equal(k.world, "warnings for the end of an overlap", k.planKey(`"keep_previous": false`).Warnings, "")
 
 	const theirs = "AKIAOFANOTHERUSER"

@@ -129,6 +129,10 @@ func (r *accessKey) ModifyPlan(ctx context.Context, req resource.ModifyPlanReque
 	unknown := types.StringUnknown()
 	plan.ID, plan.PreviousID, plan.CreateDate, plan.VersionID = unknown, unknown, unknown, unknown
 	switch {
+	case state != nil && plan.User.IsUnknown():
+		diags.AddWarning("This plan deletes the access key in use", fmt.Sprintf(
+			"`user` is not known until apply, so key %s of user %s is deleted and another issued, with no overlap, even if the user turns out unchanged.\n\n"+
+				"To keep the key, give `user` a value that is known at plan.", state.ID.ValueString(), state.User))
 	case state == nil || !plan.User.Equal(state.User):
 	case private.needsApply() || !plan.storesLike(state) || !plan.Rotation.Equal(state.Rotation):
 		r.warnOfChange(ctx, plan, state, private, diags)
