@@ -84,7 +84,7 @@ func TestNoResourceLeaksOnAnyPath(t *testing.T) {
 			return plan
 		}
 
-		planAndShow().has("5 to add")
+		planAndShow().has(everySink("to add"))
 		w.applySaved()
 		var delivered data
 		w.ok(json.Unmarshal(must(base64.StdEncoding.DecodeString(w.kubeData("it")["key"])), &delivered))
@@ -95,7 +95,7 @@ func TestNoResourceLeaksOnAnyPath(t *testing.T) {
 			}
 		}
 
-		planAndShow().has("5 to change")
+		planAndShow().has(everySink("to change"))
 		w.applySaved()
 		w.run("show", "-json")
 		// OpenTofu 1.11 fails a refresh-only run of any configuration with ephemeral resources.
@@ -106,7 +106,7 @@ func TestNoResourceLeaksOnAnyPath(t *testing.T) {
 		for _, write := range []string{"kubernetes:PATCH", "ssm:PutParameter", "secretsmanager:PutSecretValue"} {
 			w.tapOf(write).Inject(write, tap.Always, tap.Echo)
 		}
-		equal(w, "sinks that say why they failed", strings.Count(w.applyFails().text, "policy says no"), 5)
+		equal(w, "sinks that say why they failed", strings.Count(w.applyFails().text, "policy says no"), len(sinkKinds))
 		w.AWSTap.Heal()
 		w.KubeTap.Heal()
 
@@ -118,9 +118,9 @@ func TestNoResourceLeaksOnAnyPath(t *testing.T) {
 
 		w.run(forget...)
 		w.declareEverything(imports)
-		planAndShow().has("5 to import")
+		planAndShow().has(everySink("to import"))
 		w.applySaved()
-		w.destroy().has("5 destroyed")
+		w.destroy().has(everySink("destroyed"))
 	})
 }
 

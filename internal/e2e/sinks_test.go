@@ -26,7 +26,7 @@ func TestSinksFollowARotationAndItsPin(t *testing.T) {
 
 		a.setValue()
 		// Terraform folds the warnings, since they share a summary.
-		a.plan().has(a.allChange(), "differs from its configuration", "4 more similar warnings")
+		a.plan().has(a.allChange(), "differs from its configuration", fmt.Sprint(len(a.each)-1, " more similar warnings"))
 		latest := a.setValue()
 		a.applySaved()
 		a.hold(latest)
@@ -96,13 +96,14 @@ func TestUnknownArgumentsThatTurnOutUnchangedLeavePinnedValues(t *testing.T) {
 		declare := func(generation int, tier string) {
 			w.configure(`
 				resource "terraform_data" "it" {
-				  input            = { region = "us-east-1", namespace = var.namespace, pin = 1, tier = %q }
+				  input            = { region = "us-east-1", namespace = var.namespace, pin = 1, tier = %q, type = "Opaque", data_type = "text", yes = true, prefix = "made-" }
 				  triggers_replace = %d
 				}
 				locals { late = terraform_data.it.output }
 				resource "mayfly_ssm_parameter" "pinned" {
 				  name             = "/pinned"
 				  region           = local.late.region
+				  data_type        = local.late.data_type
 				  value_wo         = var.value
 				  value_wo_version = 1
 				}
@@ -118,9 +119,18 @@ func TestUnknownArgumentsThatTurnOutUnchangedLeavePinnedValues(t *testing.T) {
 				    name      = "immutable"
 				    namespace = local.late.namespace
 				  }
-				  immutable        = true
+				  type             = local.late.type
+				  immutable        = local.late.yes
 				  data_wo          = { key = var.value }
 				  data_wo_revision = local.late.pin
+				}
+				resource "mayfly_kubernetes_secret" "generated" {
+				  metadata {
+				    generate_name = local.late.prefix
+				    namespace     = var.namespace
+				  }
+				  data_wo          = { key = var.value }
+				  data_wo_revision = 1
 				}
 				resource "mayfly_kubernetes_secret" "dynamic" {
 				  dynamic "metadata" {
@@ -141,6 +151,9 @@ func TestUnknownArgumentsThatTurnOutUnchangedLeavePinnedValues(t *testing.T) {
 		declare(2, "Standard")
 		w.apply().has(`The pinned value of parameter "/pinned" may be made anew`)
 		equal(w, "the pinned values", []string{w.liveParameter("/pinned"), w.kubeData("immutable")["key"], w.kubeData("dynamic")["key"]}, []string{first, first, first})
+		for _, secret := range w.kubeSecrets() {
+			equal(w, "the value of "+secret.Name, string(secret.Data["key"]), first)
+		}
 		for _, name := range []string{"/downgraded/0", "/downgraded/1"} {
 			equal(w, "the tier of "+name, w.describeParameter(name).Tier, "Standard")
 		}
@@ -223,7 +236,7 @@ func TestImportGeneratesBlocksThatNeedOnlyTheirValues(t *testing.T) {
 			}
 			return fmt.Sprintf("import {\n to = %s\n provider = mayfly\n %s\n}", s.address(), which)
 		})
-		a.run("plan", "-generate-config-out=generated.tf").has("5 to import, 0 to add, 0 to change", "has no value yet")
+		a.run("plan", "-generate-config-out=generated.tf").has(everySink("to import, 0 to add, 0 to change"), "has no value yet")
 
 		a.setValue()
 		generated := a.readFile("generated.tf")
@@ -235,7 +248,7 @@ func TestImportGeneratesBlocksThatNeedOnlyTheirValues(t *testing.T) {
 		}
 		a.write("generated.tf", generated)
 		a.write("main.tf", strings.ReplaceAll(a.readFile("main.tf"), "provider = mayfly", ""))
-		a.apply().has("5 imported")
+		a.apply().has(everySink("imported"))
 		a.hold(existing)
 		a.planIsEmpty()
 	})
@@ -307,7 +320,10 @@ func TestSinksWaitForAProviderThatIsConfiguredInTheSameApply(t *testing.T) {
 				}`, a.KubeURL, a.RoleARN("made"), region, generation, stack.Cluster.Serving.Certificate))
 		}
 		a.setEnv("KUBE_TOKEN", stack.Cluster.Token)
-		for generation, c := range []struct{ region, plan string }{{"us-east-1", "7 to add"}, {"eu-west-1", "1 to add, 6 to change, 1 to destroy"}} {
+		for generation, c := range []struct{ region, plan string }{
+			{"us-east-1", fmt.Sprint(len(a.each)+2, " to add")},
+			{"eu-west-1", fmt.Sprintf("1 to add, %d to change, 1 to destroy", len(a.each)+1)},
+		} {
 			value := a.setValue()
 			declare(generation, c.region)
 			a.AWSTap.Forget()

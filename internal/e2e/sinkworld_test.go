@@ -4,7 +4,6 @@ package e2e
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"testing"
 
@@ -166,8 +165,13 @@ func (a allSinks) allChange() string {
 	return fmt.Sprintf("0 to add, %d to change, 0 to destroy", len(a.each))
 }
 
-// owningSinks create and delete their objects. The others write to objects that something else made.
-var owningSinks = slices.DeleteFunc(slices.Clone(sinkKinds), func(kind sinkKind) bool { return kind.remove == nil })
+// everySink is a count in a CLI's summary, such as "5 to add".
+func everySink(outcome string) string {
+	return fmt.Sprint(len(sinkKinds), " ", outcome)
+}
+
+// owningSinks are the Secret and the parameter, which create and delete their objects.
+var owningSinks = sinkKinds[:2]
 
 // driven is one resource that a test drives in this process, as Terraform would.
 type driven struct {
