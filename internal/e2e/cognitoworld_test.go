@@ -60,6 +60,7 @@ const everyClientSetting = `
 	}
 	token_validity_units {
 	  access_token  = "minutes"
+	  id_token      = "hours"
 	  refresh_token = "hours"
 	}`
 
