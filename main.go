@@ -8,12 +8,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"runtime"
-	"slices"
-	"strings"
 
-	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
-	"github.com/hashicorp/terraform-plugin-go/tfprotov6/tf6server"
 	"k8s.io/klog/v2"
 
 	"terraform-provider-mayfly/internal/audit"
@@ -54,36 +49,9 @@ func run(ctx context.Context) error {
 	case flag.Arg(0) == eksauth.PluginCommand:
 		return eksauth.RunPlugin(ctx, flag.Args()[1:], os.Stdout)
 	}
-	return serve(ctx, *debug)
-}
-
-// heapFloor spaces out garbage collections. The framework makes much garbage
-// for each resource and keeps little, so a small heap would be collected without pause.
-const heapFloor = 64 << 20
-
-func serve(ctx context.Context, debug bool) error {
-	// The collector counts this block as live. It is never touched, so it takes no real memory.
-	defer runtime.KeepAlive(make([]byte, heapFloor))
-
 	// The CLIs pass no stop on while `apply` is still planning, but a terminal's
 	// Ctrl-C reaches this process too.
 	interrupt, stop := signal.NotifyContext(ctx, os.Interrupt)
 	defer stop()
-	server := mayfly.Mayfly{Version: version, Interrupt: interrupt}.Server()
-	if !slices.ContainsFunc(os.Environ(), asksForLogs) {
-		// Otherwise the plugin SDK writes trace lines that the CLI would parse and throw away.
-		if err := os.Setenv("TF_LOG_SDK", "off"); err != nil {
-			return err
-		}
-		server = mayfly.WithoutLogging(server)
-	}
-	var options []tf6server.ServeOpt
-	if debug {
-		options = append(options, tf6server.WithManagedDebug())
-	}
-	return tf6server.Serve(mayfly.Address, func() tfprotov6.ProviderServer { return server }, options...)
-}
-
-func asksForLogs(variable string) bool {
-	return strings.HasPrefix(variable, "TF_LOG") && !strings.HasSuffix(variable, "=")
+	return mayfly.Serve(mayfly.Address, mayfly.Mayfly{Version: version, Interrupt: interrupt}.Server(), *debug)
 }

@@ -11,6 +11,7 @@ import (
 	"syscall"
 	"time"
 
+	"terraform-provider-mayfly/internal/provider"
 	"terraform-provider-mayfly/internal/sandbox"
 	"terraform-provider-mayfly/internal/sandbox/tap"
 )
@@ -18,14 +19,14 @@ import (
 const bulkRead = sandbox.Requirements + `ephemeral "mayfly_secretsmanager_secrets" "all" { name_prefix = "bench/" }
 `
 
-// reads is one block for each secret. The provider is "aws" or "mayfly".
-func reads(provider string, count int) string {
+// reads is one block for each secret. The prefix is "aws" or "mayfly".
+func reads(prefix string, count int) string {
 	config := fmt.Sprintf(`ephemeral "%s_secretsmanager_secret_version" "each" {
 		  count     = %d
 		  secret_id = "bench/${count.index}"
 		}
-		`, provider, count)
-	if provider == "mayfly" {
+		`, prefix, count)
+	if prefix == "mayfly" {
 		config += sandbox.Requirements
 	}
 	return config
@@ -71,13 +72,21 @@ func (b *bench) manySecrets() {
 func (b *bench) quietSecrets() {
 	b.putSecrets(200)
 	const fromEach = "ephemeral.%s_secretsmanager_secret_version.each[count.index].secret_string"
+	const idleAddress = "terraform.local/mayfly/idle"
+	must(b.Stack.Install(b.ctx, idleAddress, "./internal/cmd/idleprovider"))
+	bulk := bulkRead + secrets("mayfly_kubernetes_secret", "bulk", 200, fromBulk, "")
+	each := reads("mayfly", 200) + secrets("mayfly_kubernetes_secret", "each", 200, fmt.Sprintf(fromEach, "mayfly"), "")
 	sides := []side{
 		b.apply(b.side("hashicorp/aws and /kubernetes", reads("aws", 200)+secrets("kubernetes_secret_v1", "peer", 200, fmt.Sprintf(fromEach, "aws"), "data_wo_revision = 1"))),
-		b.apply(b.side("mayfly, bulk read", bulkRead+secrets("mayfly_kubernetes_secret", "bulk", 200, fromBulk, ""))),
-		b.apply(b.side("mayfly, one block each", reads("mayfly", 200)+secrets("mayfly_kubernetes_secret", "each", 200, fmt.Sprintf(fromEach, "mayfly"), ""))),
+		b.apply(b.side("mayfly, bulk read", bulk)),
+		b.apply(b.side("mayfly, one block each", each)),
 	}
-	got := b.compare(sides...)
-	fmt.Printf("  => %.1f times quicker with the bulk read, %.1f with one block each\n", got[0].seconds/got[1].seconds, got[0].seconds/got[2].seconds)
+	got := b.compare(append(sides,
+		b.apply(b.side("idle sink, bulk read", strings.Replace(bulk, provider.Address, idleAddress, 1))),
+		b.apply(b.side("idle sink, one block each", strings.Replace(each, provider.Address, idleAddress, 1))))...)
+	quicker := func(i int) float64 { return got[0].seconds / got[i].seconds }
+	fmt.Printf("  => %.1f times quicker with the bulk read, %.1f with one block each; a sink that does nothing gives %.1f and %.1f\n",
+		quicker(1), quicker(2), quicker(3), quicker(4))
 
 	check(b.PutSecret(b.ctx, "bench/7", "rotated"))
 	for _, s := range sides {
