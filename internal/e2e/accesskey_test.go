@@ -154,6 +154,7 @@ func TestAccessKeyExample(t *testing.T) {
 		w.apply().has("0 added, 1 changed, 0 destroyed")
 		equal(w, "only the new key signs", !w.signs(first) && w.signs(second), true)
 		w.planIsEmpty()
+		w.auditsClean()
 
 		// IAM's list catches up before someone deletes the key.
 		w.Account.Lag()

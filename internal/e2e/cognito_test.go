@@ -20,7 +20,9 @@ func TestAppClientExamplesDeliverAndRotateItsSecret(t *testing.T) {
 	onBoth(t, func(base *world) {
 		w := base.withPool()
 		w.useExample("cognito-to-ssm")
-		w.apply().has("2 added").lacks("Warning")
+		w.plan().lacks("Warning")
+		w.applySaved().has("2 added").lacks("Warning")
+		w.auditsClean()
 		id, first := w.onlyClient(), w.liveParameter(deliveredClientSecret)
 		equal(base, "the parameter's type", w.describeParameter(deliveredClientSecret).Type, "SecureString")
 		w.accepts(id, first)

@@ -206,4 +206,5 @@ func (w *poolWorld) rotateByExample(id, old string) {
 	w.apply().has(oneUpdate, "previous_client_secret_id")
 	w.accepts(id, rotated)
 	w.planIsEmpty()
+	w.auditsClean()
 }

@@ -63,6 +63,7 @@ func TestPlanSavedUnderOneRoleIsAppliedUnderAnother(t *testing.T) {
 			w.applySaved().has("2 added")
 			equal(w, "who wrote", w.creators(), []string{w.RoleARN("deployer")})
 			w.planIsEmpty()
+			w.auditsClean()
 
 			// What the EKS guide says that a role cannot plan without reading Secrets.
 			w.setEnv("TF_VAR_plan_role_arn", w.RoleARN("stranger"))
