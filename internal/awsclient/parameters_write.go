@@ -37,8 +37,25 @@ type ParameterDescription struct {
 
 // DescribeParameter is limited to three calls a second: use it sparingly.
 func (c *Client) DescribeParameter(ctx context.Context, name string) (ParameterDescription, error) {
-	var found []types.ParameterMetadata
-	err := c.EachPage(ctx, func(token *string) (*string, int, error) {
+	p, err := c.findParameter(ctx, name)
+	if err != nil {
+		return ParameterDescription{}, err
+	}
+	if p == nil {
+		return ParameterDescription{}, c.Fail(ctx, &fault.Error{Kind: absent.kind, Cause: absent.cause, Fix: absent.fix})
+	}
+	return ParameterDescription{
+		ParameterSettings: ParameterSettings{
+			Type: string(p.Type), DataType: aws.ToString(p.DataType), Description: aws.ToString(p.Description),
+			AllowedPattern: aws.ToString(p.AllowedPattern), KeyID: aws.ToString(p.KeyId), Tier: string(p.Tier),
+		},
+		ARN: aws.ToString(p.ARN), Version: p.Version, Modified: aws.ToTime(p.LastModifiedDate),
+	}, nil
+}
+
+// findParameter gives nil for a parameter that does not exist. SSM can send empty pages before the one that has it.
+func (c *Client) findParameter(ctx context.Context, name string) (found *types.ParameterMetadata, err error) {
+	err = c.EachPage(ctx, func(token *string) (*string, int, error) {
 		out, err := ssm.NewFromConfig(c.Config).DescribeParameters(ctx, &ssm.DescribeParametersInput{
 			ParameterFilters: []types.ParameterStringFilter{{Key: new("Name"), Option: new("Equals"), Values: []string{name}}},
 			MaxResults:       new(int32(50)),
@@ -50,25 +67,12 @@ func (c *Client) DescribeParameter(ctx context.Context, name string) (ParameterD
 		case out.Parameters == nil && out.NextToken == nil:
 			return nil, 0, c.Fail(ctx, fault.Malformed())
 		case len(out.Parameters) > 0:
-			found = out.Parameters
+			found = &out.Parameters[0]
 			return nil, 0, nil
 		}
 		return out.NextToken, 0, nil
 	})
-	if err != nil {
-		return ParameterDescription{}, err
-	}
-	if len(found) == 0 {
-		return ParameterDescription{}, c.Fail(ctx, &fault.Error{Kind: absent.kind, Cause: absent.cause, Fix: absent.fix})
-	}
-	p := found[0]
-	return ParameterDescription{
-		ParameterSettings: ParameterSettings{
-			Type: string(p.Type), DataType: aws.ToString(p.DataType), Description: aws.ToString(p.Description),
-			AllowedPattern: aws.ToString(p.AllowedPattern), KeyID: aws.ToString(p.KeyId), Tier: string(p.Tier),
-		},
-		ARN: aws.ToString(p.ARN), Version: p.Version, Modified: aws.ToTime(p.LastModifiedDate),
-	}, nil
+	return found, err
 }
 
 // Written is what a put made.

@@ -8,8 +8,6 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/secretsmanager"
-	"github.com/aws/aws-sdk-go-v2/service/ssm"
-	"github.com/aws/aws-sdk-go-v2/service/ssm/types"
 
 	"terraform-provider-mayfly/internal/call"
 	"terraform-provider-mayfly/internal/fault"
@@ -91,23 +89,14 @@ func (c *Client) ParameterRevision(ctx context.Context, name string) (Revision, 
 	return Revision{Current: DatedVersion{strconv.FormatInt(found.version, 10), found.modified}}, err
 }
 
-func (c *Client) describeStamp(ctx context.Context, name string) (found stamp, err error) {
-	err = c.EachPage(ctx, func(token *string) (*string, int, error) {
-		out, err := ssm.NewFromConfig(c.Config).DescribeParameters(ctx, &ssm.DescribeParametersInput{
-			ParameterFilters: []types.ParameterStringFilter{{Key: new("Name"), Option: new("Equals"), Values: []string{name}}},
-			MaxResults:       new(int32(50)),
-			NextToken:        token,
-		})
-		switch {
-		case err != nil:
-			return nil, 0, err
-		case len(out.Parameters) == 0 && (out.Parameters != nil || out.NextToken != nil):
-			return out.NextToken, 0, nil
-		case len(out.Parameters) == 0 || out.Parameters[0].Version == 0 || out.Parameters[0].LastModifiedDate == nil:
-			return nil, 0, c.Fail(ctx, fault.Malformed())
-		}
-		found = stamp{out.Parameters[0].Version, *out.Parameters[0].LastModifiedDate}
-		return nil, 0, nil
-	})
-	return found, err
+// describeStamp gives the zero stamp for a parameter that does not exist.
+func (c *Client) describeStamp(ctx context.Context, name string) (stamp, error) {
+	found, err := c.findParameter(ctx, name)
+	switch {
+	case found == nil:
+		return stamp{}, err
+	case found.Version == 0 || found.LastModifiedDate == nil:
+		return stamp{}, c.Fail(ctx, fault.Malformed())
+	}
+	return stamp{found.Version, *found.LastModifiedDate}, nil
 }
