@@ -109,6 +109,6 @@ func TestBulkReadThatIsAllDeniedStopsEarlyAndSummarises(t *testing.T) {
 		if calls := len(w.AWSTap.Calls("")); calls > 60 || len(said.text) > 1000 {
 			t.Fatalf("%s made %d calls, and said %d bytes", resource, calls, len(said.text))
 		}
-		said.has("Access is denied.", "were not tried", " more:")
+		said.has("Access is denied.", " of 1000 failed", "were not tried")
 	}
 }
