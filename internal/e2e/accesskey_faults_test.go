@@ -8,6 +8,8 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/aws/aws-sdk-go-v2/service/iam"
+
 	"terraform-provider-mayfly/internal/sandbox/tap"
 )
 
@@ -45,6 +47,28 @@ func TestAccessKeyRotationThatFails(t *testing.T) {
 			k.AWSTap.Heal()
 			k.AWSTap.Inject(createKey, 2, tap.Throttle)
 			equal(k.world, "the previous key", k.applyKey(`"rotation": "2"`).Get("previous_id"), before[keyIDMember])
+		})
+	}
+}
+
+func TestAccessKeyChangeOfUserThatFailsKeepsAWorkingKeyAndConverges(t *testing.T) {
+	t.Parallel()
+	for _, operation := range []string{createKey, putValue, "iam:DeleteAccessKey"} {
+		t.Run(operation, func(t *testing.T) {
+			k := newKeyWorld(alone(t))
+			k.createUser("blog")
+			k.applyKey("")
+			before := k.sharedMembers()
+			k.AWSTap.Inject(operation, tap.Always, tap.Deny)
+			k.keyFails(`"user": "blog"`).has("Access is denied")
+			equal(k.world, "the old key signs", k.signs(before), true)
+
+			k.AWSTap.Heal()
+			k.applyKey(`"user": "blog"`)
+			equal(k.world, "the old user's keys", len(k.shopKeys()), 0)
+			equal(k.world, "the stored key is the new user's", k.signsAs("blog", k.sharedMembers()), true)
+			equal(k.world, "the new user's keys", len(must(k.iam().ListAccessKeys(k.Context(), &iam.ListAccessKeysInput{UserName: new("blog")})).AccessKeyMetadata), 1)
+			k.keyIsSettled(`"user": "blog"`)
 		})
 	}
 }

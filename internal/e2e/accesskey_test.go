@@ -29,7 +29,11 @@ func (w *world) iam() *iam.Client {
 }
 
 func (w *world) createShopUser() {
-	must(w.iam().CreateUser(w.Context(), &iam.CreateUserInput{UserName: new("shop")}))
+	w.createUser("shop")
+}
+
+func (w *world) createUser(name string) {
+	must(w.iam().CreateUser(w.Context(), &iam.CreateUserInput{UserName: &name}))
 }
 
 // shopKeys lists the IDs of the user's keys, oldest first.
@@ -76,7 +80,7 @@ func newKeyWorld(w *world) *keyWorld {
 	w.sharedSecret(`{"other": "kept"}`)
 	w.Cleanup(func() {
 		for _, call := range w.AWSTap.Calls("") {
-			if form, _ := url.ParseQuery(string(call.Body)); form.Has("Action") && form.Get("UserName") != "shop" {
+			if form, _ := url.ParseQuery(string(call.Body)); form.Has("Action") && form.Get("UserName") == "" {
 				w.Errorf("%s did not name the user", call.Operation)
 			}
 		}
@@ -210,11 +214,50 @@ func TestAccessKeyRenamedWithoutMovedEndsWithAWorkingKey(t *testing.T) {
 	}
 }
 
+func TestAccessKeyWithAnUnknownUserIsReplacedOnlyIfTheUserChanges(t *testing.T) {
+	onBoth(t, func(w *world) {
+		w.createShopUser()
+		w.createUser("blog")
+		w.sharedSecret("{}")
+		declare := func(user string, generation int) {
+			w.configure(`
+				resource "terraform_data" "user" {
+				  input            = %q
+				  triggers_replace = %d
+				}
+				resource "mayfly_iam_access_key" "it" {
+				  user      = terraform_data.user.output
+				  secret_id = "shared"
+				}`, user, generation)
+		}
+		declare("shop", 1)
+		w.apply()
+		first := w.sharedMembers()
+
+		declare("shop", 2)
+		w.apply().has("The access key may be replaced")
+		equal(w, "the stored key", w.sharedMembers(), first)
+		equal(w, "the user's keys", w.shopKeys(), []string{first[keyIDMember]})
+
+		declare("blog", 3)
+		w.apply()
+		equal(w, "the stored key is the new user's", w.signsAs("blog", w.sharedMembers()), true)
+		equal(w, "the old user's keys", len(w.shopKeys()), 0)
+		w.planIsEmpty()
+
+		w.configure(`
+			resource "mayfly_iam_access_key" "it" {
+			  user      = "shop"
+			  secret_id = "shared"
+			}`)
+		w.plan().has("must be replaced")
+	})
+}
+
 func TestAccessKeyPlanWarnsOfAKeyThatItWillLose(t *testing.T) {
 	k := newKeyWorld(alone(t))
 	k.applyKey("")
 	k.output(k.planKey(`"rotation": "2", "keep_previous": false`).Warnings).has("no overlap")
-	k.output(k.planKey(fmt.Sprintf(`"user": %q`, providertest.Unknown)).Warnings).has("deletes the access key in use")
 	equal(k.world, "warnings for the end of an overlap", k.planKey(`"keep_previous": false`).Warnings, "")
 
 	const theirs = "AKIAOFANOTHERUSER"

@@ -19,39 +19,67 @@ import (
 // the key, whereas the next create adopts a key that reached the secret.
 func (r *accessKey) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
 	diags := &resp.Diagnostics
-	c := change{accessKey: r, private: privateState{Owner: rand.Text()}, diags: diags}
-	if diags.Append(req.Plan.Get(ctx, &c.plan)...); diags.HasError() {
+	var plan model
+	if diags.Append(req.Plan.Get(ctx, &plan)...); diags.HasError() {
 		return
 	}
-	defer r.lock(c.plan.User)()
+	if made := r.create(ctx, plan, diags); !diags.HasError() {
+		diags.Append(save(ctx, &made.state, made.private, &resp.State, resp.Identity, resp.Private)...)
+	}
+}
+
+func (r *accessKey) create(ctx context.Context, plan model, diags *diag.Diagnostics) *change {
+	c := &change{accessKey: r, plan: plan, private: privateState{Owner: rand.Text()}, diags: diags}
+	defer r.lock(plan.User)()
 	if clients.Report(diags, c.apply(ctx)); !diags.HasError() {
 		r.owners.Store(c.state.ID.ValueString(), c.private.Owner)
-		diags.Append(save(ctx, &c.state, c.private, &resp.State, resp.Identity, resp.Private)...)
 	}
+	return c
 }
 
 // Update saves as much as was done, also after a failure.
 func (r *accessKey) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
 	diags := &resp.Diagnostics
-	c := change{accessKey: r, private: loadPrivate(ctx, req.Private, diags), diags: diags}
+	c := &change{accessKey: r, private: loadPrivate(ctx, req.Private, diags), diags: diags}
 	diags.Append(req.Plan.Get(ctx, &c.plan)...)
 	if diags.Append(req.State.Get(ctx, &c.state)...); diags.HasError() {
 		return
 	}
-	clients.Report(diags, c.apply(ctx))
+	if c.plan.User.Equal(c.state.User) {
+		clients.Report(diags, c.apply(ctx))
+	} else {
+		c = c.replace(ctx)
+	}
 	diags.Append(save(ctx, &c.state, c.private, &resp.State, resp.Identity, resp.Private)...)
+}
+
+// replace gives a new user a key, and returns the change whose state is to be
+// saved. The old keys stay in state until they are deleted, so that the next
+// apply finishes the job: it adopts the new key from the secret.
+func (c *change) replace(ctx context.Context) *change {
+	successor := c.create(ctx, c.plan, c.diags)
+	if c.diags.HasError() {
+		return c
+	}
+	if c.deleteKeys(ctx, &c.state, c.private, c.diags); c.diags.HasError() {
+		return c
+	}
+	return successor
 }
 
 func (r *accessKey) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
 	diags := &resp.Diagnostics
 	var state model
 	private := loadPrivate(ctx, req.Private, diags)
-	if diags.Append(req.State.Get(ctx, &state)...); diags.HasError() {
-		return
+	if diags.Append(req.State.Get(ctx, &state)...); !diags.HasError() {
+		r.deleteKeys(ctx, &state, private, diags)
 	}
+}
+
+func (r *accessKey) deleteKeys(ctx context.Context, state *model, private privateState, diags *diag.Diagnostics) {
 	defer r.lock(state.User)()
 	ctx = call.For(ctx, "delete the access key of user", state.User.ValueString())
-	owner, err := r.userOf(ctx, &state)
+	owner, err := r.userOf(ctx, state)
 	for _, id := range []string{state.PreviousID.ValueString(), state.ID.ValueString()} {
 		if mark, taken := r.owners.Load(id); taken && mark != private.Owner {
 			diags.AddWarning("The access key was kept", fmt.Sprintf(

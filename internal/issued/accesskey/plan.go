@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
@@ -34,7 +35,9 @@ func (r *accessKey) Read(ctx context.Context, req resource.ReadRequest, resp *re
 	if diags.Append(resp.Identity.Set(ctx, identity{state.User, state.ID})...); diags.HasError() {
 		return
 	}
-	switch err := r.refresh(call.For(ctx, "check the access key of user", state.User.ValueString()), &state, &private); {
+	err := r.refresh(call.For(ctx, "check the access key of user", state.User.ValueString()), &state, &private)
+	r.refreshed.Store(state.ID.ValueString(), true)
+	switch {
 	case err == nil:
 		diags.Append(save(ctx, &state, private, &resp.State, resp.Identity, resp.Private)...)
 	case fault.Is(err, fault.NotFound):
@@ -128,12 +131,14 @@ func (r *accessKey) ModifyPlan(ctx context.Context, req resource.ModifyPlanReque
 
 	unknown := types.StringUnknown()
 	plan.ID, plan.PreviousID, plan.CreateDate, plan.VersionID = unknown, unknown, unknown, unknown
+	refreshed := false
+	if state != nil {
+		_, refreshed = r.refreshed.LoadAndDelete(state.ID.ValueString())
+	}
 	switch {
-	case state != nil && plan.User.IsUnknown():
-		diags.AddWarning("This plan deletes the access key in use", fmt.Sprintf(
-			"`user` is not known until apply, so key %s of user %s is deleted and another issued, with no overlap, even if the user turns out unchanged.\n\n"+
-				"To keep the key, give `user` a value that is known at plan.", state.ID.ValueString(), state.User))
-	case state == nil || !plan.User.Equal(state.User):
+	case state == nil:
+	case !plan.User.Equal(state.User):
+		resp.RequiresReplace = planNewUser(plan, state, refreshed, diags)
 	case private.needsApply() || !plan.storesLike(state) || !plan.Rotation.Equal(state.Rotation):
 		r.warnOfChange(ctx, plan, state, private, diags)
 	default:
@@ -149,6 +154,24 @@ func (r *accessKey) ModifyPlan(ctx context.Context, req resource.ModifyPlanReque
 		r.warnOfAnothersKey(ctx, plan, diags)
 	}
 	diags.Append(resp.Plan.Set(ctx, plan)...)
+}
+
+// planNewUser returns nil if the update is to make the replacement itself.
+//
+// Terraform's replacement would delete the key in use even if an unknown user
+// turned out unchanged, so that plans an update. The plan that Terraform makes
+// again during apply must stay an update, and only the lack of a refresh tells it apart.
+func planNewUser(plan, state *model, refreshed bool, diags *diag.Diagnostics) path.Paths {
+	fate := fmt.Sprintf("the apply stores a key of the new user and then deletes key %s of user %s, although the plan calls that an update.", state.ID.ValueString(), state.User)
+	switch {
+	case plan.User.IsUnknown():
+		diags.AddWarning("The access key may be replaced", "`user` is not known yet. If it turns out unchanged, the key is kept. Otherwise "+fate)
+	case !refreshed:
+		diags.AddWarning("The access key is replaced", "`user` has changed, so "+fate)
+	default:
+		return path.Paths{path.Root("user")}
+	}
+	return nil
 }
 
 // planRegion makes no network call.

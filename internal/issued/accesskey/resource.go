@@ -19,9 +19,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/booldefault"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/mapdefault"
-	"github.com/hashicorp/terraform-plugin-framework/resource/schema/planmodifier"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/stringdefault"
-	"github.com/hashicorp/terraform-plugin-framework/resource/schema/stringplanmodifier"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
@@ -32,8 +30,8 @@ import (
 
 // Resource returns the resource's constructor, for one provider.
 func Resource() func() resource.Resource {
-	owners, locks := &sync.Map{}, &sync.Map{}
-	return func() resource.Resource { return &accessKey{owners: owners, locks: locks} }
+	owners, locks, refreshed := &sync.Map{}, &sync.Map{}, &sync.Map{}
+	return func() resource.Resource { return &accessKey{owners: owners, locks: locks, refreshed: refreshed} }
 }
 
 type accessKey struct {
@@ -43,6 +41,8 @@ type accessKey struct {
 	// predecessor's key, and the predecessor's delete must then leave it.
 	owners *sync.Map
 	locks  *sync.Map // by user
+	// refreshed has the ID of each key that has been refreshed and not yet planned.
+	refreshed *sync.Map
 }
 
 // lock gives one operation at a time a user's keys. Without it a renamed
@@ -124,7 +124,7 @@ func (*accessKey) Schema(_ context.Context, _ resource.SchemaRequest, resp *reso
 			"Destroy deletes the current and the previous key, and leaves the secret as it is. See the [IAM guide](../guides/iam.md).",
 		Attributes: map[string]schema.Attribute{
 			"user": schema.StringAttribute{
-				Required: true, PlanModifiers: []planmodifier.String{stringplanmodifier.RequiresReplace()},
+				Required:            true,
 				Validators:          check.That("must be an IAM user's name, not its ARN: at most 64 letters, digits and `_+=,.@-`", isUserName),
 				MarkdownDescription: "Name of the IAM user. Changing it replaces the resource.",
 			},
