@@ -8,8 +8,6 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/aws/aws-sdk-go-v2/service/iam"
-
 	"terraform-provider-mayfly/internal/sandbox/tap"
 )
 
@@ -55,8 +53,7 @@ func TestAccessKeyChangeOfUserThatFailsKeepsAWorkingKeyAndConverges(t *testing.T
 	t.Parallel()
 	for _, operation := range []string{createKey, putValue, "iam:DeleteAccessKey"} {
 		t.Run(operation, func(t *testing.T) {
-			k := newKeyWorld(alone(t))
-			k.createUser("blog")
+			k := newKeyWorld(alone(t), "blog")
 			k.applyKey("")
 			before := k.sharedMembers()
 			k.AWSTap.Inject(operation, tap.Always, tap.Deny)
@@ -67,7 +64,7 @@ func TestAccessKeyChangeOfUserThatFailsKeepsAWorkingKeyAndConverges(t *testing.T
 			k.applyKey(`"user": "blog"`)
 			equal(k.world, "the old user's keys", len(k.shopKeys()), 0)
 			equal(k.world, "the stored key is the new user's", k.signsAs("blog", k.sharedMembers()), true)
-			equal(k.world, "the new user's keys", len(must(k.iam().ListAccessKeys(k.Context(), &iam.ListAccessKeysInput{UserName: new("blog")})).AccessKeyMetadata), 1)
+			equal(k.world, "the new user's keys", len(k.keysOf("blog")), 1)
 			k.keyIsSettled(`"user": "blog"`)
 		})
 	}

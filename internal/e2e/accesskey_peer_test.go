@@ -5,15 +5,13 @@ package e2e
 import (
 	"encoding/json"
 	"testing"
-
-	"github.com/aws/aws-sdk-go-v2/service/iam"
 )
 
 func TestPeerAccessKeyMovesAndKeepsWorking(t *testing.T) {
 	onBoth(t, func(w *world) {
 		w.unsetEnv("TF_LOG", "TF_LOG_PATH")
 		w.createShopUser()
-		must(w.iam().CreateUser(w.Context(), &iam.CreateUserInput{UserName: new("mailer")}))
+		w.createUser("mailer")
 		w.sharedSecret("")
 		w.configure(`
 			resource "aws_iam_access_key" "it" { user = "shop" }

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/url"
+	"slices"
 	"testing"
 	"time"
 
@@ -36,9 +37,13 @@ func (w *world) createUser(name string) {
 	must(w.iam().CreateUser(w.Context(), &iam.CreateUserInput{UserName: &name}))
 }
 
-// shopKeys lists the IDs of the user's keys, oldest first.
-func (w *world) shopKeys() (ids []string) {
-	for _, key := range must(w.iam().ListAccessKeys(w.Context(), &iam.ListAccessKeysInput{UserName: new("shop")})).AccessKeyMetadata {
+func (w *world) shopKeys() []string {
+	return w.keysOf("shop")
+}
+
+// keysOf lists the IDs of a user's keys, oldest first.
+func (w *world) keysOf(user string) (ids []string) {
+	for _, key := range must(w.iam().ListAccessKeys(w.Context(), &iam.ListAccessKeysInput{UserName: &user})).AccessKeyMetadata {
 		ids = append(ids, *key.AccessKeyId)
 	}
 	return ids
@@ -69,18 +74,21 @@ func (w *world) signsAs(user string, key data) bool {
 	return err == nil && caller.Name == user
 }
 
-// keyWorld has the user "shop", the secret "shared", and one resource in this process.
+// keyWorld has the user "shop" and any others that a test asks for, the secret "shared", and one resource in this process.
 type keyWorld struct {
 	*world
 	resource providertest.Sink
 }
 
-func newKeyWorld(w *world) *keyWorld {
-	w.createShopUser()
+func newKeyWorld(w *world, otherUsers ...string) *keyWorld {
+	users := append([]string{"shop"}, otherUsers...)
+	for _, user := range users {
+		w.createUser(user)
+	}
 	w.sharedSecret(`{"other": "kept"}`)
 	w.Cleanup(func() {
 		for _, call := range w.AWSTap.Calls("") {
-			if form, _ := url.ParseQuery(string(call.Body)); form.Has("Action") && form.Get("UserName") == "" {
+			if form, _ := url.ParseQuery(string(call.Body)); form.Has("Action") && !slices.Contains(users, form.Get("UserName")) {
 				w.Errorf("%s did not name the user", call.Operation)
 			}
 		}
