@@ -46,10 +46,15 @@ linters:
           files: ["**/internal/secretmap/**", "!$test"]
           list-mode: strict
           allow: [$gostd, go.yaml.in/yaml/v3, github.com/magiconair/properties, golang.org/x/text/encoding/unicode]
-        audit:
-          files: ["**/internal/audit/**", "!$test"]
-          list-mode: strict
-          allow: [$gostd, github.com/petar-dambovaliev/aho-corasick, golang.org/x/text]
+        tool:
+          files: ["**/internal/tool/**", "!$test"]
+          deny:
+            - pkg: github.com/aws
+              desc: the subcommands know nothing of AWS
+            - pkg: github.com/hashicorp/terraform-plugin
+              desc: the subcommands know nothing of the plugin framework
+            - pkg: net/http
+              desc: the subcommands make no network call
         binary:
           files: ["$all"]
           deny:

@@ -38,7 +38,7 @@ fuzz:
 	$(FUZZ) -fuzz=FuzzJSON ./internal/secretmap
 	$(FUZZ) -fuzz=FuzzYAML ./internal/secretmap
 	$(FUZZ) -fuzz=FuzzProperties ./internal/secretmap
-	$(FUZZ) -fuzz=FuzzAudit ./internal/audit
+	$(FUZZ) -fuzz=FuzzAudit ./internal/tool/audit
 
 bench: tools $(PEER)
 	go run ./internal/cmd/bench

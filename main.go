@@ -11,9 +11,9 @@ import (
 
 	"k8s.io/klog/v2"
 
-	"terraform-provider-mayfly/internal/audit"
 	"terraform-provider-mayfly/internal/eksauth"
 	mayfly "terraform-provider-mayfly/internal/provider"
+	"terraform-provider-mayfly/internal/tool/audit"
 )
 
 // version is set by the build.

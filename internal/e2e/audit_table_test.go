@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"terraform-provider-mayfly/internal/audit"
+	"terraform-provider-mayfly/internal/tool/kinds"
 )
 
 func TestAuditTableAgreesWithTheSchemas(t *testing.T) {
@@ -126,7 +126,7 @@ func (w *world) checkAuditTable(providers []string, exceptions ...string) {
 
 // checkTableNames finds a row's misspelt or outdated names.
 func (w *world) checkTableNames(providers []string, samples map[string]sampleObject) {
-	for _, row := range audit.Table() {
+	for _, row := range kinds.Table() {
 		names := map[string]bool{}
 		for kind := range strings.FieldsSeq(row.Kinds) {
 			if provider, _, _ := strings.Cut(strings.TrimPrefix(kind, "data."), "_"); !slices.Contains(providers, provider) {

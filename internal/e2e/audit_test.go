@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"terraform-provider-mayfly/internal/audit"
+	"terraform-provider-mayfly/internal/tool/audit"
 )
 
 // finding is an entry of what audit -json prints.

@@ -15,8 +15,8 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/service/secretsmanager"
 
-	"terraform-provider-mayfly/internal/audit"
 	"terraform-provider-mayfly/internal/sandbox/leakscan"
+	"terraform-provider-mayfly/internal/tool/audit"
 )
 
 // applyLegacyStack applies examples/migration/before. While its secrets are in

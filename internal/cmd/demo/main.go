@@ -14,9 +14,9 @@ import (
 	"slices"
 	"strings"
 
-	"terraform-provider-mayfly/internal/audit"
 	"terraform-provider-mayfly/internal/sandbox"
 	"terraform-provider-mayfly/internal/sandbox/leakscan"
+	"terraform-provider-mayfly/internal/tool/audit"
 )
 
 const (

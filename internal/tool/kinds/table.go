@@ -1,57 +1,14 @@
-package audit
+package kinds
 
-// Row says what is known about some attributes of some kinds of object.
-//
-// Its lists are separated by spaces, and * is a wildcard. An attribute is named
-// alone, at any depth of blocks, or as parent.name, which also matches a map's key.
-type Row struct {
-	// Kinds are resource types, with "data." before a data source's.
-	Kinds string
-	// When, as attribute=pattern, keeps the row to the objects with such a value.
-	When string
-	// Secret attributes are findings even without a mark.
-	Secret string
-	// Public attributes are not findings even with a mark, unless they hold a copy or a secret's shape.
-	Public string
-	// Carries lists attributes that are not secret in themselves, to give the way out for a secret that is put there.
-	Carries string
-	Trait   Trait
-	// Fix is the way out. Without one, it is "none yet".
-	Fix string
-}
+import "terraform-provider-mayfly/internal/tool/statefile"
 
-// Trait says more about a row's secrets.
-type Trait int
-
-const (
-	// Source attributes are where a secret is made, so that other places hold its copies.
-	Source Trait = iota + 1
-	// Doubtful attributes often hold a plain setting.
-	Doubtful
-	// WriteOnly arguments reach a plan only as constants in its configuration.
-	WriteOnly
-)
-
-// The ways out that no single row has.
-const (
-	fixNone        = "none yet"
-	fixReference   = "none yet: pass the secret's name or ARN, not its value"
-	fixDigest      = "replace the digest with a sink's revision, or data mayfly_revision"
-	fixDeposed     = "apply, to destroy this deposed object"
-	fixInstanceKey = "key the instances by a name, not by a secret"
-	fixPassword    = "use ephemeral mayfly_secretsmanager_random_password, and keep_existing"
-	fixConstant    = "replace the constant with an ephemeral variable or resource"
-)
-
-// Table returns all that the audit knows about resource types. For each
-// attribute, the first row that names it decides.
-func Table() []Row {
+// general returns the rows for Terraform itself, and for every provider.
+func general() []Row {
 	return []Row{
-		// Terraform itself, and every provider.
-		{Kinds: kindOutput, Carries: "value", Fix: "remove the output, or output the secret's name or ARN"},
-		{Kinds: kindVariable, Carries: "value", Fix: "set ephemeral = true on the variable, and give it no default"},
-		{Kinds: kindChecks, Carries: "value", Fix: "keep the secret out of the condition's error_message"},
-		{Kinds: kindProvider, Secret: "*password *secret secret_key token access_token client_key private_key config_raw kubernetes.token kubernetes.client_key", Fix: fixConstant},
+		{Kinds: statefile.KindOutput, Carries: "value", Fix: "remove the output, or output the secret's name or ARN"},
+		{Kinds: statefile.KindVariable, Carries: "value", Fix: "set ephemeral = true on the variable, and give it no default"},
+		{Kinds: statefile.KindChecks, Carries: "value", Fix: "keep the secret out of the condition's error_message"},
+		{Kinds: statefile.KindProvider, Secret: "*password *secret secret_key token access_token client_key private_key config_raw kubernetes.token kubernetes.client_key", Fix: fixConstant},
 		{Kinds: "ephemeral.*", Secret: "client_secret password", Fix: fixConstant},
 		{Kinds: "*", Secret: "*_wo set_wo.value", Public: "*_wo_version *_wo_revision has_*_wo set_wo.name set_wo.type", Trait: WriteOnly, Fix: fixConstant},
 		{Kinds: "terraform_data null_resource", Carries: "input output triggers triggers_replace", Fix: "pass a sink's revision, or data mayfly_revision, not the value"},
@@ -60,58 +17,24 @@ func Table() []Row {
 		{Kinds: "data.local_file", Carries: "content content_base64", Fix: "use ephemeral mayfly_file"},
 		{Kinds: "local_sensitive_file", Secret: "content content_base64"},
 		{Kinds: "local_file", Secret: "sensitive_content"},
+	}
+}
 
-		// hashicorp/random and hashicorp/tls.
-		{Kinds: "random_password", Secret: "result bcrypt_hash", Trait: Source, Fix: fixPassword},
-		{Kinds: "random_bytes", Secret: "base64 hex", Trait: Source, Fix: "use ephemeral random_bytes, and a pinned sink with keep_existing"},
-		{Kinds: "random_string random_id random_uuid", Carries: "id result hex b64_*", Fix: fixPassword},
+func others() []Row {
+	return []Row{
+		// hashicorp/tls.
 		{Kinds: "tls_private_key", Secret: "private_key_*", Trait: Source, Fix: "use ephemeral tls_private_key, and a pinned sink with keep_existing"},
 		{Kinds: "data.tls_public_key", Secret: "private_key_*", Fix: "use ephemeral tls_public_key"},
 		{Kinds: "tls_cert_request tls_self_signed_cert tls_locally_signed_cert", Secret: "*private_key_pem", Fix: "none yet: issue the certificate outside Terraform"},
 		{Kinds: "tls_* data.tls_*", Public: "public_key_* cert_pem ca_cert_pem cert_request_pem"},
 
 		// hashicorp/kubernetes and hashicorp/helm.
-		{Kinds: "kubernetes_secret* data.kubernetes_secret*", Public: "*data.tls.crt *data.ca.crt"},
-		{Kinds: "kubernetes_secret kubernetes_secret_v1", Secret: "data binary_data", Fix: "move to mayfly_kubernetes_secret"},
-		{Kinds: "kubernetes_secret_v1_data", Secret: "data", Fix: "use mayfly_kubernetes_secret_data"},
-		{Kinds: "data.kubernetes_secret data.kubernetes_secret_v1", Secret: "data binary_data", Fix: "use ephemeral mayfly_kubernetes_secret"},
 		{Kinds: "kubernetes_manifest", When: "manifest.kind=Secret", Secret: "manifest.data manifest.stringData object.data object.stringData", Fix: "use mayfly_kubernetes_secret"},
 		{Kinds: "data.kubernetes_resource", When: "kind=Secret", Secret: "object.data", Fix: "use ephemeral mayfly_kubernetes_secret"},
 		{Kinds: "kubernetes_token_request_v1", Secret: "token", Trait: Source, Fix: "use ephemeral mayfly_kubernetes_token_request"},
 		{Kinds: "kubernetes_*", Carries: "data binary_data env", Fix: "put it in a mayfly_kubernetes_secret, and refer to that"},
 		{Kinds: "helm_release", Secret: "set_sensitive.value", Public: "set_sensitive.name set_sensitive.type", Carries: "set set_list values metadata manifest", Fix: "have the chart read a mayfly_kubernetes_secret, or use set_wo"},
 		{Kinds: "helm_release data.helm_template", Secret: "repository_password set_sensitive.value"},
-
-		// hashicorp/aws: what Mayfly replaces.
-		{Kinds: "aws_secretsmanager_secret_version", Secret: "secret_string secret_binary", Fix: "move to mayfly_secretsmanager_secret_version"},
-		{Kinds: "data.aws_secretsmanager_secret_version", Secret: "secret_string secret_binary", Fix: "use ephemeral mayfly_secretsmanager_secret_version"},
-		{Kinds: "data.aws_secretsmanager_random_password", Secret: "random_password", Trait: Source, Fix: "use ephemeral mayfly_secretsmanager_random_password"},
-		{Kinds: "aws_ssm_parameter", When: "type=String*", Secret: "value", Trait: Doubtful, Fix: "move to mayfly_ssm_parameter, or use insecure_value if it is no secret"},
-		{Kinds: "aws_ssm_parameter", Secret: "value", Carries: "insecure_value", Fix: "move to mayfly_ssm_parameter"},
-		{Kinds: "data.aws_ssm_parameter", When: "name=/aws/service/*", Public: "value"},
-		{Kinds: "data.aws_ssm_parameter", When: "type=String*", Secret: "value", Trait: Doubtful, Fix: "use ephemeral mayfly_ssm_parameter, or allow it if it is no secret"},
-		{Kinds: "data.aws_ssm_parameter", Secret: "value", Carries: "insecure_value", Fix: "use ephemeral mayfly_ssm_parameter"},
-		{Kinds: "data.aws_ssm_parameters_by_path", When: "path=/aws/service/*", Public: "values"},
-		{Kinds: "data.aws_ssm_parameters_by_path", Secret: "values", Fix: "use ephemeral mayfly_ssm_parameters"},
-		{Kinds: "data.aws_kms_secrets", Secret: "plaintext", Fix: "use ephemeral mayfly_kms_secrets"},
-		{Kinds: "aws_cognito_user_pool_client", Secret: "client_secret", Trait: Source, Fix: "move to mayfly_cognito_user_pool_client"},
-		{Kinds: "data.aws_cognito_user_pool_client", Secret: "client_secret", Fix: "use ephemeral mayfly_cognito_user_pool_client"},
-		{Kinds: "aws_iam_access_key", Secret: "secret ses_smtp_password*", Trait: Source, Fix: "move to mayfly_iam_access_key"},
-		{Kinds: "data.aws_eks_cluster_auth", Secret: "token", Fix: "use ephemeral mayfly_eks_cluster_auth"},
-		{Kinds: "data.aws_ecr_authorization_token", Secret: "authorization_token password", Fix: "use ephemeral mayfly_ecr_authorization_token"},
-		{Kinds: "data.aws_ecrpublic_authorization_token", Secret: "authorization_token password", Fix: "use ephemeral mayfly_ecrpublic_authorization_token"},
-		{Kinds: "aws_lambda_invocation data.aws_lambda_invocation", Carries: "input result", Fix: "use ephemeral mayfly_lambda_invocation"},
-
-		// hashicorp/aws: its own write-only arguments.
-		{Kinds: "aws_db_instance", Secret: "password", Fix: "use password_wo"},
-		{Kinds: "aws_rds_cluster aws_docdb_cluster aws_redshift_cluster", Secret: "master_password", Fix: "use master_password_wo"},
-		{Kinds: "aws_redshiftserverless_namespace", Secret: "admin_user_password", Public: "admin_username", Fix: "use admin_user_password_wo"},
-		{Kinds: "aws_elasticache_user", Secret: "passwords", Fix: "use passwords_wo"},
-		{Kinds: "aws_fsx_windows_file_system", Secret: "password", Fix: "use password_wo"},
-		{Kinds: "aws_kms_ciphertext", Secret: "plaintext", Fix: "use plaintext_wo"},
-		{Kinds: "aws_transfer_host_key", Secret: "host_key_body", Fix: "use host_key_body_wo"},
-		{Kinds: "aws_bedrockagentcore_api_key_credential_provider", Secret: "api_key", Fix: "use api_key_wo"},
-		{Kinds: "aws_bedrockagentcore_oauth2_credential_provider", Secret: "client_secret", Public: "client_id", Fix: "use client_secret_wo"},
 
 		// hashicorp/aws: the rest.
 		{Kinds: "aws_api_gateway_api_key data.aws_api_gateway_api_key", Secret: "value", Trait: Source},
@@ -121,7 +44,6 @@ func Table() []Row {
 		{Kinds: "aws_appmesh_* data.aws_appmesh_*", Public: "private_key"}, // a file's path
 		{Kinds: "aws_cloudwatch_event_connection", Secret: "api_key.value body.value header.value query_string.value"},
 		{Kinds: "aws_codebuild_source_credential aws_codebuild_webhook aws_codepipeline_webhook", Secret: "token secret secret_token"},
-		{Kinds: "aws_cognito_identity_provider", Secret: "provider_details.client_secret provider_details.private_key"},
 		{Kinds: "aws_dms_* data.aws_dms_*", Secret: "certificate_wallet security_db_encryption", Public: "certificate_pem"},
 		{Kinds: "aws_glue_connection data.aws_glue_connection", Secret: "connection_properties.*PASSWORD custom_authentication_credentials authorization_code jwt_token"},
 		{Kinds: "aws_iot_*", Public: "*certificate_pem ca_pem public_key token_signing_public_keys"},
@@ -203,7 +125,6 @@ func Table() []Row {
 			sas *sas_key sas_token sas_ur* shared_access_signature token *access_token api_token refresh_token repository_token`},
 
 		// Databases.
-		{Kinds: "postgresql_role", Secret: "password", Fix: "use password_wo"},
 		{Kinds: "postgresql_subscription postgresql_user_mapping", Secret: "conninfo options.password"},
 		{Kinds: "mysql_user*", Secret: "password plaintext_password auth_string_hashed auth_string_hex"},
 		{Kinds: "mssql_* mongodb_* mongodbatlas_* snowflake_* redshift_* cockroach_* clickhouse_* rabbitmq_* elasticstack_*", Secret: "password client_secret private_key"},

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"terraform-provider-mayfly/internal/tool/statefile"
 )
 
 // A finding holds more than secrets: a JSON secret has a host and a port beside
@@ -87,7 +89,7 @@ func (f follower) add(text string, whole, parts likelihood, layer int) (followed
 		// Base64 makes anything look random, so it is judged by what it encodes.
 		followed = f.add(decoded, whole, parts, layer+1)
 	case strings.IndexAny(trimmed, `{["`) == 0 && json.Valid([]byte(trimmed)):
-		eachMember("", decode([]byte(trimmed)), addPart)
+		eachMember("", statefile.Decode([]byte(trimmed)), addPart)
 	case strings.ContainsAny(trimmed, "=:"):
 		for _, pair := range patterns().pair.FindAllStringSubmatch(trimmed, -1) {
 			// What follows a URL's scheme is not a value.

@@ -8,6 +8,8 @@ import (
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
+
+	"terraform-provider-mayfly/internal/tool/statefile"
 )
 
 func smallStack() string {
@@ -62,7 +64,7 @@ func TestFilesAsWindowsSavesThem(t *testing.T) {
 
 func TestWhatCannotBeAuditedNeverReadsAsClean(t *testing.T) {
 	huge := file(t, "")
-	if err := os.Truncate(huge, maxBytes+1); err != nil {
+	if err := os.Truncate(huge, statefile.MaxBytes+1); err != nil {
 		t.Fatal(err)
 	}
 	for _, test := range []struct {

@@ -3,24 +3,26 @@ package audit
 import (
 	"slices"
 	"strings"
+
+	"terraform-provider-mayfly/internal/tool/kinds"
 )
 
 // verdict is what the table says of one attribute.
 type verdict struct {
 	secret, public bool
-	trait          Trait
+	trait          kinds.Trait
 	fix            string
 }
 
 // lookup answers from the table, and remembers its answers.
 type lookup struct {
-	table  []Row
+	table  []kinds.Row
 	byKind map[string]*rules
 }
 
 // rules are the rows that apply to one kind of object.
 type rules struct {
-	rows     []Row
+	rows     []kinds.Row
 	verdicts map[attributeName]verdict
 	// narrowed has the rules without the rows whose When fails, keyed by those conditions.
 	narrowed map[string]*rules
@@ -32,18 +34,18 @@ type attributeName struct {
 }
 
 func newLookup() *lookup {
-	return &lookup{Table(), map[string]*rules{}}
+	return &lookup{kinds.Table(), map[string]*rules{}}
 }
 
-func newRules(rows []Row, without func(Row) bool) *rules {
+func newRules(rows []kinds.Row, without func(kinds.Row) bool) *rules {
 	return &rules{slices.DeleteFunc(slices.Clone(rows), without), map[attributeName]verdict{}, map[string]*rules{}}
 }
 
 func (l *lookup) rulesFor(kind string, content any) *rules {
 	all := l.byKind[kind]
 	if all == nil {
-		all = newRules(l.table, func(row Row) bool {
-			return !slices.ContainsFunc(strings.Fields(row.Kinds), func(pattern string) bool { return glob(pattern, kind) })
+		all = newRules(l.table, func(row kinds.Row) bool {
+			return !row.Covers(kind)
 		})
 		l.byKind[kind] = all
 	}
@@ -55,7 +57,7 @@ func (l *lookup) rulesFor(kind string, content any) *rules {
 	}
 	key := strings.Join(failed, " ")
 	if all.narrowed[key] == nil {
-		all.narrowed[key] = newRules(all.rows, func(row Row) bool { return slices.Contains(failed, row.When) })
+		all.narrowed[key] = newRules(all.rows, func(row kinds.Row) bool { return slices.Contains(failed, row.When) })
 	}
 	return all.narrowed[key]
 }
@@ -67,7 +69,7 @@ func holds(condition string, content any) bool {
 		content = unwrap(members[name], nil)
 	}
 	text, _ := content.(string)
-	return glob(pattern, text)
+	return kinds.Match(pattern, text)
 }
 
 func (r *rules) about(attribute attributeName) verdict {
@@ -89,29 +91,12 @@ func (r *rules) about(attribute attributeName) verdict {
 func (a attributeName) in(list string) bool {
 	for pattern := range strings.FieldsSeq(list) {
 		if parent, name, qualified := strings.Cut(pattern, "."); qualified {
-			if glob(parent, a.parent) && glob(name, a.name) {
+			if kinds.Match(parent, a.parent) && kinds.Match(name, a.name) {
 				return true
 			}
-		} else if a.isAttribute && glob(pattern, a.name) {
+		} else if a.isAttribute && kinds.Match(pattern, a.name) {
 			return true
 		}
-	}
-	return false
-}
-
-// glob matches text against a pattern in which * is any run of characters.
-// path.Match would give meaning to the brackets and slashes in addresses.
-func glob(pattern, text string) bool {
-	piece, pattern, more := strings.Cut(pattern, "*")
-	text, ok := strings.CutPrefix(text, piece)
-	if !more {
-		return ok && text == ""
-	}
-	for ok {
-		if piece, pattern, more = strings.Cut(pattern, "*"); !more {
-			return strings.HasSuffix(text, piece)
-		}
-		_, text, ok = strings.Cut(text, piece)
 	}
 	return false
 }

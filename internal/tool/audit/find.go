@@ -5,6 +5,9 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"terraform-provider-mayfly/internal/tool/kinds"
+	"terraform-provider-mayfly/internal/tool/statefile"
 )
 
 // reason says why a value is a finding.
@@ -38,16 +41,16 @@ type place struct{ address, deposed, attribute string }
 // sighting is one value at a place. A plan can have an old and a new one.
 type sighting struct {
 	leaf
-	object *object
+	object *statefile.Object
 	place  place
 	reason reason
 	shapes []string
 	match  match
 }
 
-func sight(o *object, l leaf, why reason) sighting {
+func sight(o *statefile.Object, l leaf, why reason) sighting {
 	l.path = slices.Clone(l.path)
-	return sighting{leaf: l, object: o, place: place{o.address, o.deposed, formatPath(l.path, nil)}, reason: why}
+	return sighting{leaf: l, object: o, place: place{o.Address, o.Deposed, formatPath(l.path, nil)}, reason: why}
 }
 
 // finder is the audit of one document.
@@ -62,7 +65,7 @@ type finder struct {
 }
 
 // find returns the findings in a document's objects, in the order of their addresses.
-func find(objects []*object) []*finding {
+func find(objects []*statefile.Object) []*finding {
 	f := &finder{newMatcher(), map[string]bool{}, map[string]bool{}, map[place]*finding{}, map[*finding]sighting{}}
 	secrets := f.findSecrets(objects)
 	for _, s := range secrets {
@@ -77,9 +80,9 @@ func find(objects []*object) []*finding {
 }
 
 // findSecrets returns what is secret by its mark, the table or its shape, likeliest origins first.
-func (f *finder) findSecrets(objects []*object) []sighting {
+func (f *finder) findSecrets(objects []*statefile.Object) []sighting {
 	var identifiers sync.Mutex
-	secrets := sweep(objects, shapesIn, func(o *object, l leaf, shapes []string) (s sighting, isSecret bool) {
+	secrets := sweep(objects, shapesIn, func(o *statefile.Object, l leaf, shapes []string) (s sighting, isSecret bool) {
 		why := declaredReason(l)
 		if why == "" && len(shapes) > 0 {
 			why = reasonShape
@@ -102,8 +105,8 @@ func (f *finder) findSecrets(objects []*object) []sighting {
 }
 
 // isIdentifier leaves out the random provider, whose IDs are the values that it makes.
-func isIdentifier(o *object, l leaf) bool {
-	return len(l.path) == 1 && (l.path[0].name == "id" || l.path[0].name == "arn") && !strings.HasPrefix(o.kind, "random_")
+func isIdentifier(o *statefile.Object, l leaf) bool {
+	return len(l.path) == 1 && (l.path[0].name == "id" || l.path[0].name == "arn") && !strings.HasPrefix(o.Kind, "random_")
 }
 
 // declaredReason returns the reason that a mark or the table gives, or "" if neither gives one.
@@ -115,7 +118,7 @@ func declaredReason(l leaf) reason {
 		return reasonSensitive
 	case !l.verdict.secret || !l.isString:
 		return ""
-	case l.verdict.trait == WriteOnly:
+	case l.verdict.trait == kinds.WriteOnly:
 		// These arguments take settings as well as secrets.
 		if how := likelihoodOf(l); isPublic(l.text) || how == unlikely || how == possible && !looksRandom(l.text) {
 			return ""
@@ -127,13 +130,13 @@ func declaredReason(l leaf) reason {
 // distance is how far downstream of a secret's source this kind of place tends to be.
 func (s sighting) distance() int {
 	switch {
-	case s.verdict.trait == Source && s.object.deposed == "":
+	case s.verdict.trait == kinds.Source && s.object.Deposed == "":
 		return 0
 	case s.reason == reasonShape:
 		return 5
-	case s.object.kind == kindVariable:
+	case s.object.Kind == statefile.KindVariable:
 		return 1
-	case strings.HasPrefix(s.object.kind, "data."):
+	case strings.HasPrefix(s.object.Kind, "data."):
 		return 2
 	case s.verdict.secret:
 		return 3
@@ -143,9 +146,9 @@ func (s sighting) distance() int {
 
 func likelihoodOf(l leaf) likelihood {
 	switch {
-	case l.verdict.trait == Source && l.isAttribute:
+	case l.verdict.trait == kinds.Source && l.isAttribute:
 		return certain
-	case l.verdict.trait == Doubtful || !l.isAttribute:
+	case l.verdict.trait == kinds.Doubtful || !l.isAttribute:
 		return possible.byName(l.label)
 	}
 	return likely.byName(l.label)
@@ -174,7 +177,7 @@ func (f *finder) follow(s sighting, origin *finding) {
 	}
 	// One secret marks the whole document that it is put in. There, only a part's name can make it likely.
 	parts := unlikely
-	if s.verdict.secret || s.object.layout == singleValue {
+	if s.verdict.secret || s.object.Layout == statefile.SingleValue {
 		parts = possible
 	}
 	values.add(s.text, likelihoodOf(s.leaf), parts, 0)
@@ -187,16 +190,16 @@ func (f *finder) link(s sighting, m match) {
 		return
 	}
 	found.reason, found.origin = reasonCopy, m.origin
-	if m.isDigest && s.object.deposed == "" {
+	if m.isDigest && s.object.Deposed == "" {
 		found.fix = fixDigest
 	}
 }
 
-func (f *finder) findCopies(objects []*object) {
+func (f *finder) findCopies(objects []*statefile.Object) {
 	if len(f.matcher.origins) == 0 {
 		return
 	}
-	copies := sweep(objects, f.matcher.search, func(o *object, l leaf, m match) (s sighting, isCopy bool) {
+	copies := sweep(objects, f.matcher.search, func(o *statefile.Object, l leaf, m match) (s sighting, isCopy bool) {
 		if isCopy = m.origin != nil && declaredReason(l) == ""; isCopy {
 			s = sight(o, l, reasonCopy)
 			s.match = m
@@ -230,7 +233,7 @@ func comparePlaces(a, b place) int {
 
 func wayOut(s sighting) string {
 	switch {
-	case s.object.deposed != "":
+	case s.object.Deposed != "":
 		return fixDeposed
 	case s.verdict.fix != "":
 		return s.verdict.fix
@@ -241,3 +244,12 @@ func wayOut(s sighting) string {
 	}
 	return fixNone
 }
+
+// The ways out that no row of the table has.
+const (
+	fixNone        = "none yet"
+	fixReference   = "none yet: pass the secret's name or ARN, not its value"
+	fixDigest      = "replace the digest with a sink's revision, or data mayfly_revision"
+	fixDeposed     = "apply, to destroy this deposed object"
+	fixInstanceKey = "key the instances by a name, not by a secret"
+)

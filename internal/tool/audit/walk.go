@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"terraform-provider-mayfly/internal/tool/statefile"
 )
 
 // step is one part of the path from an object to a value.
@@ -29,12 +31,12 @@ type position struct {
 	label string
 	// isAttribute is false for a map's entries and a list's elements.
 	isAttribute bool
-	marks       *marks
+	marks       *statefile.Marks
 	verdict     verdict
 }
 
 func (p position) isMarked() bool {
-	return p.marks != nil && p.marks.all
+	return p.marks.All()
 }
 
 // walker visits the leaves of one object.
@@ -44,32 +46,32 @@ type walker struct {
 }
 
 // walk visits each non-empty leaf of an object, in no fixed order.
-func walk(o *object, table *lookup, visit func(leaf)) {
-	content := decode(o.content)
-	if o.layout == expressions {
+func walk(o *statefile.Object, table *lookup, visit func(leaf)) {
+	content := statefile.Decode(o.Content)
+	if o.Layout == statefile.Expressions {
 		content = constantsOf(content)
 	}
-	w := walker{table.rulesFor(o.kind, content), visit}
-	root := position{path: make([]step, 0, 16), marks: o.marks}
+	w := walker{table.rulesFor(o.Kind, content), visit}
+	root := position{path: make([]step, 0, 16), marks: o.Marks}
 	members, isObject := content.(map[string]any)
 	switch {
-	case o.layout == singleValue || !isObject:
+	case o.Layout == statefile.SingleValue || !isObject:
 		at := w.member(root, "value", true)
-		at.marks, at.label = o.marks, o.address[strings.LastIndexByte(o.address, '.')+1:]
+		at.marks, at.label = o.Marks, o.Address[strings.LastIndexByte(o.Address, '.')+1:]
 		w.value(at, content)
-	case o.layout == flatAttributes:
+	case o.Layout == statefile.FlatAttributes:
 		w.flat(root, members)
 	default:
 		w.members(root, members, true)
 	}
 
-	for name, raw := range o.extras {
+	for name, raw := range o.Extras {
 		if raw != nil {
-			walker{&rules{}, visit}.value(position{path: []step{{name: name}}}, decode(raw))
+			walker{&rules{}, visit}.value(position{path: []step{{name: name}}}, statefile.Decode(raw))
 		}
 	}
-	if strings.Contains(o.address, `"`) {
-		for _, quoted := range patterns().quoted.FindAllString(o.address, -1) {
+	if strings.Contains(o.Address, `"`) {
+		for _, quoted := range patterns().quoted.FindAllString(o.Address, -1) {
 			visit(leaf{position: position{path: []step{{name: "(key)"}}}, text: unquoteKey(quoted), isString: true})
 		}
 	}
@@ -132,7 +134,7 @@ func (w walker) flat(root position, members map[string]any) {
 }
 
 func (p position) element(index string) position {
-	p.path, p.marks, p.isAttribute = append(p.path, step{index, true}), p.marks.at(index), false
+	p.path, p.marks, p.isAttribute = append(p.path, step{index, true}), p.marks.At(index), false
 	return p
 }
 
@@ -150,12 +152,12 @@ func (w walker) member(at position, name string, isAttribute bool) position {
 		found = at.verdict
 	}
 	found.fix = cmp.Or(found.fix, at.verdict.fix)
-	return position{append(at.path, step{name: name}), name, isAttribute, at.marks.at(name), found}
+	return position{append(at.path, step{name: name}), name, isAttribute, at.marks.At(name), found}
 }
 
 // unwrap removes the {"value", "type"} in which a state file keeps an attribute
 // of any type. The paths of marks go straight to the value.
-func unwrap(value any, m *marks) any {
+func unwrap(value any, m *statefile.Marks) any {
 	wrapper, _ := value.(map[string]any)
 	if len(wrapper) != 2 {
 		return value
@@ -165,7 +167,7 @@ func unwrap(value any, m *marks) any {
 	switch t := wrapper["type"].(type) {
 	case string:
 		// A real object can look like this too, and then its marks name its members.
-		isType = (t == "string" || t == "number" || t == "bool") && (m == nil || m.below == nil)
+		isType = (t == "string" || t == "number" || t == "bool") && !m.Partial()
 	case []any:
 		isType = len(t) > 1 && slices.Contains([]any{"object", "map", "list", "set", "tuple"}, t[0])
 	}

@@ -1,4 +1,4 @@
-package audit
+package statefile
 
 import (
 	"encoding/json"
@@ -39,7 +39,7 @@ type shownModule struct {
 		Address, Mode, Type     string
 		Index, Values, Identity json.RawMessage
 		Deposed                 string `json:"deposed_key"`
-		Marks                   *marks `json:"sensitive_values"`
+		Marks                   *Marks `json:"sensitive_values"`
 	} `json:"resources"`
 	Children []shownModule `json:"child_modules"`
 }
@@ -51,8 +51,8 @@ type resourceChange struct {
 
 type change struct {
 	Before, After, Importing json.RawMessage
-	BeforeMarks              *marks          `json:"before_sensitive"`
-	AfterMarks               *marks          `json:"after_sensitive"`
+	BeforeMarks              *Marks          `json:"before_sensitive"`
+	AfterMarks               *Marks          `json:"after_sensitive"`
 	GeneratedConfig          json.RawMessage `json:"generated_config"`
 }
 
@@ -81,7 +81,11 @@ type constant struct {
 	Value json.RawMessage `json:"constant_value"`
 }
 
-func (d *document) addShown(s shown) {
+func (d *Document) addShown(s shown) {
+	d.Form = ShownState
+	if s.PlannedValues != nil {
+		d.Form = ShownPlan
+	}
 	for _, values := range []*shownValues{s.Values, s.PriorState.Values, s.PlannedValues} {
 		if values != nil {
 			d.addOutputs(values.Outputs)
@@ -93,28 +97,28 @@ func (d *document) addShown(s shown) {
 		changes = append(changes, deferred.Change)
 	}
 	for _, c := range changes {
-		before := object{address: c.Address, kind: kindOf(c.Mode, c.Type), deposed: c.Deposed, content: c.Change.Before, marks: c.Change.BeforeMarks}
+		before := Object{Address: c.Address, Kind: kindOf(c.Mode, c.Type), Deposed: c.Deposed, Content: c.Change.Before, Marks: c.Change.BeforeMarks}
 		after := before
-		after.content, after.marks = c.Change.After, c.Change.AfterMarks
-		after.extras = map[string]json.RawMessage{"(import)": c.Change.Importing, "(generated)": c.Change.GeneratedConfig}
+		after.Content, after.Marks = c.Change.After, c.Change.AfterMarks
+		after.Extras = map[string]json.RawMessage{"(import)": c.Change.Importing, "(generated)": c.Change.GeneratedConfig}
 		d.addResource(&before)
 		d.addResource(&after)
 	}
 	for name, c := range s.OutputChanges {
-		d.addValue(kindOutput, "output."+name, c.Before, c.BeforeMarks)
-		d.addValue(kindOutput, "output."+name, c.After, c.AfterMarks)
+		d.addValue(KindOutput, "output."+name, c.Before, c.BeforeMarks)
+		d.addValue(KindOutput, "output."+name, c.After, c.AfterMarks)
 	}
 	for name, variable := range s.Variables {
-		d.addValue(kindVariable, "var."+name, variable.Value, markedIf(s.Configuration.Root.Variables[name].Sensitive))
+		d.addValue(KindVariable, "var."+name, variable.Value, markedIf(s.Configuration.Root.Variables[name].Sensitive))
 	}
 	for name, provider := range s.Configuration.Providers {
-		d.add(&object{address: "provider." + name, kind: kindProvider, content: provider.Expressions, layout: expressions})
+		d.add(&Object{Address: "provider." + name, Kind: KindProvider, Content: provider.Expressions, Layout: Expressions})
 	}
 	d.addConfiguration("", s.Configuration.Root)
-	d.addValue(kindChecks, kindChecks, s.Checks, nil)
+	d.addValue(KindChecks, KindChecks, s.Checks, nil)
 }
 
-func (d *document) addShownModule(module shownModule) {
+func (d *Document) addShownModule(module shownModule) {
 	for _, resource := range module.Resources {
 		// Early releases left the module or the instance key out of the address.
 		address := resource.Address
@@ -124,9 +128,9 @@ func (d *document) addShownModule(module shownModule) {
 		if !strings.HasSuffix(address, "]") {
 			address += indexOf(resource.Index)
 		}
-		d.addResource(&object{
-			address: address, kind: kindOf(resource.Mode, resource.Type), deposed: resource.Deposed,
-			content: resource.Values, marks: resource.Marks, extras: map[string]json.RawMessage{"(identity)": resource.Identity},
+		d.addResource(&Object{
+			Address: address, Kind: kindOf(resource.Mode, resource.Type), Deposed: resource.Deposed,
+			Content: resource.Values, Marks: resource.Marks, Extras: map[string]json.RawMessage{"(identity)": resource.Identity},
 		})
 	}
 	for _, child := range module.Children {
@@ -135,23 +139,23 @@ func (d *document) addShownModule(module shownModule) {
 }
 
 // addConfiguration adds the constants that a plan copies from the configuration.
-func (d *document) addConfiguration(path string, module configuredModule) {
+func (d *Document) addConfiguration(path string, module configuredModule) {
 	for _, resource := range module.Resources {
-		d.add(&object{
-			address: inModule(path, resource.Address), kind: kindOf(resource.Mode, resource.Type), content: resource.Expressions, layout: expressions,
-			extras: map[string]json.RawMessage{"(provisioner)": resource.Provisioners, "(for_each)": resource.ForEach},
+		d.add(&Object{
+			Address: inModule(path, resource.Address), Kind: kindOf(resource.Mode, resource.Type), Content: resource.Expressions, Layout: Expressions,
+			Extras: map[string]json.RawMessage{"(provisioner)": resource.Provisioners, "(for_each)": resource.ForEach},
 		})
 	}
 	for name, output := range module.Outputs {
-		d.addValue(kindOutput, inModule(path, "output."+name), output.Expression.Value, markedIf(output.Sensitive))
+		d.addValue(KindOutput, inModule(path, "output."+name), output.Expression.Value, markedIf(output.Sensitive))
 	}
 	for name, variable := range module.Variables {
-		d.addValue(kindVariable, inModule(path, "var."+name), variable.Default, markedIf(variable.Sensitive))
+		d.addValue(KindVariable, inModule(path, "var."+name), variable.Default, markedIf(variable.Sensitive))
 	}
 	for name, call := range module.Calls {
 		child := inModule(path, "module."+name)
 		for argument, expression := range call.Expressions {
-			d.addValue(kindVariable, child+".var."+argument, expression.Value, markedIf(call.Module.Variables[argument].Sensitive))
+			d.addValue(KindVariable, child+".var."+argument, expression.Value, markedIf(call.Module.Variables[argument].Sensitive))
 		}
 		d.addConfiguration(child, call.Module)
 	}

@@ -5,11 +5,13 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+
+	"terraform-provider-mayfly/internal/tool/statefile"
 )
 
 // sweep walks the objects on every core, and returns the sightings that inspect
 // makes, in no fixed order. It gives inspect the result of scan for the leaf's text.
-func sweep[T any](objects []*object, scan func(string) T, inspect func(*object, leaf, T) (sighting, bool)) []sighting {
+func sweep[T any](objects []*statefile.Object, scan func(string) T, inspect func(*statefile.Object, leaf, T) (sighting, bool)) []sighting {
 	var next atomic.Int64
 	var workers sync.WaitGroup
 	found := make([][]sighting, runtime.GOMAXPROCS(0))

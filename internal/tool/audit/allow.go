@@ -5,6 +5,9 @@ import (
 	"io"
 	"regexp"
 	"strings"
+
+	"terraform-provider-mayfly/internal/tool/kinds"
+	"terraform-provider-mayfly/internal/tool/statefile"
 )
 
 // allowList is the findings that a team has accepted.
@@ -23,18 +26,18 @@ func readAllowList(paths []string) (allowList, error) {
 	form := regexp.MustCompile(`^\s*(?:` + field + `(?:\s+` + field + `)?)?\s*(?:#.*)?$`)
 	var list allowList
 	for _, path := range paths {
-		text, err := readFile(path)
+		text, err := statefile.ReadText(path)
 		if err != nil {
-			return nil, fmt.Errorf("-allow %s: %w", describe(path), err)
+			return nil, fmt.Errorf("-allow %s: %w", statefile.Describe(path), err)
 		}
 		for i, line := range strings.Split(string(text), "\n") {
 			fields := form.FindStringSubmatch(line)
 			// A brace is the sign of a state that was passed as the allow file.
 			if fields == nil || strings.HasPrefix(fields[1], "{") {
-				return nil, fmt.Errorf(`-allow %s: line %d is not "address" or "address attribute"`, describe(path), i+1)
+				return nil, fmt.Errorf(`-allow %s: line %d is not "address" or "address attribute"`, statefile.Describe(path), i+1)
 			}
 			if fields[1] != "" {
-				list = append(list, &allowLine{file: describe(path), number: i + 1, address: fields[1], attribute: fields[2]})
+				list = append(list, &allowLine{file: statefile.Describe(path), number: i + 1, address: fields[1], attribute: fields[2]})
 			}
 		}
 	}
@@ -44,7 +47,7 @@ func readAllowList(paths []string) (allowList, error) {
 func (list allowList) apply(findings []*finding) {
 	for _, line := range list {
 		for _, f := range findings {
-			if glob(line.address, f.address) && line.covers(f.attribute) {
+			if kinds.Match(line.address, f.address) && line.covers(f.attribute) {
 				line.used, f.allowed = true, true
 			}
 		}
@@ -53,7 +56,7 @@ func (list allowList) apply(findings []*finding) {
 
 // covers accepts the line's attribute, and whatever is inside it.
 func (l *allowLine) covers(attribute string) bool {
-	return l.attribute == "" || glob(l.attribute, attribute) || glob(l.attribute+".*", attribute) || glob(l.attribute+"[*", attribute)
+	return l.attribute == "" || kinds.Match(l.attribute, attribute) || kinds.Match(l.attribute+".*", attribute) || kinds.Match(l.attribute+"[*", attribute)
 }
 
 // reportUnused gives line numbers only, since a line may spell out a key that is a secret.

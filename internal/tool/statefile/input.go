@@ -1,4 +1,4 @@
-package audit
+package statefile
 
 import (
 	"bytes"
@@ -15,9 +15,11 @@ import (
 )
 
 const (
-	standardInput = "-"
-	maxBytes      = 1 << 30
-	whatToRun     = `run "terraform state pull" or "terraform show -json", and audit what it prints`
+	// StandardInput is the path that stands for standard input.
+	StandardInput = "-"
+	// MaxBytes is the size of the largest file that is read.
+	MaxBytes  = 1 << 30
+	whatToRun = `run "terraform state pull" or "terraform show -json", and audit what it prints`
 )
 
 var (
@@ -25,10 +27,10 @@ var (
 	errNotState = errors.New("it is JSON, but not a state or a plan: " + whatToRun)
 )
 
-// describe names a file in a message. An argument that looks like a document
+// Describe names a file in a message. An argument that looks like a document
 // may be a state or a secret that was passed in place of its path.
-func describe(path string) string {
-	if path == standardInput {
+func Describe(path string) string {
+	if path == StandardInput {
 		return "standard input"
 	}
 	if _, err := os.Stat(path); err != nil && (len(path) > 255 || strings.ContainsAny(path, "\r\n\"{}=@")) {
@@ -37,8 +39,8 @@ func describe(path string) string {
 	return path
 }
 
-// readFile returns a file's text as UTF-8.
-func readFile(path string) ([]byte, error) {
+// ReadText returns a file's text as UTF-8.
+func ReadText(path string) ([]byte, error) {
 	file, err := os.Open(path) //nolint:gosec // The user names the file.
 	if err != nil {
 		return nil, withoutPath(err)
@@ -49,14 +51,14 @@ func readFile(path string) ([]byte, error) {
 
 func readText(input io.Reader) ([]byte, error) {
 	if file, ok := input.(*os.File); ok {
-		if info, err := file.Stat(); err == nil && info.Size() > maxBytes {
+		if info, err := file.Stat(); err == nil && info.Size() > MaxBytes {
 			return nil, errTooLarge
 		} else if err == nil && info.Mode()&fs.ModeCharDevice != 0 {
 			// A terminal would wait for typing, with no hint of why.
 			return nil, errors.New("nothing is piped in: name a state file, or " + whatToRun)
 		}
 	}
-	limited := &io.LimitedReader{R: input, N: maxBytes + 1}
+	limited := &io.LimitedReader{R: input, N: MaxBytes + 1}
 	text, err := io.ReadAll(transform.NewReader(limited, unicode.BOMOverride(transform.Nop)))
 	if limited.N == 0 {
 		return nil, errTooLarge
@@ -71,16 +73,17 @@ func withoutPath(err error) error {
 	return err
 }
 
-func readDocument(path string, stdin io.Reader) (*document, error) {
-	read := func() ([]byte, error) { return readFile(path) }
-	if path == standardInput {
+// Read reads the state or plan at a path, which may be StandardInput. Its errors do not name the path.
+func Read(path string, stdin io.Reader) (*Document, error) {
+	read := func() ([]byte, error) { return ReadText(path) }
+	if path == StandardInput {
 		read = func() ([]byte, error) { return readText(stdin) }
 	}
 	text, err := read()
 	if err != nil {
 		return nil, err
 	}
-	return parseDocument(text)
+	return Parse(text)
 }
 
 // envelope has the top-level members of every kind of file that people pass.
@@ -93,7 +96,8 @@ type envelope struct {
 	EncryptedData json.RawMessage `json:"encrypted_data"`
 }
 
-func parseDocument(text []byte) (*document, error) {
+// Parse reads a state or a plan from its text.
+func Parse(text []byte) (*Document, error) {
 	switch {
 	case len(bytes.TrimSpace(text)) == 0:
 		return nil, errors.New(`it is empty, as after a failed "state pull": run "terraform state pull" alone, in an initialised folder, to see why`)
@@ -107,7 +111,7 @@ func parseDocument(text []byte) (*document, error) {
 		return nil, explainJSON(err, text)
 	}
 
-	d := &document{resources: map[string]bool{}}
+	d := &Document{resources: map[string]bool{}}
 	switch {
 	case file.EncryptedData != nil:
 		return nil, errors.New(`it is encrypted by OpenTofu: in its configuration's folder, run "tofu show -json" (for a plan, "tofu show -json FILE"), and audit what it prints`)

@@ -11,6 +11,8 @@ import (
 	"flag"
 	"fmt"
 	"io"
+
+	"terraform-provider-mayfly/internal/tool/statefile"
 )
 
 // Command is the argument that makes the provider's binary run an audit.
@@ -75,11 +77,11 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) (int, error) 
 	// Nothing is printed until every file is read, so that no part of a failed run reads as a result.
 	var results report
 	for _, path := range options.files {
-		input, err := readDocument(path, stdin)
+		input, err := statefile.Read(path, stdin)
 		if err != nil {
-			return CouldNotTell, fmt.Errorf("%s: %w", describe(path), err)
+			return CouldNotTell, fmt.Errorf("%s: %w", statefile.Describe(path), err)
 		}
-		results = append(results, result{file: describe(path), findings: find(input.objects), resources: len(input.resources)})
+		results = append(results, result{file: statefile.Describe(path), findings: find(input.Objects), resources: input.Resources()})
 	}
 	for _, result := range results {
 		allowed.apply(result.findings)
@@ -125,7 +127,7 @@ func parseOptions(args []string) (options, error) {
 		o.files = append(o.files, flags.Arg(0))
 	}
 	if len(o.files) == 0 {
-		o.files = []string{standardInput}
+		o.files = []string{statefile.StandardInput}
 	}
 	return o, nil
 }
