@@ -30,8 +30,11 @@ func (f *Factory) runAttempt(ctx context.Context, in middleware.FinalizeInput, n
 	}
 	op.attempts++
 	op.reply = reply{}
-	started := time.Now()
+	started, sendable := time.Now(), ctx.Err() == nil
 	out, metadata, err := next.HandleFinalize(ctx, in)
+	if err != nil && sendable && op.writes() && call.InDoubt(op.reply.status, err) {
+		op.inDoubt = true
+	}
 	if request, ok := in.Request.(*smithyhttp.Request); ok {
 		_, signature, _ := strings.Cut(request.Header.Get("Authorization"), "Signature=")
 		ctx = redact.With(ctx, signature, request.Header.Get("X-Amz-Security-Token"))
@@ -43,7 +46,7 @@ func (f *Factory) runAttempt(ctx context.Context, in middleware.FinalizeInput, n
 	if err == nil || ctx.Err() != nil {
 		return out, metadata, err
 	}
-	if isThrottle(codeOf(err)) {
+	if IsThrottle(codeOf(err)) {
 		f.pacer.throttled(op)
 	}
 	op.last = explain(ctx, op, err)

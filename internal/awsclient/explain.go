@@ -83,6 +83,21 @@ var meanings = map[string]meaning{
 	"HierarchyTypeMismatchException":                 {fix: "SSM will not change this parameter's type in place: apply with -replace."},
 }
 
+func (m meaning) failure() *fault.Error {
+	return &fault.Error{Kind: m.kind, Cause: m.cause, Fix: m.fix}
+}
+
+// Absent is the failure for an object that a reply shows not to exist.
+func Absent() *fault.Error { return absent.failure() }
+
+// BeingDeleted is the failure for a secret that a reply shows to be scheduled for deletion.
+func BeingDeleted() *fault.Error { return beingDeleted.failure() }
+
+// LacksVersion reports whether the object exists, and only the version that was asked for does not.
+func LacksVersion(failure *fault.Error) bool {
+	return strings.HasPrefix(failure.Cause, noSuchVersion.cause)
+}
+
 // explain turns one attempt's error into a fault.
 func explain(ctx context.Context, op *operation, err error) *fault.Error {
 	sent := op.inputJSON()
@@ -93,9 +108,9 @@ func explain(ctx context.Context, op *operation, err error) *fault.Error {
 	case noReply:
 		failure = fault.Network(err)
 	case answered:
-		failure = explainAnswer(ctx, op.action, op.reply.status, answer.ErrorCode(), answer.ErrorMessage())
+		failure = ExplainAnswer(ctx, op.action, op.reply.status, answer.ErrorCode(), answer.ErrorMessage())
 	case op.reply.status >= http.StatusMultipleChoices:
-		failure = explainAnswer(ctx, op.action, op.reply.status, "", "")
+		failure = ExplainAnswer(ctx, op.action, op.reply.status, "", "")
 	default:
 		failure = fault.Malformed()
 	}
@@ -115,8 +130,8 @@ func mayBeMisnamed(failure *fault.Error) bool {
 	return failure.Kind == fault.Denied || strings.HasPrefix(failure.Cause, absent.cause)
 }
 
-// explainAnswer also serves for one secret's error inside a batch, which has no status.
-func explainAnswer(ctx context.Context, action string, status int, code, message string) *fault.Error {
+// ExplainAnswer turns AWS's error code into a fault. It also serves for one secret's error inside a batch, which has no status.
+func ExplainAnswer(ctx context.Context, action string, status int, code, message string) *fault.Error {
 	m := meaningOf(action, status, code, message)
 	said := fmt.Sprintf("HTTP %d", status)
 	if code != "" {
@@ -150,7 +165,7 @@ func meaningOf(action string, status int, code, message string) meaning {
 		return denied(action)
 	case status == http.StatusProxyAuthRequired:
 		return meaning{fix: fault.ProxySignIn}
-	case isThrottle(code) || status == http.StatusTooManyRequests:
+	case IsThrottle(code) || status == http.StatusTooManyRequests:
 		return meaning{cause: "The call was throttled.", fix: slowDown}
 	case status >= http.StatusInternalServerError:
 		return meaning{cause: "The service failed.", fix: "Try again, and check the service's health in this region."}

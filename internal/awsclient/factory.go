@@ -3,6 +3,7 @@ package awsclient
 import (
 	"cmp"
 	"context"
+	"reflect"
 	"slices"
 	"sync"
 	"time"
@@ -19,7 +20,7 @@ type Factory struct {
 	settings Settings
 	policy   call.Policy
 	pacer    pacer
-	writes   writeLog
+	shared   sync.Map // by type
 
 	mu         sync.Mutex
 	configs    map[string]aws.Config // by the region used where none is configured
@@ -32,9 +33,17 @@ type Client struct {
 	// errors already handled.
 	Config aws.Config
 
-	// target is what the client was asked for, with its region filled in.
-	target Target
-	writes *writeLog
+	// Target is what the client was asked for, with its region filled in.
+	Target Target
+
+	shared *sync.Map
+}
+
+// Shared returns the one T that all clients of c's factory have in common. It starts as the zero value.
+func Shared[T any](c *Client) *T {
+	stored, _ := c.shared.LoadOrStore(reflect.TypeFor[T](), new(T))
+	shared, _ := stored.(*T)
+	return shared
 }
 
 // NewFactory reads no file and makes no call.
@@ -70,7 +79,7 @@ func (f *Factory) Client(ctx context.Context, target Target) (*Client, error) {
 	config.Credentials = f.identity(config, target.RoleARN)
 	config.Region = cmp.Or(target.Region, config.Region)
 	config.APIOptions = append(slices.Clip(config.APIOptions), inAccount(f.accountOf(target)))
-	return &Client{Config: config, target: Target{config.Region, target.RoleARN}, writes: &f.writes}, nil
+	return &Client{Config: config, Target: Target{config.Region, target.RoleARN}, shared: &f.shared}, nil
 }
 
 // accountOf returns the account of the last role that the target assumes, or ""

@@ -67,10 +67,10 @@ func assume(config aws.Config, caller aws.CredentialsProvider, role Role) aws.Cr
 	return stscreds.NewAssumeRoleProvider(sts.NewFromConfig(config), role.RoleARN, func(o *stscreds.AssumeRoleOptions) {
 		o.RoleSessionName = cmp.Or(role.Name, defaultSessionName)
 		o.Duration = cmp.Or(role.Duration, defaultSessionDuration)
-		o.Policy = optional(role.Policy)
+		o.Policy = Optional(role.Policy)
 		o.PolicyARNs = policies(role.PolicyARNs)
-		o.ExternalID = optional(role.ExternalID)
-		o.SourceIdentity = optional(role.SourceIdentity)
+		o.ExternalID = Optional(role.ExternalID)
+		o.SourceIdentity = Optional(role.SourceIdentity)
 		o.Tags = STSTags(role.Tags)
 		o.TransitiveTagKeys = role.TransitiveTagKeys
 	})
@@ -85,7 +85,7 @@ func assumeWithWebIdentity(config aws.Config, web WebIdentity) aws.CredentialsPr
 	return stscreds.NewWebIdentityRoleProvider(sts.NewFromConfig(config), web.RoleARN, token, func(o *stscreds.WebIdentityRoleOptions) {
 		o.RoleSessionName = cmp.Or(web.Name, defaultSessionName)
 		o.Duration = cmp.Or(web.Duration, defaultSessionDuration)
-		o.Policy = optional(web.Policy)
+		o.Policy = Optional(web.Policy)
 		o.PolicyARNs = policies(web.PolicyARNs)
 	})
 }
@@ -153,7 +153,8 @@ func policies(arns []string) []types.PolicyDescriptorType {
 	return list
 }
 
-func optional(text string) *string {
+// Optional returns nil for "", which the SDK then leaves out of the request.
+func Optional(text string) *string {
 	if text == "" {
 		return nil
 	}

@@ -37,6 +37,9 @@ func (v verdict) ErrorCode() string    { return v.code }
 func (v verdict) Unwrap() error        { return v.error }
 
 func judge(ctx context.Context, op *operation, err error) verdict {
+	if op.inDoubt && call.IsAtMostOnce(ctx) {
+		return verdict{error: op.last}
+	}
 	v := verdict{error: op.last, retry: worthRetrying(ctx, op, err)}
 	if op.attempts <= sdkJudgedAttempts {
 		v.code = codeOf(err)
@@ -71,10 +74,11 @@ func worthRetrying(ctx context.Context, op *operation, err error) bool {
 		return call.IsAfterWrites(ctx) && op.attempts < newRoleAttempts
 	}
 	_, slow := retry.DefaultRetryableErrorCodes[code]
-	return call.MayPass(op.reply.status) || slow || isThrottle(code) || code == "TooManyUpdates" || code == "IDPCommunicationError"
+	return call.MayPass(op.reply.status) || slow || IsThrottle(code) || code == "TooManyUpdates" || code == "IDPCommunicationError"
 }
 
-func isThrottle(code string) bool {
+// IsThrottle reports whether an error code asks the caller to slow down.
+func IsThrottle(code string) bool {
 	_, throttle := retry.DefaultThrottleErrorCodes[code]
 	// The SDK counts this one as a throttle, but here it is a full quota.
 	return throttle && code != "LimitExceededException"

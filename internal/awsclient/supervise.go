@@ -4,6 +4,8 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"slices"
+	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	awsmiddleware "github.com/aws/aws-sdk-go-v2/aws/middleware"
@@ -24,6 +26,7 @@ type operation struct {
 	maxReply int64
 	input    any // the SDK's input struct; it holds secrets
 	attempts int
+	inDoubt  bool         // whether any attempt may have changed something
 	reply    reply        // of the attempt under way
 	last     *fault.Error // of the latest finished attempt
 }
@@ -41,6 +44,13 @@ type (
 func operationIn(ctx context.Context) *operation {
 	op, _ := middleware.GetStackValue(ctx, operationKey{}).(*operation)
 	return op
+}
+
+// writes reports whether the operation changes something in AWS.
+func (op *operation) writes() bool {
+	_, name, _ := strings.Cut(op.action, ":")
+	verbs := []string{"Add", "Create", "Delete", "Put", "Remove", "Update"}
+	return slices.ContainsFunc(verbs, func(verb string) bool { return strings.HasPrefix(name, verb) })
 }
 
 // inputJSON lets an error be explained, and cleaned, by what was sent.
@@ -92,19 +102,22 @@ func (f *Factory) runOperation(ctx context.Context, in middleware.InitializeInpu
 	defer cancel()
 
 	out, metadata, err := next.HandleInitialize(ctx, in)
-	switch failure, explained := errors.AsType[*fault.Error](err); {
+	failure, explained := errors.AsType[*fault.Error](err)
+	switch {
 	case err == nil && !lacksCredentials(out):
 		return out, metadata, nil
 	case err == nil:
-		err = call.Fail(ctx, op.region, fault.Malformed())
+		failure = fault.Malformed()
 	case explained:
-		err = call.Fail(ctx, op.region, failure)
 	case ctx.Err() != nil:
-		err = call.Fail(ctx, op.region, fault.Ended(ctx, timeout, op.last))
+		failure = fault.Ended(ctx, timeout, op.last)
 	default:
-		err = call.Fail(ctx, op.region, unsendable(redact.WithLabelsIn(ctx, op.inputJSON()), err))
+		failure = unsendable(redact.WithLabelsIn(ctx, op.inputJSON()), err)
 	}
-	return out, metadata, err
+	if op.inDoubt {
+		failure = fault.Unconfirmed(failure)
+	}
+	return out, metadata, call.Fail(ctx, op.region, failure)
 }
 
 // lacksCredentials catches an STS reply that the SDK would dereference blindly.

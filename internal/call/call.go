@@ -24,7 +24,7 @@ type Policy struct {
 	Timeout time.Duration
 	Log     func(context.Context, Attempt)
 	Dial    Dialer // nil for the system's
-	// Interrupt, if set, ends every call once it is done.
+	// Interrupt, if set, ends every call once it is done, except those that are Uninterrupted.
 	Interrupt context.Context //nolint:containedctx // It spans calls: it is the life of the process.
 }
 
@@ -41,9 +41,10 @@ type Attempt struct {
 }
 
 type (
-	taskKey        struct{}
-	timeoutKey     struct{}
-	afterWritesKey struct{}
+	taskKey          struct{}
+	timeoutKey       struct{}
+	afterWritesKey   struct{}
+	uninterruptedKey struct{}
 )
 
 // For names the task that calls under ctx serve, for errors and logs:
@@ -103,6 +104,13 @@ func WithTimeout(ctx context.Context, timeout time.Duration) context.Context {
 	return context.WithValue(ctx, timeoutKey{}, timeout)
 }
 
+// Uninterrupted lets the calls under ctx outlast an interrupt and the end of ctx.
+// It is for steps that must not stop half-way, such as issuing a credential and
+// storing it. Each call still ends at its own timeout.
+func Uninterrupted(ctx context.Context) context.Context {
+	return context.WithValue(context.WithoutCancel(ctx), uninterruptedKey{}, true)
+}
+
 // Bound returns the context of one call, and the timeout that it has.
 func (p Policy) Bound(ctx context.Context) (context.Context, time.Duration, context.CancelFunc) {
 	timeout, overridden := ctx.Value(timeoutKey{}).(time.Duration)
@@ -110,7 +118,7 @@ func (p Policy) Bound(ctx context.Context) (context.Context, time.Duration, cont
 		timeout = p.Timeout
 	}
 	ctx, cancel := context.WithTimeout(ctx, timeout)
-	if p.Interrupt == nil {
+	if p.Interrupt == nil || ctx.Value(uninterruptedKey{}) != nil {
 		return ctx, timeout, cancel
 	}
 	unwatch := context.AfterFunc(p.Interrupt, cancel)

@@ -8,7 +8,6 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"golang.org/x/sync/singleflight"
 
 	"terraform-provider-mayfly/internal/awsclient"
@@ -144,12 +143,4 @@ func (c *Clients) kubeSettings(ctx context.Context) (kube.Settings, error) {
 	settings.Host, settings.CACertificate = cluster.Host, string(cluster.CACertificate)
 	settings.TokenSource = eksauth.Renewing(client, cluster.TokenID)
 	return settings, err
-}
-
-// Report adds err, if there is one, to the diagnostics.
-func Report(diags *diag.Diagnostics, err error) {
-	if err != nil {
-		failure := fault.From(err)
-		diags.AddError(failure.Summary(), failure.Detail())
-	}
 }

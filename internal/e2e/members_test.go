@@ -14,6 +14,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/secretsmanager"
 
 	"terraform-provider-mayfly/internal/awsclient"
+	"terraform-provider-mayfly/internal/awsclient/secrets"
 	"terraform-provider-mayfly/internal/call"
 	"terraform-provider-mayfly/internal/fault"
 	"terraform-provider-mayfly/internal/sandbox"
@@ -25,8 +26,13 @@ const (
 	moveLabel = "secretsmanager:UpdateSecretVersionStage"
 )
 
-// newProcess returns a client that shares nothing with any other, as in another run.
-func (w *world) newProcess() *awsclient.Client {
+// newProcess is newClient for Secrets Manager.
+func (w *world) newProcess() *secrets.Client {
+	return secrets.New(w.newClient())
+}
+
+// newClient returns a client that shares nothing with any other, as in another run.
+func (w *world) newClient() *awsclient.Client {
 	return must(awsclient.NewFactory(awsclient.Settings{
 		Region: sandbox.Region, AccessKey: w.Admin.AccessKey, SecretKey: w.Admin.SecretKey, MaxRetries: new(int64(2)),
 		Endpoints: data{"secretsmanager": w.AWSURL, "ssm": w.AWSURL},
@@ -52,8 +58,8 @@ func (w *world) sharedLabels() map[string][]string {
 	return must(w.secretsManager().DescribeSecret(w.Context(), &secretsmanager.DescribeSecretInput{SecretId: new("shared")})).VersionIdsToStages
 }
 
-func (w *world) setMember(client *awsclient.Client, arn, key, value string) (string, error) {
-	return client.EditMembers(w.Context(), arn, func(awsclient.Members) (map[string]*string, error) {
+func (w *world) setMember(client *secrets.Client, arn, key, value string) (string, error) {
+	return client.EditMembers(w.Context(), arn, func(secrets.Members) (map[string]*string, error) {
 		return map[string]*string{key: &value}, nil
 	})
 }
@@ -114,7 +120,7 @@ func TestEditsThatShareAWriteSeeEachOtherAndFailAlone(t *testing.T) {
 	results := make([]error, 3)
 	for i, value := range []string{"a", "b"} {
 		writers.Go(func() {
-			_, results[i] = client.EditMembers(w.Context(), arn, func(current awsclient.Members) (map[string]*string, error) {
+			_, results[i] = client.EditMembers(w.Context(), arn, func(current secrets.Members) (map[string]*string, error) {
 				changes := map[string]*string{"key": &value, value: &value}
 				if current.Values["key"] != "" {
 					return changes, taken
@@ -140,7 +146,7 @@ func TestNoChangeAndRefusalDoNotRestOnALaggingRead(t *testing.T) {
 	equal(w, "members", w.sharedMembers(), data{"key": "old"})
 
 	w.AWSTap.Forget()
-	equal(w, "version", must(w.newProcess().EditMembers(w.Context(), arn, func(current awsclient.Members) (map[string]*string, error) {
+	equal(w, "version", must(w.newProcess().EditMembers(w.Context(), arn, func(current secrets.Members) (map[string]*string, error) {
 		if current.Values["key"] != "old" {
 			return nil, errors.New("refused on a lagging read")
 		}
@@ -161,7 +167,7 @@ func TestWriteWhoseReplyIsLostIsRecognised(t *testing.T) {
 			w := alone(t)
 			arn, edits := w.sharedSecret(c.start), 0
 			w.AWSTap.Inject(c.operation, c.times, tap.Unheard(tap.Reset))
-			version := must(w.newProcess().EditMembers(w.Context(), arn, func(awsclient.Members) (map[string]*string, error) {
+			version := must(w.newProcess().EditMembers(w.Context(), arn, func(secrets.Members) (map[string]*string, error) {
 				edits++
 				return map[string]*string{"key": new("value")}, nil
 			}))
@@ -184,7 +190,7 @@ func TestFailedWritesSayWhetherTheyMayHaveLandedAndLeaveOneLabel(t *testing.T) {
 	w.AWSTap.Inject(moveLabel, tap.Always, tap.Crash)
 	_, err := w.setMember(client, arn, "key", w.marker())
 	w.refusal(err).has("The write may have landed.")
-	equal(w, "MayHaveLanded", awsclient.MayHaveLanded(err), true)
+	equal(w, "MayHaveLanded", fault.MayHaveLanded(err), true)
 
 	w.AWSTap.Inject(putValue, 1, tap.Echo)
 	_, err = w.setMember(client, arn, "key", w.marker())

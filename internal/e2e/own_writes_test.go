@@ -11,7 +11,9 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/service/secretsmanager"
 
-	"terraform-provider-mayfly/internal/awsclient"
+	"terraform-provider-mayfly/internal/awsclient/parameters"
+	"terraform-provider-mayfly/internal/awsclient/secrets"
+	"terraform-provider-mayfly/internal/awsclient/stored"
 	"terraform-provider-mayfly/internal/sandbox/tap"
 )
 
@@ -34,17 +36,17 @@ func (w *world) currentVersion() string {
 func TestRunReadsItsOwnWritesOfASecretAndFollowsOthers(t *testing.T) {
 	t.Parallel()
 	// Each gives the value, or the version's ID if it reads no value.
-	reads := map[string]func(*world, *awsclient.Client) string{
-		"single": func(w *world, c *awsclient.Client) string {
+	reads := map[string]func(*world, *secrets.Client) string{
+		"single": func(w *world, c *secrets.Client) string {
 			return string(must(c.GetSecret(w.Context(), "shared", "", "")).Bytes)
 		},
-		"bulk": func(w *world, c *awsclient.Client) string {
+		"bulk": func(w *world, c *secrets.Client) string {
 			return string(must(c.GetSecrets(w.Context(), []string{"shared"})).Values["shared"].Bytes)
 		},
-		"description": func(w *world, c *awsclient.Client) string {
+		"description": func(w *world, c *secrets.Client) string {
 			return must(c.DescribeSecret(w.Context(), "shared")).CurrentID
 		},
-		"revision": func(w *world, c *awsclient.Client) string {
+		"revision": func(w *world, c *secrets.Client) string {
 			return must(c.SecretRevision(w.Context(), "shared")).Current.ID
 		},
 	}
@@ -59,7 +61,7 @@ func TestRunReadsItsOwnWritesOfASecretAndFollowsOthers(t *testing.T) {
 				}
 			}
 			check("at first")
-			put := must(client.PutSecret(w.Context(), arn, awsclient.SecretValue{Bytes: []byte(`{"a":"1"}`)}))
+			put := must(client.PutSecret(w.Context(), arn, stored.Value{Bytes: []byte(`{"a":"1"}`)}))
 			check("after a put")
 			edited := must(w.setMember(client, arn, "a", "2"))
 			check("after an edit")
@@ -76,18 +78,18 @@ func TestRunReadsItsOwnWritesOfASecretAndFollowsOthers(t *testing.T) {
 func TestRunReadsItsOwnWritesOfAParameterAndFollowsOthers(t *testing.T) {
 	t.Parallel()
 	// Each gives the value, which is also the number of its version.
-	reads := map[string]func(*world, *awsclient.Client) string{
-		"single": func(w *world, c *awsclient.Client) string {
+	reads := map[string]func(*world, *parameters.Client) string{
+		"single": func(w *world, c *parameters.Client) string {
 			parameter, _ := c.GetParameter(w.Context(), "/app/it", true)
 			return parameter.Value
 		},
-		"bulk": func(w *world, c *awsclient.Client) string {
+		"bulk": func(w *world, c *parameters.Client) string {
 			return string(must(c.GetParameters(w.Context(), []string{"/app/it"})).Values["/app/it"].Bytes)
 		},
-		"path": func(w *world, c *awsclient.Client) string {
+		"path": func(w *world, c *parameters.Client) string {
 			return string(must(c.GetParametersByPath(w.Context(), "/app", false)).Values["it"].Bytes)
 		},
-		"revision": func(w *world, c *awsclient.Client) string {
+		"revision": func(w *world, c *parameters.Client) string {
 			if revision, err := c.ParameterRevision(w.Context(), "/app/it"); err == nil {
 				return revision.Current.ID
 			}
@@ -97,9 +99,9 @@ func TestRunReadsItsOwnWritesOfAParameterAndFollowsOthers(t *testing.T) {
 	for name, read := range reads {
 		t.Run(name, func(t *testing.T) {
 			w := alone(t)
-			client := w.newProcess()
+			client := parameters.New(w.newClient())
 			write := func(value string) {
-				must(client.OverwriteParameter(w.Context(), "/app/it", value, awsclient.ParameterSettings{Type: "SecureString"}))
+				must(client.OverwriteParameter(w.Context(), "/app/it", value, parameters.Settings{Type: "SecureString"}))
 			}
 			w.Account.Lag("ssm:DeleteParameter", "ssm:DescribeParameters")
 			equal(w, "at first", read(w, client), "")

@@ -28,6 +28,8 @@ type Error struct {
 	Place string // a region or a cluster; empty for local work
 	Cause string
 	Fix   string
+
+	unconfirmed bool // see MayHaveLanded
 }
 
 // Summary names the object and the place.
@@ -40,7 +42,11 @@ func (e *Error) Summary() string {
 
 // Detail gives the cause and the fix.
 func (e *Error) Detail() string {
-	return strings.TrimSpace(e.Cause + "\n\n" + e.Fix)
+	cause := e.Cause
+	if e.unconfirmed {
+		cause += " The write may have landed all the same."
+	}
+	return strings.TrimSpace(cause + "\n\n" + e.Fix)
 }
 
 func (e *Error) Error() string {
@@ -75,6 +81,28 @@ func Is(err error, kind Kind) bool {
 func HasCode(err error, code string) bool {
 	found, ok := errors.AsType[*Error](err)
 	return ok && found.Code == code
+}
+
+// MayHaveLanded reports whether err is the failure of a write that may have
+// taken effect. The AWS and Kubernetes transports decide that, over all of a
+// request's attempts. Any other failed request is known to have changed nothing.
+func MayHaveLanded(err error) bool {
+	found, ok := errors.AsType[*Error](err)
+	return ok && found.unconfirmed
+}
+
+// Unconfirmed returns err as the failure of a write that may have taken effect.
+func Unconfirmed(err error) *Error {
+	failure := From(err)
+	failure.unconfirmed = true
+	return failure
+}
+
+// Settled undoes Unconfirmed, for a caller that has found out what became of the write.
+func Settled(err error) *Error {
+	failure := From(err)
+	failure.unconfirmed = false
+	return failure
 }
 
 // Malformed describes a reply that cannot be used. It quotes none of the

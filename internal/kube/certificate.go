@@ -174,11 +174,8 @@ func (s *signing) pending() *fault.Error {
 
 // cleanUp deletes our request, if there is one, even after an interrupt.
 func (s *signing) cleanUp(ctx context.Context, limit time.Duration) error {
-	ctx, cancel := context.WithTimeout(call.WithTimeout(context.WithoutCancel(ctx), limit), limit)
+	ctx, cancel := context.WithTimeout(call.WithTimeout(call.Uninterrupted(ctx), limit), limit)
 	defer cancel()
-	uninterrupted := *s.client
-	uninterrupted.policy.Interrupt = nil
-	s.client = &uninterrupted
 
 	if s.live == nil {
 		// A create that seemed to fail may have been carried out.

@@ -31,24 +31,28 @@ func TokenSizeAdvice(token string) string {
 		"To shorten it, give the role session fewer tags, or a shorter `policy`."
 }
 
-func explainNoReply(ctx context.Context, err error, attempt int) *call.Setback {
+// explainUnsent describes a request that had no usable credentials, and so was never sent. It is nil for any other.
+func explainUnsent(ctx context.Context, err error) *fault.Error {
+	if err == nil {
+		return nil
+	}
 	if _, fromTokenSource := errors.AsType[*fault.Error](err); fromTokenSource {
-		return &call.Setback{Failure: fault.Beneath(err)}
+		return fault.Beneath(err)
 	}
 	if _, cause, fromPlugin := strings.Cut(err.Error(), "getting credentials: "); fromPlugin {
 		// Only client-go's "exec:" errors are free of the plugin's output.
 		if !strings.HasPrefix(cause, "exec: ") {
 			cause = "its output is not an ExecCredential of the configured API version"
 		}
-		return &call.Setback{Failure: &fault.Error{
+		return &fault.Error{
 			Cause: "The exec credential plugin failed: " + redact.Clean(ctx, cause) + ".",
 			Fix:   "Run the plugin's command by hand, or set TF_LOG=DEBUG to see what it wrote to standard error.",
-		}}
+		}
 	}
 	if strings.Contains(err.Error(), "invalid header field value") {
-		return &call.Setback{Failure: &fault.Error{Cause: "The token holds a line break or another character that HTTP forbids.", Fix: checkBlock}}
+		return &fault.Error{Cause: "The token holds a line break or another character that HTTP forbids.", Fix: checkBlock}
 	}
-	return &call.Setback{Failure: fault.Network(err), Retry: call.WorthResending(err, attempt)}
+	return nil
 }
 
 func explainReply(ctx context.Context, r request, got reply) *fault.Error {

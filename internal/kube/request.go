@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"terraform-provider-mayfly/internal/call"
+	"terraform-provider-mayfly/internal/fault"
 	"terraform-provider-mayfly/internal/redact"
 )
 
@@ -52,11 +53,16 @@ func toJSON[T any](body T) []byte {
 func (c *Client) do(ctx context.Context, r request) ([]byte, error) {
 	var body []byte
 	ctx = redact.WithLabels(ctx, c.labels...)
-	mayRenew := c.renews
+	mayRenew, inDoubt := c.renews, false
 	failure := c.policy.Retry(ctx, func(ctx context.Context, number int) *call.Setback {
+		sendable := ctx.Err() == nil
 		got, err := c.attempt(ctx, r, number)
+		if failure := explainUnsent(ctx, err); failure != nil {
+			return &call.Setback{Failure: failure}
+		}
+		inDoubt = inDoubt || (sendable && r.writes() && call.InDoubt(got.status, err))
 		if err != nil {
-			return explainNoReply(ctx, err, number)
+			return &call.Setback{Failure: fault.Network(err), Retry: call.WorthResending(err, number)}
 		}
 		if got.status < http.StatusMultipleChoices {
 			body = got.body
@@ -73,10 +79,13 @@ func (c *Client) do(ctx context.Context, r request) ([]byte, error) {
 		}
 		return setback
 	})
-	if failure != nil {
-		return nil, c.Fail(ctx, failure)
+	switch {
+	case failure == nil:
+		return body, nil
+	case inDoubt:
+		failure = fault.Unconfirmed(failure)
 	}
-	return body, nil
+	return nil, c.Fail(ctx, failure)
 }
 
 func (c *Client) attempt(ctx context.Context, r request, number int) (got reply, err error) {
@@ -132,6 +141,19 @@ func (c *Client) send(ctx context.Context, r request) (reply, error) {
 	body, err := call.Buffer(in, maxReply)
 	_, token, _ := strings.Cut(in.Request.Header.Get("Authorization"), " ")
 	return reply{in.StatusCode, in.Header, body, token}, err
+}
+
+// writes reports whether the request changes an object. Asking for a token does not.
+func (r request) writes() bool {
+	return r.verb != "get" && r.subresource != "token"
+}
+
+// malformed is the failure of a request whose successful reply is of no use.
+func (c *Client) malformed(ctx context.Context, r request) error {
+	if r.writes() {
+		return c.Fail(ctx, fault.Unconfirmed(fault.Malformed()))
+	}
+	return c.Fail(ctx, fault.Malformed())
 }
 
 func (r request) rbacResource() string {

@@ -75,7 +75,7 @@ func (c *Client) DeleteSecret(ctx context.Context, live *Secret) error {
 	}
 	var answer metav1.TypeMeta
 	if json.Unmarshal(body, &answer) != nil || answer.Kind == "" {
-		return c.Fail(ctx, fault.Malformed())
+		return c.Fail(ctx, fault.Unconfirmed(fault.Malformed()))
 	}
 	return nil
 }
@@ -87,7 +87,7 @@ func (c *Client) secretFrom(ctx context.Context, r request) (*Secret, error) {
 	}
 	var secret Secret
 	if json.Unmarshal(body, &secret) != nil || secret.Kind != "Secret" || secret.UID == "" {
-		return nil, c.Fail(ctx, fault.Malformed())
+		return nil, c.malformed(ctx, r)
 	}
 	return &secret, nil
 }

@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"terraform-provider-mayfly/internal/awsclient"
+	"terraform-provider-mayfly/internal/awsclient/stored"
 )
 
 func TestNumberAsVersionsBecomeCurrent(t *testing.T) {
@@ -21,11 +21,11 @@ func TestNumberAsVersionsBecomeCurrent(t *testing.T) {
 		"two roll-backs":               {[]int64{100_000, 200_000, 300_000, 200_000, 100_000}, []int64{100, 200, 300, 301, 201}},
 	} {
 		var (
-			revision awsclient.Revision
+			revision stored.Revision
 			got      []int64
 		)
 		for _, made := range c.madeAt {
-			revision = awsclient.Revision{Current: awsclient.DatedVersion{Made: time.UnixMilli(made)}, Previous: revision.Current}
+			revision = stored.Revision{Current: stored.DatedVersion{Made: time.UnixMilli(made)}, Previous: revision.Current}
 			got = append(got, number(revision))
 		}
 		if !slices.Equal(got, c.want) {

@@ -17,10 +17,14 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"terraform-provider-mayfly/internal/awsclient"
+	"terraform-provider-mayfly/internal/awsclient/parameters"
+	"terraform-provider-mayfly/internal/awsclient/secrets"
+	"terraform-provider-mayfly/internal/awsclient/stored"
 	"terraform-provider-mayfly/internal/call"
 	"terraform-provider-mayfly/internal/check"
 	"terraform-provider-mayfly/internal/clients"
 	"terraform-provider-mayfly/internal/fault"
+	"terraform-provider-mayfly/internal/report"
 )
 
 // New returns the data source.
@@ -108,18 +112,18 @@ func (d *dataSource) Read(ctx context.Context, req datasource.ReadRequest, resp 
 		resp.Deferred = &datasource.Deferred{Reason: datasource.DeferredReasonProviderConfigUnknown}
 		resp.State.Raw = tftypes.NewValue(resp.State.Raw.Type(), tftypes.UnknownValue)
 	case err != nil:
-		clients.Report(&resp.Diagnostics, err)
+		report.Error(&resp.Diagnostics, err)
 	default:
 		resp.Diagnostics.Append(resp.State.Set(ctx, &m)...)
 	}
 }
 
 func (d *dataSource) read(ctx context.Context, m *model) error {
-	task, id, lookUp := "find the current version of secret", m.SecretID.ValueString(), (*awsclient.Client).SecretRevision
-	malformed := awsclient.CheckSecretName("secret_id", id)
+	task, id := "find the current version of secret", m.SecretID.ValueString()
+	malformed := secrets.CheckName("secret_id", id)
 	if m.SecretID.IsNull() {
-		task, id, lookUp = "find the current version of parameter", strings.Trim(m.ParameterName.ValueString(), " "), (*awsclient.Client).ParameterRevision
-		malformed = awsclient.CheckParameterName("parameter_name", id)
+		task, id = "find the current version of parameter", strings.Trim(m.ParameterName.ValueString(), " ")
+		malformed = parameters.CheckName("parameter_name", id)
 	}
 	if malformed != nil {
 		return call.Fail(call.For(ctx, task, ""), "", malformed)
@@ -134,7 +138,11 @@ func (d *dataSource) read(ctx context.Context, m *model) error {
 	if err != nil {
 		return err
 	}
-	revision, err := call.Until(ctx, patience, func() (awsclient.Revision, error) { return lookUp(client, ctx, id) }, call.Found)
+	lookUp := secrets.New(client).SecretRevision
+	if m.SecretID.IsNull() {
+		lookUp = parameters.New(client).ParameterRevision
+	}
+	revision, err := call.Until(ctx, patience, func() (stored.Revision, error) { return lookUp(ctx, id) }, call.Found)
 	if err != nil {
 		return err
 	}

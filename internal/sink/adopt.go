@@ -10,7 +10,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"terraform-provider-mayfly/internal/call"
-	"terraform-provider-mayfly/internal/clients"
+	"terraform-provider-mayfly/internal/report"
 )
 
 // IdentityAttribute is one string of the identity by which an `import` block can name an object.
@@ -51,7 +51,7 @@ func (a *adapter[M, P]) ImportState(ctx context.Context, req resource.ImportStat
 	}
 	in := a.instance(&resp.Diagnostics)
 	if err := a.store.Import(call.For(ctx, "import "+a.kind.Noun, id), in, id); err != nil {
-		clients.Report(in.Diags, err)
+		report.Error(in.Diags, err)
 		return
 	}
 	in.Private.Adopted = true

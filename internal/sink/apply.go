@@ -6,14 +6,13 @@ import (
 	"crypto/rand"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
 	"terraform-provider-mayfly/internal/call"
-	"terraform-provider-mayfly/internal/clients"
 	"terraform-provider-mayfly/internal/fault"
+	"terraform-provider-mayfly/internal/report"
 )
 
 func (a *adapter[M, P]) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
@@ -28,7 +27,7 @@ func (a *adapter[M, P]) Create(ctx context.Context, req resource.CreateRequest, 
 	in.Private.Mark = rand.Text()
 	ctx = a.doing(call.AfterWrites(ctx), a.verb("create"), in.Model)
 	if err := a.writing(ctx, in, d, func() error { return a.create(ctx, in, d) }); err != nil {
-		clients.Report(in.Diags, err)
+		report.Error(in.Diags, err)
 		return
 	}
 	in.Private.fillOwner(a.store.Arguments(in.Model).Owner)
@@ -40,7 +39,7 @@ func (a *adapter[M, P]) Create(ctx context.Context, req resource.CreateRequest, 
 
 func (a *adapter[M, P]) finish(ctx context.Context, in *Instance[M, P]) {
 	if finisher, ok := a.store.(Finisher[M, P]); ok {
-		clients.Report(in.Diags, finisher.Finish(ctx, in))
+		report.Error(in.Diags, finisher.Finish(ctx, in))
 	}
 }
 
@@ -78,7 +77,7 @@ func (a *adapter[M, P]) Update(ctx context.Context, req resource.UpdateRequest, 
 	if err != nil {
 		// The response keeps the prior state. The private state records what may have landed.
 		in.savePrivate(ctx, resp.Private)
-		clients.Report(in.Diags, err)
+		report.Error(in.Diags, err)
 		return
 	}
 	in.Private.Stale, in.Private.Adopted = false, in.Private.Adopted && !d.Pins.Set()
@@ -140,7 +139,7 @@ func (a *adapter[M, P]) create(ctx context.Context, in *Instance[M, P], d declar
 		}
 		if whole, ok := object.(Whole[M, P]); ok {
 			if created, err := whole.Create(ctx, &fresh, d.Values); created || err != nil {
-				return mayHaveLanded(err)
+				return err
 			}
 		}
 		changes, err := a.createRules(ctx, object, &fresh, d)
@@ -163,19 +162,19 @@ func (a *adapter[M, P]) create(ctx context.Context, in *Instance[M, P], d declar
 func (a *adapter[M, P]) takeOver(ctx context.Context, object Object[M, P], in *Instance[M, P], changes Values) error {
 	err := object.Write(ctx, in, Change{Values: changes, Keys: in.Private.Keys, TakeOver: true})
 	before, marks := object.(Deleter[M, P])
-	if err == nil || isDefinite(err) || !marks {
-		return mayHaveLanded(err)
+	if !fault.MayHaveLanded(err) || !marks {
+		return err
 	}
 	if had, unread := before.HasMark(ctx, in.Private.Mark); had || unread != nil {
-		return mayHaveLanded(err)
+		return err
 	}
 	if again, unread := a.store.Open(ctx, in); unread == nil {
 		after, _ := again.(Deleter[M, P])
 		if landed, _ := after.HasMark(ctx, in.Private.Mark); landed {
-			return mayHaveLanded(again.Write(ctx, in, Change{Keys: in.Private.Keys, TakeOver: true}))
+			return again.Write(ctx, in, Change{Keys: in.Private.Keys, TakeOver: true})
 		}
 	}
-	return mayHaveLanded(err)
+	return err
 }
 
 func (a *adapter[M, P]) update(ctx context.Context, in *Instance[M, P], d declaration, notes planNotes) error {
@@ -217,11 +216,11 @@ func (a *adapter[M, P]) update(ctx context.Context, in *Instance[M, P], d declar
 	}
 	in.Private.Mark = cmp.Or(in.Private.Mark, rand.Text())
 	if err := object.Write(ctx, in, Change{Values: changes, Keys: a.keysOf(d)}); err != nil {
-		if a.kind.Keyed && !isDefinite(err) {
+		if a.kind.Keyed && fault.MayHaveLanded(err) {
 			// If these keys did land, they are ours to remove once they are dropped.
 			in.Private.Inherited = union(in.Private.Inherited, without(changes.keys(), in.Private.Keys))
 		}
-		return mayHaveLanded(err)
+		return err
 	}
 
 	in.Private.Inherited = without(in.Private.ownedKeys(), d.keys(), d.released())
@@ -270,21 +269,4 @@ func (a *adapter[M, P]) replace(ctx context.Context, in *Instance[M, P], d decla
 		in.Diags.AddWarning("The old "+a.label(ctx, old.Model)+" is left behind", fault.From(err).Error()+"\n\nIts replacement is in place. Delete the old one by hand.")
 	}
 	return nil
-}
-
-var refusal = regexp.MustCompile(CodeRaced + `|` + CodeRefused + `|Invalid|Validation|NotFound|Forbidden|Mismatch|LimitExceeded`)
-
-// isDefinite reports whether a failed write is known to have changed nothing.
-func isDefinite(err error) bool {
-	failure := fault.From(err)
-	return failure.Kind != fault.Other || refusal.MatchString(failure.Code)
-}
-
-func mayHaveLanded(err error) error {
-	if err == nil || isDefinite(err) {
-		return err
-	}
-	failure := fault.From(err)
-	failure.Cause += " The write may have landed all the same."
-	return failure
 }

@@ -9,8 +9,8 @@ import (
 
 	"terraform-provider-mayfly/internal/awsclient"
 	"terraform-provider-mayfly/internal/check"
-	"terraform-provider-mayfly/internal/clients"
 	"terraform-provider-mayfly/internal/fault"
+	"terraform-provider-mayfly/internal/report"
 )
 
 // This file has what the stores on AWS share.
@@ -37,7 +37,7 @@ func (p *Planning[M, P]) Region(ctx context.Context, configured types.String, ho
 	case err == nil:
 		return types.StringValue(client.Region())
 	case !fault.Is(err, fault.Unconfigured):
-		clients.Report(p.Diags, err)
+		report.Error(p.Diags, err)
 	case !prior.IsNull():
 		p.Unplaced = true
 		return prior

@@ -9,8 +9,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
 	"terraform-provider-mayfly/internal/call"
-	"terraform-provider-mayfly/internal/clients"
 	"terraform-provider-mayfly/internal/fault"
+	"terraform-provider-mayfly/internal/report"
 )
 
 func (a *adapter[M, P]) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
@@ -38,7 +38,7 @@ func (a *adapter[M, P]) Delete(ctx context.Context, req resource.DeleteRequest, 
 		defer unlock()
 		err = a.remove(ctx, in)
 	}
-	clients.Report(in.Diags, err)
+	report.Error(in.Diags, err)
 }
 
 // remove deletes the object only if it is still ours. One that has gone counts as deleted.

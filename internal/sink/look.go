@@ -4,8 +4,8 @@ import (
 	"context"
 	"fmt"
 
-	"terraform-provider-mayfly/internal/clients"
 	"terraform-provider-mayfly/internal/fault"
+	"terraform-provider-mayfly/internal/report"
 )
 
 // These read the live object for a plan, and warn of what the apply will do to it.
@@ -71,7 +71,7 @@ func (p *planner[M, P]) describe(keys []string) string {
 // checkPermitted fails the plan only for a refusal. The apply reports any failure to read.
 func (p *planner[M, P]) checkPermitted(ctx context.Context, object Object[M, P], use Use) {
 	if err := permits(ctx, object, use); fault.HasCode(err, CodeRefused) {
-		clients.Report(p.Diags, err)
+		report.Error(p.Diags, err)
 	}
 }
 
@@ -101,7 +101,7 @@ func (p *planner[M, P]) lookBeforeTakeOver(ctx context.Context, object Object[M,
 	case !refused:
 		p.warnOfOverwrite(ctx, live, err)
 	case err == nil && !keeps && len(p.declared.Values.differingFrom(live)) > 0:
-		clients.Report(p.Diags, refusal)
+		report.Error(p.Diags, refusal)
 	}
 }
 

@@ -10,8 +10,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
 	"terraform-provider-mayfly/internal/call"
-	"terraform-provider-mayfly/internal/clients"
 	"terraform-provider-mayfly/internal/fault"
+	"terraform-provider-mayfly/internal/report"
 )
 
 // planner is the life cycle's view of one plan.
@@ -275,7 +275,7 @@ func (p *planner[M, P]) checkPinnedKeys(ctx context.Context) {
 		return
 	}
 	if changed := slices.Concat(without(d.keys(), p.Private.Keys), without(p.Private.Keys, d.keys(), d.released())); len(changed) > 0 {
-		clients.Report(p.Diags, call.Fail(ctx, "", &fault.Error{
+		report.Error(p.Diags, call.Fail(ctx, "", &fault.Error{
 			Cause: "Its keys have changed, but it is pinned and its pin has not: " + ListKeys(changed) + ".",
 			Fix: fmt.Sprintf("Change `%s`, which writes every value anew. To leave the values alone, give a new key a resource of its own, "+
 				"and name a dropped one in `release_keys`.", p.kind.Pin),
@@ -298,7 +298,7 @@ func (p *planner[M, P]) planTracking(ctx context.Context, immutable bool) Reach 
 	differs, err := p.lookForDrift(ctx)
 	switch {
 	case immutable && fault.Is(err, fault.Denied):
-		clients.Report(p.Diags, call.Fail(ctx, "", &fault.Error{
+		report.Error(p.Diags, call.Fail(ctx, "", &fault.Error{
 			Cause: "It is immutable, and this plan may not read it, so whether to replace it cannot be decided.",
 			Fix:   fmt.Sprintf("Let the planning identity read it, or pin it with `%s`.", p.kind.Pin),
 		}))

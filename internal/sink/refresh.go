@@ -8,8 +8,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
-	"terraform-provider-mayfly/internal/clients"
 	"terraform-provider-mayfly/internal/fault"
+	"terraform-provider-mayfly/internal/report"
 )
 
 // Read drops from state an object that has gone or is another's, so that the
@@ -65,6 +65,6 @@ func reportUnread(err error, diags *diag.Diagnostics) {
 		// Terraform folds warnings that have the same summary.
 		diags.AddWarning("Cannot check a live object", fault.From(err).Error()+"\n\nIts recorded state is kept. Unless it is pinned, it will be checked during apply.")
 	default:
-		clients.Report(diags, err)
+		report.Error(diags, err)
 	}
 }

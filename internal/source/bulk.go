@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform-provider-mayfly/internal/awsclient"
+	"terraform-provider-mayfly/internal/awsclient/stored"
 	"terraform-provider-mayfly/internal/call"
 	"terraform-provider-mayfly/internal/fault"
 	"terraform-provider-mayfly/internal/secretmap"
@@ -30,8 +31,8 @@ func withBulk(own attributes) attributes {
 	return withAWS(own)
 }
 
-// bulkRead is one of the client's methods that read by name.
-type bulkRead func(*awsclient.Client, context.Context, []string) (awsclient.Bulk, error)
+// bulkRead reads values by name.
+type bulkRead func(context.Context, *awsclient.Client, []string) (stored.Bulk, error)
 
 // checkNames refuses a list that holds something that could never be a name.
 func checkNames(ctx context.Context, argument string, names []string, check func(argument, name string) *fault.Error) error {
@@ -45,15 +46,15 @@ func checkNames(ctx context.Context, argument string, names []string, check func
 
 // readNamed reads each name in its own ARN's region, unless the block has a
 // region. For as long as patience allows, it asks again for those not found.
-func (m *bulk) readNamed(ctx context.Context, o *opening, names []string, patience time.Duration, read bulkRead) (awsclient.Bulk, error) {
+func (m *bulk) readNamed(ctx context.Context, o *opening, names []string, patience time.Duration, read bulkRead) (stored.Bulk, error) {
 	if len(slices.Compact(slices.Sorted(slices.Values(names)))) > awsclient.MaxEntries {
-		return awsclient.Bulk{}, call.Fail(ctx, "", awsclient.TooManyEntries())
+		return stored.Bulk{}, call.Fail(ctx, "", awsclient.TooManyEntries())
 	}
 	byRegion, clients := map[string][]string{}, map[string]*awsclient.Client{}
 	for _, name := range names {
 		client, err := o.AWS(ctx, m.target(awsclient.RegionOf(name)))
 		if err != nil {
-			return awsclient.Bulk{}, err
+			return stored.Bulk{}, err
 		}
 		byRegion[client.Region()], clients[client.Region()] = append(byRegion[client.Region()], name), client
 	}
@@ -62,13 +63,13 @@ func (m *bulk) readNamed(ctx context.Context, o *opening, names []string, patien
 		home = awsclient.RegionOf(names[0])
 	}
 	if _, err := m.connect(ctx, o, home); err != nil {
-		return awsclient.Bulk{}, err
+		return stored.Bulk{}, err
 	}
 
-	all := awsclient.NewBulk()
+	all := stored.NewBulk()
 	for region, pending := range byRegion {
 		_, err := call.Until(ctx, patience, func() (bool, error) {
-			part, err := read(clients[region], ctx, pending)
+			part, err := read(ctx, clients[region], pending)
 			all.Add(part)
 			pending = part.Missing()
 			return len(pending) == 0, err
@@ -93,7 +94,7 @@ func (m *bulk) noMatch(ctx context.Context, check string) error {
 }
 
 // deliver sets the outputs, if the result is complete.
-func (m *bulk) deliver(ctx context.Context, o *opening, result awsclient.Bulk) error {
+func (m *bulk) deliver(ctx context.Context, o *opening, result stored.Bulk) error {
 	if failure := result.Failure(m.AllowMissing.ValueBool()); failure != nil {
 		for _, one := range result.Failed {
 			// The adapter advises on what is gone.
@@ -107,13 +108,13 @@ func (m *bulk) deliver(ctx context.Context, o *opening, result awsclient.Bulk) e
 	if err != nil {
 		return err
 	}
-	o.warnOfEntries(ctx, "values", keysWhere(values, func(value awsclient.SecretValue) bool { return !value.Binary && altered(value.Bytes) }))
+	o.warnOfEntries(ctx, "values", keysWhere(values, func(value stored.Value) bool { return !value.Binary && altered(value.Bytes) }))
 	m.Values = mapOf(values, asString)
-	m.ValuesBase64 = mapOf(values, func(value awsclient.SecretValue) types.String { return exact(value.Bytes) })
+	m.ValuesBase64 = mapOf(values, func(value stored.Value) types.String { return exact(value.Bytes) })
 	return nil
 }
 
-func asString(value awsclient.SecretValue) types.String {
+func asString(value stored.Value) types.String {
 	if value.Binary {
 		return binary(value.Bytes)
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform-provider-mayfly/internal/awsclient"
+	"terraform-provider-mayfly/internal/awsclient/secrets"
 	"terraform-provider-mayfly/internal/call"
 	"terraform-provider-mayfly/internal/fault"
 )
@@ -73,7 +74,7 @@ func openPoolClient(ctx context.Context, o *opening, m *poolClientModel) error {
 func publishedClientSecret(ctx context.Context, client *awsclient.Client, arn string) (types.String, error) {
 	ctx = call.For(ctx, "read the published client secret", arn)
 	// The same apply may have just published it.
-	version, err := call.Until(ctx, call.Lag, func() (awsclient.SecretVersion, error) { return client.GetSecret(ctx, arn, "", "") }, call.Found)
+	version, err := call.Until(ctx, call.Lag, func() (secrets.Version, error) { return secrets.New(client).GetSecret(ctx, arn, "", "") }, call.Found)
 	if err != nil {
 		return types.StringNull(), err
 	}

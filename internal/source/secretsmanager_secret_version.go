@@ -8,6 +8,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform-provider-mayfly/internal/awsclient"
+	"terraform-provider-mayfly/internal/awsclient/secrets"
 	"terraform-provider-mayfly/internal/call"
 	"terraform-provider-mayfly/internal/check"
 )
@@ -62,8 +63,8 @@ func openSecretVersion(ctx context.Context, o *opening, m *secretVersionModel) e
 	if err != nil {
 		return err
 	}
-	version, err := call.Until(ctx, lag(ctx, !m.VersionID.IsNull()), func() (awsclient.SecretVersion, error) {
-		return client.GetSecret(ctx, id, m.VersionID.ValueString(), m.VersionStage.ValueString())
+	version, err := call.Until(ctx, lag(ctx, !m.VersionID.IsNull()), func() (secrets.Version, error) {
+		return secrets.New(client).GetSecret(ctx, id, m.VersionID.ValueString(), m.VersionStage.ValueString())
 	}, call.Found)
 	if found, err := m.found(err); !found {
 		return err

@@ -16,6 +16,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform-provider-mayfly/internal/awsclient"
+	"terraform-provider-mayfly/internal/awsclient/secrets"
+	"terraform-provider-mayfly/internal/awsclient/stored"
 	"terraform-provider-mayfly/internal/call"
 	"terraform-provider-mayfly/internal/check"
 	"terraform-provider-mayfly/internal/fault"
@@ -71,12 +73,12 @@ func openSecrets(ctx context.Context, o *opening, m *secretsModel) (err error) {
 	if ids == nil {
 		ids, err = m.find(ctx, o)
 	} else {
-		err = checkNames(ctx, "secret_ids", ids, awsclient.CheckSecretName)
+		err = checkNames(ctx, "secret_ids", ids, secrets.CheckName)
 	}
 	if err != nil {
 		return err
 	}
-	result, err := m.readNamed(ctx, o, ids, lag(ctx, false), (*awsclient.Client).GetSecrets)
+	result, err := m.readNamed(ctx, o, ids, lag(ctx, false), getSecrets)
 	if err != nil {
 		return err
 	}
@@ -89,7 +91,7 @@ func openSecrets(ctx context.Context, o *opening, m *secretsModel) (err error) {
 			}
 		}
 	}
-	byKey := make(map[string]awsclient.SecretValue, len(result.Values))
+	byKey := make(map[string]stored.Value, len(result.Values))
 	for name, value := range result.Values {
 		byKey[strings.TrimPrefix(name, prefix)] = value
 	}
@@ -112,7 +114,7 @@ func (m *secretsModel) find(ctx context.Context, o *opening) ([]string, error) {
 				"Name the secrets in `secret_ids`, which uses no listing.")
 	}
 	return call.Until(ctx, lag(ctx, false), func() ([]string, error) {
-		return client.FindSecrets(ctx, m.NamePrefix.ValueString(), m.Tags)
+		return secrets.New(client).FindSecrets(ctx, m.NamePrefix.ValueString(), m.Tags)
 	}, func(names []string, err error) bool { return len(names) > 0 || err != nil })
 }
 
@@ -121,4 +123,8 @@ func (m *secretsModel) waitsForAWrite() bool {
 	text, _ := m.WaitFor.UnderlyingValue().(types.String)
 	_, err := time.Parse(time.RFC3339, text.ValueString())
 	return !m.WaitFor.IsNull() && err != nil
+}
+
+func getSecrets(ctx context.Context, client *awsclient.Client, names []string) (stored.Bulk, error) {
+	return secrets.New(client).GetSecrets(ctx, names)
 }

@@ -15,6 +15,7 @@ import (
 	"terraform-provider-mayfly/internal/call"
 	"terraform-provider-mayfly/internal/clients"
 	"terraform-provider-mayfly/internal/fault"
+	"terraform-provider-mayfly/internal/report"
 )
 
 // source adapts a schema, a model and one function to the framework.
@@ -78,7 +79,7 @@ func (s *source[Model]) Open(ctx context.Context, req ephemeral.OpenRequest, res
 		resp.Deferred = &ephemeral.Deferred{Reason: ephemeral.DeferredReasonProviderConfigUnknown}
 		resp.Result.Raw = tftypes.NewValue(resp.Result.Raw.Type(), tftypes.UnknownValue)
 	case err != nil:
-		clients.Report(&resp.Diagnostics, advise(err, req.Config))
+		report.Error(&resp.Diagnostics, advise(err, req.Config))
 	default:
 		resp.Diagnostics.Append(resp.Result.Set(ctx, &model)...)
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform-provider-mayfly/internal/awsclient"
+	"terraform-provider-mayfly/internal/awsclient/parameters"
 	"terraform-provider-mayfly/internal/call"
 	"terraform-provider-mayfly/internal/check"
 )
@@ -62,7 +63,7 @@ func openParameter(ctx context.Context, o *opening, m *parameterModel) error {
 	if m.Name.IsNull() {
 		argument, id = "arn", m.ARN.ValueString()
 	}
-	if failure := awsclient.CheckParameterName(argument, id); failure != nil {
+	if failure := parameters.CheckName(argument, id); failure != nil {
 		return call.Fail(call.For(ctx, "read parameter", ""), "", failure)
 	}
 	ctx = call.For(ctx, "read parameter", id)
@@ -73,8 +74,8 @@ func openParameter(ctx context.Context, o *opening, m *parameterModel) error {
 	if m.WithDecryption.IsNull() {
 		m.WithDecryption = types.BoolValue(true)
 	}
-	parameter, err := call.Until(ctx, lag(ctx, awsclient.HasSelector(id)), func() (awsclient.Parameter, error) {
-		return client.GetParameter(ctx, id, m.WithDecryption.ValueBool())
+	parameter, err := call.Until(ctx, lag(ctx, parameters.HasSelector(id)), func() (parameters.Parameter, error) {
+		return parameters.New(client).GetParameter(ctx, id, m.WithDecryption.ValueBool())
 	}, call.Found)
 	if found, err := m.found(err); !found {
 		return err

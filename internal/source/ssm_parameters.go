@@ -13,6 +13,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform-provider-mayfly/internal/awsclient"
+	"terraform-provider-mayfly/internal/awsclient/parameters"
+	"terraform-provider-mayfly/internal/awsclient/stored"
 	"terraform-provider-mayfly/internal/call"
 	"terraform-provider-mayfly/internal/check"
 )
@@ -52,7 +54,7 @@ func parametersSchema() schema.Schema {
 }
 
 func openParameters(ctx context.Context, o *opening, m *parametersModel) error {
-	var read func(context.Context, *opening) (awsclient.Bulk, error)
+	var read func(context.Context, *opening) (stored.Bulk, error)
 	if m.Path.IsNull() {
 		ctx, read = call.For(ctx, "read the listed parameters", ""), m.readByName
 	} else {
@@ -65,24 +67,28 @@ func openParameters(ctx context.Context, o *opening, m *parametersModel) error {
 	return m.deliver(ctx, o, result)
 }
 
-func (m *parametersModel) readByName(ctx context.Context, o *opening) (awsclient.Bulk, error) {
-	if err := checkNames(ctx, "names", m.Names, awsclient.CheckParameterName); err != nil {
-		return awsclient.Bulk{}, err
+func (m *parametersModel) readByName(ctx context.Context, o *opening) (stored.Bulk, error) {
+	if err := checkNames(ctx, "names", m.Names, parameters.CheckName); err != nil {
+		return stored.Bulk{}, err
 	}
-	patience := lag(ctx, slices.ContainsFunc(m.Names, awsclient.HasSelector))
-	return m.readNamed(ctx, o, m.Names, patience, (*awsclient.Client).GetParameters)
+	patience := lag(ctx, slices.ContainsFunc(m.Names, parameters.HasSelector))
+	return m.readNamed(ctx, o, m.Names, patience, getParameters)
 }
 
-func (m *parametersModel) readByPath(ctx context.Context, o *opening) (awsclient.Bulk, error) {
+func (m *parametersModel) readByPath(ctx context.Context, o *opening) (stored.Bulk, error) {
 	client, err := m.connect(ctx, o, "")
 	if err != nil {
-		return awsclient.Bulk{}, err
+		return stored.Bulk{}, err
 	}
-	result, err := call.Until(ctx, lag(ctx, false), func() (awsclient.Bulk, error) {
-		return client.GetParametersByPath(ctx, m.Path.ValueString(), m.Recursive.ValueBool())
-	}, func(result awsclient.Bulk, err error) bool { return len(result.Values) > 0 || err != nil })
+	result, err := call.Until(ctx, lag(ctx, false), func() (stored.Bulk, error) {
+		return parameters.New(client).GetParametersByPath(ctx, m.Path.ValueString(), m.Recursive.ValueBool())
+	}, func(result stored.Bulk, err error) bool { return len(result.Values) > 0 || err != nil })
 	if err == nil && len(result.Values) == 0 {
 		err = m.noMatch(ctx, "`path` and `recursive`")
 	}
 	return result, err
+}
+
+func getParameters(ctx context.Context, client *awsclient.Client, names []string) (stored.Bulk, error) {
+	return parameters.New(client).GetParameters(ctx, names)
 }

@@ -11,8 +11,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform-provider-mayfly/internal/call"
-	"terraform-provider-mayfly/internal/clients"
 	"terraform-provider-mayfly/internal/fault"
+	"terraform-provider-mayfly/internal/report"
 )
 
 // Create saves nothing after a failure. Terraform would taint it and then delete
@@ -31,7 +31,7 @@ func (r *accessKey) Create(ctx context.Context, req resource.CreateRequest, resp
 func (r *accessKey) create(ctx context.Context, plan model, diags *diag.Diagnostics) *change {
 	c := &change{accessKey: r, plan: plan, private: privateState{Owner: rand.Text()}, diags: diags}
 	defer r.lock(plan.User)()
-	if clients.Report(diags, c.apply(ctx)); !diags.HasError() {
+	if report.Error(diags, c.apply(ctx)); !diags.HasError() {
 		r.owners.Store(c.state.ID.ValueString(), c.private.Owner)
 	}
 	return c
@@ -46,7 +46,7 @@ func (r *accessKey) Update(ctx context.Context, req resource.UpdateRequest, resp
 		return
 	}
 	if c.plan.User.Equal(c.state.User) {
-		clients.Report(diags, c.apply(ctx))
+		report.Error(diags, c.apply(ctx))
 	} else {
 		c = c.replace(ctx)
 	}
@@ -88,7 +88,7 @@ func (r *accessKey) deleteKeys(ctx context.Context, state *model, private privat
 			_, err = owner.delete(ctx, id)
 		}
 	}
-	clients.Report(diags, err)
+	report.Error(diags, err)
 }
 
 // change is one create or update. Each step records in state what it has done.

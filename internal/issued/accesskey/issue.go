@@ -5,7 +5,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"terraform-provider-mayfly/internal/awsclient"
+	"terraform-provider-mayfly/internal/call"
 	"terraform-provider-mayfly/internal/fault"
 )
 
@@ -20,7 +20,7 @@ func (c *change) issue(ctx context.Context) error {
 		return err
 	}
 	// The secret now exists only here, so an interrupt should not stop it being stored.
-	ctx, c.key = context.WithoutCancel(ctx), credential{made.id, secret}
+	ctx, c.key = call.Uninterrupted(ctx), credential{made.id, secret}
 	if err := c.write(ctx, c.key); err != nil {
 		if err := c.afterFailedWrite(ctx, made, err); err != nil {
 			return err
@@ -66,7 +66,7 @@ func (c *change) afterFailedWrite(ctx context.Context, made key, writeErr error)
 	case err == nil && held == c.key:
 		c.state.VersionID = types.StringValue(versionID)
 		return nil
-	case err != nil || awsclient.MayHaveLanded(writeErr):
+	case err != nil || fault.MayHaveLanded(writeErr):
 		failure.Cause += " The new key " + made.id + " was kept, since it may have been stored."
 		failure.Fix += "\n\n" + c.user.howToDelete("Then plan again. If the secret holds the key, it is adopted. If not, delete it:", keyList{made})
 		return failure

@@ -13,10 +13,11 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform-provider-mayfly/internal/awsclient"
+	"terraform-provider-mayfly/internal/awsclient/secrets"
 	"terraform-provider-mayfly/internal/call"
-	"terraform-provider-mayfly/internal/clients"
 	"terraform-provider-mayfly/internal/fault"
 	"terraform-provider-mayfly/internal/redact"
+	"terraform-provider-mayfly/internal/report"
 )
 
 func (r *accessKey) userOf(ctx context.Context, m *model) (user, error) {
@@ -46,7 +47,7 @@ func (r *accessKey) Read(ctx context.Context, req resource.ReadRequest, resp *re
 		failure := fault.From(err)
 		diags.AddWarning(failure.Summary(), failure.Detail()+"\n\nIts recorded state is kept, so this plan cannot show whether the key was deleted or replaced.")
 	case !fault.Is(err, fault.Unconfigured):
-		clients.Report(diags, err)
+		report.Error(diags, err)
 	}
 }
 
@@ -56,7 +57,7 @@ func (r *accessKey) refresh(ctx context.Context, state *model, private *privateS
 	if err != nil {
 		return err
 	}
-	found := stored{whole: true}
+	found := storedKey{whole: true}
 	if !state.SecretID.IsNull() {
 		if found, err = r.lookInSecret(ctx, state, *private); err != nil {
 			return err
@@ -78,17 +79,17 @@ func (r *accessKey) refresh(ctx context.Context, state *model, private *privateS
 	return nil
 }
 
-// stored is what a plan may know of the key in the secret.
-type stored struct {
+// storedKey is what a plan may know of the key in the secret.
+type storedKey struct {
 	id        string // "" if there is none
 	versionID string
 	whole     bool
 }
 
-func (r *accessKey) lookInSecret(ctx context.Context, m *model, private privateState) (stored, error) {
+func (r *accessKey) lookInSecret(ctx context.Context, m *model, private privateState) (storedKey, error) {
 	written := m.VersionID.ValueString()
 	// Another key in a secret that does not show our write may only be a read that lags.
-	knowsWritten := func(secret awsclient.SecretDescription) bool {
+	knowsWritten := func(secret secrets.Description) bool {
 		return written == "" || slices.Contains([]string{secret.CurrentID, secret.PreviousID}, written)
 	}
 	found, err := call.Until(ctx, call.Lag, func() (sighting, error) {
@@ -98,21 +99,21 @@ func (r *accessKey) lookInSecret(ctx context.Context, m *model, private privateS
 		}
 		if written != "" && written == s.secret.CurrentID && !private.needsApply() {
 			// A version never changes, so a quiet plan needs no right to read it.
-			return sighting{stored{m.ID.ValueString(), written, true}, true}, nil
+			return sighting{storedKey{m.ID.ValueString(), written, true}, true}, nil
 		}
 		members, err := s.client.ReadMembers(inSecret(ctx, s.secret.ARN), s.secret)
 		id := s.held(members).id
-		return sighting{stored{id, members.VersionID, s.whole(members)}, id == m.ID.ValueString() || knowsWritten(s.secret)}, err
+		return sighting{storedKey{id, members.VersionID, s.whole(members)}, id == m.ID.ValueString() || knowsWritten(s.secret)}, err
 	}, func(found sighting, err error) bool { return found.upToDate || err != nil })
 	if fault.Is(err, fault.NotFound) {
-		return stored{}, nil
+		return storedKey{}, nil
 	}
-	return found.stored, err
+	return found.storedKey, err
 }
 
 // sighting is one look in the secret.
 type sighting struct {
-	stored
+	storedKey
 	upToDate bool
 }
 
@@ -187,7 +188,7 @@ func (r *accessKey) planRegion(ctx context.Context, config, state *model, diags 
 	case err == nil:
 		return types.StringValue(client.Region())
 	case !fault.Is(err, fault.Unconfigured):
-		clients.Report(diags, err)
+		report.Error(diags, err)
 	case state != nil && !state.Region.IsNull():
 		return state.Region
 	}
@@ -234,11 +235,11 @@ func (r *accessKey) warnOfAnothersKey(ctx context.Context, plan *model, diags *d
 	if err != nil {
 		return
 	}
-	secret, err := owner.client.DescribeSecret(ctx, plan.SecretID.ValueString())
+	secret, err := secrets.New(owner.client).DescribeSecret(ctx, plan.SecretID.ValueString())
 	if err != nil {
 		return
 	}
-	members, _ := owner.client.ReadMembers(ctx, secret)
+	members, _ := secrets.New(owner.client).ReadMembers(ctx, secret)
 	id := store{names: plan.memberNames()}.held(members).id
 	if id == "" {
 		return

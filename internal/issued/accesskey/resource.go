@@ -23,7 +23,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"terraform-provider-mayfly/internal/awsclient"
+	"terraform-provider-mayfly/internal/awsclient/secrets"
 	"terraform-provider-mayfly/internal/check"
 	"terraform-provider-mayfly/internal/clients"
 )
@@ -136,7 +136,7 @@ func (*accessKey) Schema(_ context.Context, _ resource.SchemaRequest, resp *reso
 			"secret_id": schema.StringAttribute{
 				Required: true,
 				Validators: check.That("must be a secret's name or ARN", func(id string) bool {
-					return awsclient.CheckSecretName("secret_id", id) == nil
+					return secrets.CheckName("secret_id", id) == nil
 				}),
 				MarkdownDescription: "Name or ARN of the secret that receives the key. It must exist, and hold a JSON object or no value yet. Its other members are kept. " +
 					"Naming another secret copies the key there.",

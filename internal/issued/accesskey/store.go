@@ -8,6 +8,7 @@ import (
 	"maps"
 
 	"terraform-provider-mayfly/internal/awsclient"
+	"terraform-provider-mayfly/internal/awsclient/secrets"
 	"terraform-provider-mayfly/internal/call"
 	"terraform-provider-mayfly/internal/fault"
 )
@@ -19,18 +20,19 @@ type credential struct {
 
 // store is the members of one secret that hold the key.
 type store struct {
-	client *awsclient.Client
-	secret awsclient.SecretDescription
+	client *secrets.Client
+	secret secrets.Description
 	names  map[string]string // of the members, by field
 }
 
 // openStore waits out the secret's lag, for as long as it is missing.
 func (r *accessKey) openStore(ctx context.Context, m *model) (store, error) {
-	client, err := r.clients.AWS(ctx, awsclient.Target{Region: m.region()})
+	regional, err := r.clients.AWS(ctx, awsclient.Target{Region: m.region()})
 	if err != nil {
 		return store{}, err
 	}
-	secret, err := call.Until(ctx, call.Lag, func() (awsclient.SecretDescription, error) {
+	client := secrets.New(regional)
+	secret, err := call.Until(ctx, call.Lag, func() (secrets.Description, error) {
 		return client.DescribeSecret(inSecret(ctx, m.SecretID.ValueString()), m.SecretID.ValueString())
 	}, call.Found)
 	return store{client, secret, m.memberNames()}, err
@@ -42,7 +44,7 @@ func inSecret(ctx context.Context, secretID string) context.Context {
 }
 
 // held returns the key that the members hold, or the zero value if they hold no whole one.
-func (s store) held(members awsclient.Members) credential {
+func (s store) held(members secrets.Members) credential {
 	held := credential{members.Values[s.names[fieldID]], members.Values[s.names[fieldSecret]]}
 	// Anything but an ID may be a secret, which must not reach IAM or an error.
 	if !isKeyID(held.id) || held.secret == "" {
@@ -61,7 +63,7 @@ func (s store) membersFor(c credential) map[string]*string {
 }
 
 // whole reports whether the members have every field of the key that they hold.
-func (s store) whole(members awsclient.Members) bool {
+func (s store) whole(members secrets.Members) bool {
 	for name, value := range s.membersFor(s.held(members)) {
 		if members.Values[name] != *value {
 			return false
@@ -73,7 +75,7 @@ func (s store) whole(members awsclient.Members) bool {
 // read returns what the secret holds now. It goes through the writer, which
 // does not answer from a read that lags, and refuses a secret that it could not write.
 func (s store) read(ctx context.Context) (held credential, versionID string, err error) {
-	versionID, err = s.client.EditMembers(inSecret(ctx, s.secret.ARN), s.secret.ARN, func(current awsclient.Members) (map[string]*string, error) {
+	versionID, err = s.client.EditMembers(inSecret(ctx, s.secret.ARN), s.secret.ARN, func(current secrets.Members) (map[string]*string, error) {
 		held = s.held(current)
 		return nil, nil
 	})
@@ -84,7 +86,7 @@ func (s store) read(ctx context.Context) (held credential, versionID string, err
 // It removes the obsolete members, unless they are also the key's own.
 func (s store) write(ctx context.Context, c, replaced credential, obsolete map[string]string) (string, error) {
 	ctx = inSecret(ctx, s.secret.ARN)
-	return s.client.EditMembers(ctx, s.secret.ARN, func(current awsclient.Members) (map[string]*string, error) {
+	return s.client.EditMembers(ctx, s.secret.ARN, func(current secrets.Members) (map[string]*string, error) {
 		if held := s.held(current); held != replaced && held != c {
 			return nil, s.client.Fail(ctx, &fault.Error{
 				Cause: "Another key has just been stored in the same members.",

@@ -12,9 +12,9 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"terraform-provider-mayfly/internal/clients"
 	"terraform-provider-mayfly/internal/fault"
 	"terraform-provider-mayfly/internal/redact"
+	"terraform-provider-mayfly/internal/report"
 )
 
 func (r *poolClient) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
@@ -32,7 +32,7 @@ func (r *poolClient) Create(ctx context.Context, req resource.CreateRequest, res
 		live, err = c.create(ctx, &plan, config.Secret, diags)
 	}
 	if err != nil {
-		clients.Report(diags, err)
+		report.Error(diags, err)
 		return
 	}
 
@@ -77,10 +77,10 @@ func (c *remote) create(ctx context.Context, plan *model, secret types.String, d
 	}
 
 	doubted := false
-	err = c.atMostOnce(ctx, func(once func(*idp.Options)) error {
-		out, err := whenFree(ctx, func() (*idp.CreateUserPoolClientOutput, error) { return c.api().CreateUserPoolClient(ctx, in, once) })
+	err = c.atMostOnce(ctx, func(ctx context.Context) error {
+		out, err := whenFree(ctx, func() (*idp.CreateUserPoolClientOutput, error) { return c.api().CreateUserPoolClient(ctx, in) })
 		if err == nil {
-			created, err = c.whole(ctx, out.UserPoolClient)
+			created, err = c.written(ctx, out.UserPoolClient)
 		}
 		return err
 	}, func(failure error) (happened bool, err error) {

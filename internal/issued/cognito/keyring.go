@@ -147,13 +147,13 @@ func (c *remote) dropPrevious(ctx context.Context, ring *keyring) error {
 
 // addSecret returns the new secret's ID. before are the IDs that the client has now.
 func (c *remote) addSecret(ctx context.Context, value string, before []string) (id string, err error) {
-	err = c.atMostOnce(ctx, func(once func(*idp.Options)) error {
-		out, err := c.api().AddUserPoolClientSecret(ctx, &idp.AddUserPoolClientSecretInput{UserPoolId: &c.poolID, ClientId: &c.id, ClientSecret: &value}, once)
+	err = c.atMostOnce(ctx, func(ctx context.Context) error {
+		out, err := c.api().AddUserPoolClientSecret(ctx, &idp.AddUserPoolClientSecretInput{UserPoolId: &c.poolID, ClientId: &c.id, ClientSecret: &value})
 		if err != nil {
 			return err
 		}
 		if out.ClientSecretDescriptor == nil || out.ClientSecretDescriptor.ClientSecretId == nil {
-			return c.Fail(ctx, fault.Malformed())
+			return c.Fail(ctx, fault.Unconfirmed(fault.Malformed()))
 		}
 		id = aws.ToString(out.ClientSecretDescriptor.ClientSecretId)
 		return nil

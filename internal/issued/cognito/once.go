@@ -2,12 +2,11 @@ package cognito
 
 import (
 	"context"
-	"net/http"
 	"time"
 
-	"github.com/aws/aws-sdk-go-v2/aws"
-	idp "github.com/aws/aws-sdk-go-v2/service/cognitoidentityprovider"
+	idptypes "github.com/aws/aws-sdk-go-v2/service/cognitoidentityprovider/types"
 
+	"terraform-provider-mayfly/internal/call"
 	"terraform-provider-mayfly/internal/fault"
 )
 
@@ -19,21 +18,20 @@ func pause(ctx context.Context) {
 	}
 }
 
-// atMostOnce makes a request that has no idempotency token. send must pass its
-// option to the SDK, and fail on a reply that it cannot use.
+// atMostOnce makes a request that has no idempotency token. send must use the
+// context that it is given, and fail as unconfirmed on a reply that it cannot use.
 //
 // The SDK resends only what Cognito certainly did not act on. After any other
 // failure, tookEffect looks for the request's effect. If it finds one, or
 // cannot look, its error is the outcome; otherwise the request is sent again.
-func (c *remote) atMostOnce(ctx context.Context, send func(option func(*idp.Options)) error, tookEffect func(failure error) (bool, error)) error {
+func (c *remote) atMostOnce(ctx context.Context, send func(context.Context) error, tookEffect func(failure error) (bool, error)) error {
 	sends := 3
 	if limit := c.Config.RetryMaxAttempts; limit > 0 {
 		sends = min(sends, limit)
 	}
 	for {
-		var watch doubtWatch
-		failure := send(watch.install)
-		if failure == nil || !watch.inDoubt {
+		failure := send(call.AtMostOnce(ctx))
+		if !fault.MayHaveLanded(failure) {
 			return failure
 		}
 		pause(ctx)
@@ -46,32 +44,13 @@ func (c *remote) atMostOnce(ctx context.Context, send func(option func(*idp.Opti
 	}
 }
 
-// doubtWatch stands between the SDK and the network for one call, and stops
-// its retries once an attempt may have taken effect.
-type doubtWatch struct {
-	aws.Retryer
-
-	next    idp.HTTPClient
-	inDoubt bool
-}
-
-func (w *doubtWatch) install(o *idp.Options) {
-	w.Retryer, w.next = o.Retryer, o.HTTPClient
-	o.Retryer, o.HTTPClient = w, w
-}
-
-func (w *doubtWatch) Do(request *http.Request) (*http.Response, error) {
-	response, err := w.next.Do(request)
+// written is whole for the reply to a write, which has landed even if the reply is of no use.
+func (c *remote) written(ctx context.Context, client *idptypes.UserPoolClientType) (*idptypes.UserPoolClientType, error) {
+	client, err := c.whole(ctx, client)
 	if err != nil {
-		w.inDoubt = !fault.Unreachable(err) && !fault.Misconfigured(err)
-	} else {
-		w.inDoubt = response.StatusCode < http.StatusBadRequest || response.StatusCode >= http.StatusInternalServerError
+		return nil, fault.Unconfirmed(err)
 	}
-	return response, err
-}
-
-func (w *doubtWatch) IsErrorRetryable(err error) bool {
-	return !w.inDoubt && w.Retryer.IsErrorRetryable(err)
+	return client, nil
 }
 
 // inDoubt explains a failed request that may have taken effect.

@@ -9,8 +9,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform-provider-mayfly/internal/awsclient"
-	"terraform-provider-mayfly/internal/clients"
 	"terraform-provider-mayfly/internal/fault"
+	"terraform-provider-mayfly/internal/report"
 )
 
 func (r *poolClient) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
@@ -129,7 +129,7 @@ func (r *poolClient) planUpdate(ctx context.Context, config, plan, prior *model,
 		if err := r.lookAhead(task(ctx, "update", prior), config, plan, prior); fault.Is(err, fault.Denied) {
 			warn(diags, err, "Its secrets will be checked during apply.")
 		} else if !fault.Is(err, fault.Unconfigured) {
-			clients.Report(diags, err)
+			report.Error(diags, err)
 		}
 	}
 }

@@ -12,8 +12,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
-	"terraform-provider-mayfly/internal/clients"
 	"terraform-provider-mayfly/internal/fault"
+	"terraform-provider-mayfly/internal/report"
 )
 
 func (r *poolClient) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
@@ -36,12 +36,12 @@ func (r *poolClient) Read(ctx context.Context, req resource.ReadRequest, resp *r
 	case fault.Is(err, fault.NotFound):
 		resp.State.RemoveResource(ctx)
 	case fault.Is(err, fault.Unconfigured) && importing:
-		clients.Report(diags, withFix(err, "Import it once that value is known."))
+		report.Error(diags, withFix(err, "Import it once that value is known."))
 	case fault.Is(err, fault.Unconfigured):
 	case fault.Is(err, fault.Denied) && !importing:
 		warn(diags, err, "Its recorded state is kept.")
 	case err != nil:
-		clients.Report(diags, err)
+		report.Error(diags, err)
 	default:
 		now := c.observed(&prior, live)
 		has := loadOrigin(ctx, req.Private, &prior)
@@ -95,7 +95,7 @@ func (c *remote) refreshSecrets(ctx context.Context, live *idptypes.UserPoolClie
 		warn(diags, err, "The record of its secrets is kept.")
 		return
 	} else if err != nil {
-		clients.Report(diags, err)
+		report.Error(diags, err)
 		return
 	}
 	if ring.current == "" && !m.CurrentID.IsNull() {

@@ -11,9 +11,10 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"terraform-provider-mayfly/internal/clients"
+	"terraform-provider-mayfly/internal/call"
 	"terraform-provider-mayfly/internal/fault"
 	"terraform-provider-mayfly/internal/redact"
+	"terraform-provider-mayfly/internal/report"
 )
 
 // update is a planned change, beside the client as it is now.
@@ -47,7 +48,7 @@ func (r *poolClient) Update(ctx context.Context, req resource.UpdateRequest, res
 		err = u.writeSettings(ctx)
 	}
 	if err != nil {
-		clients.Report(diags, err)
+		report.Error(diags, err)
 		return
 	}
 
@@ -71,7 +72,7 @@ func (r *poolClient) Update(ctx context.Context, req resource.UpdateRequest, res
 		err = u.dropPrevious(ctx, &u.ring)
 		u.ring.recordIn(state)
 	}
-	clients.Report(diags, err)
+	report.Error(diags, err)
 	state.save(ctx, &resp.State, resp.Identity, diags)
 }
 
@@ -141,23 +142,22 @@ func (u *update) writeSettings(ctx context.Context) error {
 	if changed := u.plan.writeChanges(in, &u.prior.settings); !changed && u.publishing() == nil {
 		return nil
 	}
-	send := func(options ...func(*idp.Options)) error {
+	send := func(ctx context.Context) error {
 		out, err := whenFree(ctx, func() (*idp.UpdateUserPoolClientOutput, error) {
-			return u.api().UpdateUserPoolClient(ctx, in, options...)
+			return u.api().UpdateUserPoolClient(ctx, in)
 		})
 		if err == nil {
-			u.live, err = u.whole(ctx, out.UserPoolClient)
+			u.live, err = u.written(ctx, out.UserPoolClient)
 		}
 		return err
 	}
 	if !aws.ToBool(in.PublishSecretsInAWSSecretsManager) {
-		return send()
+		return send(ctx)
 	}
 	// Each request to publish rotates, so a second one would delete the secret in use.
 	// No read can prove that the first did not arrive, and it is never sent again.
-	var watch doubtWatch
-	failure := send(watch.install)
-	if failure == nil || !watch.inDoubt {
+	failure := send(call.AtMostOnce(ctx))
+	if !fault.MayHaveLanded(failure) {
 		return failure
 	}
 	pause(ctx)
@@ -191,6 +191,6 @@ func (r *poolClient) Delete(ctx context.Context, req resource.DeleteRequest, res
 		})
 	}
 	if !fault.Is(err, fault.NotFound) {
-		clients.Report(&resp.Diagnostics, err)
+		report.Error(&resp.Diagnostics, err)
 	}
 }

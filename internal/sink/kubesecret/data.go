@@ -13,9 +13,9 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform-provider-mayfly/internal/check"
-	"terraform-provider-mayfly/internal/clients"
 	"terraform-provider-mayfly/internal/fault"
 	"terraform-provider-mayfly/internal/kube"
+	"terraform-provider-mayfly/internal/report"
 	"terraform-provider-mayfly/internal/sink"
 )
 
@@ -76,7 +76,7 @@ func (dataStore) Validate(_ *dataModel, content sink.Content, diags *diag.Diagno
 func (dataStore) Plan(ctx context.Context, p *dataPlanning) {
 	p.Model.ID = p.Model.at().id()
 	if p.Prior == nil {
-		clients.Report(p.Diags, p.CheckKube(ctx))
+		report.Error(p.Diags, p.CheckKube(ctx))
 		return
 	}
 	p.ReplaceIfChanged(metadataPath("name"), p.Model.at().Name, p.Prior.at().Name)

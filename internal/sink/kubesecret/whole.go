@@ -15,9 +15,9 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform-provider-mayfly/internal/call"
-	"terraform-provider-mayfly/internal/clients"
 	"terraform-provider-mayfly/internal/fault"
 	"terraform-provider-mayfly/internal/kube"
+	"terraform-provider-mayfly/internal/report"
 	"terraform-provider-mayfly/internal/sink"
 )
 
@@ -73,7 +73,7 @@ func (wholeStore) Plan(ctx context.Context, p *wholePlanning) {
 	meta := p.Model.meta()
 	if p.Prior == nil {
 		p.Model.ID = meta.id()
-		clients.Report(p.Diags, p.CheckKube(ctx))
+		report.Error(p.Diags, p.CheckKube(ctx))
 		return
 	}
 	prior, generated := p.Prior.meta(), p.Config.meta().Name.IsNull()

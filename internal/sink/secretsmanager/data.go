@@ -10,7 +10,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"terraform-provider-mayfly/internal/awsclient"
+	"terraform-provider-mayfly/internal/awsclient/secrets"
 	"terraform-provider-mayfly/internal/fault"
 	"terraform-provider-mayfly/internal/sink"
 )
@@ -130,7 +130,7 @@ func (dataStore) Import(ctx context.Context, in *dataInstance, id string) error 
 // members is the top level of a live secret's JSON.
 type members struct {
 	secret
-	read sink.Once[awsclient.Members]
+	read sink.Once[secrets.Members]
 }
 
 var _ sink.Guarded = &members{}
@@ -138,11 +138,11 @@ var _ sink.Guarded = &members{}
 func (m *members) IsOurs(ctx context.Context, _ *dataInstance) (bool, error)  { return m.isOurs(ctx) }
 func (m *members) Refresh(ctx context.Context, _ *dataInstance) (bool, error) { return m.isOurs(ctx) }
 
-func (m *members) get(ctx context.Context) (awsclient.Members, error) {
-	return m.read.Get(func() (awsclient.Members, error) {
+func (m *members) get(ctx context.Context) (secrets.Members, error) {
+	return m.read.Get(func() (secrets.Members, error) {
 		live, err := m.describe(ctx)
 		if err != nil {
-			return awsclient.Members{}, err
+			return secrets.Members{}, err
 		}
 		return m.ReadMembers(ctx, live)
 	})
@@ -165,7 +165,7 @@ func (m *members) Write(ctx context.Context, in *dataInstance, change sink.Chang
 		if err != nil {
 			return "", err
 		}
-		versionID, err := m.EditMembers(ctx, arn, func(current awsclient.Members) (map[string]*string, error) {
+		return m.EditMembers(ctx, arn, func(current secrets.Members) (map[string]*string, error) {
 			edits := map[string]*string{}
 			for key, value := range change.Values {
 				was, had := read.Values[key]
@@ -178,9 +178,5 @@ func (m *members) Write(ctx context.Context, in *dataInstance, change sink.Chang
 			}
 			return edits, nil
 		})
-		if !awsclient.MayHaveLanded(err) && !fault.HasCode(err, sink.CodeRaced) {
-			err = refused(err)
-		}
-		return versionID, err
 	})
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform-provider-mayfly/internal/awsclient"
+	"terraform-provider-mayfly/internal/awsclient/secrets"
 	"terraform-provider-mayfly/internal/call"
 	"terraform-provider-mayfly/internal/check"
 	"terraform-provider-mayfly/internal/fault"
@@ -90,7 +91,7 @@ func unsettle[M any](p *sink.Planning[M, private], planned *target, reach sink.R
 
 // secret is what both stores do with a live secret.
 type secret struct {
-	*awsclient.Client
+	*secrets.Client
 
 	id     string
 	pinned bool
@@ -101,13 +102,13 @@ type secret struct {
 	awaited string
 	// arn is set if the secret is taken to be the one in state without a look.
 	arn         string
-	description sink.Once[awsclient.SecretDescription]
+	description sink.Once[secrets.Description]
 }
 
 func open[M any](ctx context.Context, in *sink.Instance[M, private], targetOf func(*M) *target, pinned bool) (secret, error) {
 	t := targetOf(in.Model)
 	client, err := in.InRegion(ctx, t.Region)
-	s := secret{Client: client, id: t.SecretID.ValueString(), pinned: pinned, expected: call.IsAfterWrites(ctx)}
+	s := secret{Client: secrets.New(client), id: t.SecretID.ValueString(), pinned: pinned, expected: call.IsAfterWrites(ctx)}
 	if in.Prior != nil {
 		s.prior = *targetOf(in.Prior)
 	}
@@ -126,10 +127,10 @@ func open[M any](ctx context.Context, in *sink.Instance[M, private], targetOf fu
 }
 
 // describe asks by the ID as it is configured. Only AWS can say which secret that names.
-func (s *secret) describe(ctx context.Context) (awsclient.SecretDescription, error) {
-	return s.description.Get(func() (awsclient.SecretDescription, error) {
-		live, err := call.Until(ctx, call.Lag, func() (awsclient.SecretDescription, error) { return s.DescribeSecret(ctx, s.id) },
-			func(live awsclient.SecretDescription, err error) bool {
+func (s *secret) describe(ctx context.Context) (secrets.Description, error) {
+	return s.description.Get(func() (secrets.Description, error) {
+		live, err := call.Until(ctx, call.Lag, func() (secrets.Description, error) { return s.DescribeSecret(ctx, s.id) },
+			func(live secrets.Description, err error) bool {
 				return !s.expected || sink.CaughtUp(s.awaited == "" || slices.Contains(live.Labelled, s.awaited) || live.ARN != s.prior.ARN.ValueString(), err)
 			})
 		if fault.Is(err, fault.NotFound) {
@@ -202,8 +203,8 @@ func lookUp[M any](ctx context.Context, in *sink.Instance[M, private], importID 
 	if err != nil {
 		return target{}, err
 	}
-	live, err := call.Until(ctx, call.Lag, func() (awsclient.SecretDescription, error) { return client.DescribeSecret(ctx, secretID) },
-		func(live awsclient.SecretDescription, err error) bool {
+	live, err := call.Until(ctx, call.Lag, func() (secrets.Description, error) { return secrets.New(client).DescribeSecret(ctx, secretID) },
+		func(live secrets.Description, err error) bool {
 			return sink.CaughtUp(live.CurrentID != "", err)
 		})
 	if err == nil && live.CurrentID == "" {

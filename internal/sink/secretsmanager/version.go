@@ -11,6 +11,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform-provider-mayfly/internal/awsclient"
+	"terraform-provider-mayfly/internal/awsclient/secrets"
+	"terraform-provider-mayfly/internal/awsclient/stored"
 	"terraform-provider-mayfly/internal/call"
 	"terraform-provider-mayfly/internal/fault"
 	"terraform-provider-mayfly/internal/sink"
@@ -99,7 +101,7 @@ const (
 	binaryTag = 'b'
 )
 
-func tagged(value awsclient.SecretValue) sink.Values {
+func tagged(value stored.Value) sink.Values {
 	tag := byte(textTag)
 	if value.Binary {
 		tag = binaryTag
@@ -107,9 +109,9 @@ func tagged(value awsclient.SecretValue) sink.Values {
 	return sink.Values{sink.OnlyKey: append([]byte{tag}, value.Bytes...)}
 }
 
-func untagged(values sink.Values) awsclient.SecretValue {
+func untagged(values sink.Values) stored.Value {
 	value := values[sink.OnlyKey]
-	return awsclient.SecretValue{Bytes: value[1:], Binary: value[0] == binaryTag}
+	return stored.Value{Bytes: value[1:], Binary: value[0] == binaryTag}
 }
 
 const invalidValue = "Invalid secret value"
@@ -122,13 +124,13 @@ func (versionStore) Content(config *versionModel, diags *diag.Diagnostics) sink.
 	case config.Text.IsNull() && config.Binary.IsNull():
 		return sink.Content{Null: true}
 	case config.Binary.IsNull():
-		return sink.Content{Values: tagged(awsclient.SecretValue{Bytes: []byte(config.Text.ValueString())})}
+		return sink.Content{Values: tagged(stored.Value{Bytes: []byte(config.Text.ValueString())})}
 	case !config.Text.IsNull():
 		diags.AddError(invalidValue, "The value is in both `secret_string_wo` and `secret_binary_wo`.\n\nKeep one.")
 	case !isBase64:
 		diags.AddError(invalidValue, "The value in `secret_binary_wo` is not base64.\n\nUse the source's base64 attribute, or put text in `secret_string_wo`.")
 	}
-	return sink.Content{Values: tagged(awsclient.SecretValue{Bytes: decoded, Binary: true})}
+	return sink.Content{Values: tagged(stored.Value{Bytes: decoded, Binary: true})}
 }
 
 func (versionStore) Validate(_ *versionModel, content sink.Content, diags *diag.Diagnostics) {
@@ -216,10 +218,10 @@ func (v *currentVersion) Values(ctx context.Context) (sink.Values, error) {
 		if err != nil || live.CurrentID == "" {
 			return nil, err
 		}
-		current, err := call.Until(ctx, call.Lag, func() (awsclient.SecretVersion, error) {
+		current, err := call.Until(ctx, call.Lag, func() (secrets.Version, error) {
 			return v.GetSecret(ctx, live.ARN, live.CurrentID, "")
 		}, call.Found)
-		return tagged(current.SecretValue), err
+		return tagged(current.Value), err
 	})
 }
 

@@ -197,7 +197,7 @@ func (o *memoryObject) put(ctx context.Context, in *memoryInstance, live entry, 
 		next.mark = in.Private.Mark
 	}
 	if (len(values) > 0 || next.mark != live.mark) && o.memory.put(o.name, next) {
-		return o.Fail(ctx, &fault.Error{Cause: "The connection broke."})
+		return o.Fail(ctx, fault.Unconfirmed(&fault.Error{Cause: "The connection broke."}))
 	}
 	if in != nil {
 		record(in, next)

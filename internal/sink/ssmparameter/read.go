@@ -8,7 +8,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"terraform-provider-mayfly/internal/awsclient"
+	"terraform-provider-mayfly/internal/awsclient/parameters"
 	"terraform-provider-mayfly/internal/call"
 	"terraform-provider-mayfly/internal/fault"
 	"terraform-provider-mayfly/internal/sink"
@@ -17,15 +17,15 @@ import (
 // parameter is a live parameter. SSM gives its value, its settings and its tags
 // in three calls, and rations descriptions, so each is read only when needed.
 type parameter struct {
-	*awsclient.Client
+	*parameters.Client
 
 	name string
 	// since is the version in state. Reads can lag, so they wait for it.
 	since int64
 
-	plain       sink.Once[awsclient.Parameter]
-	sealed      sink.Once[awsclient.Parameter] // read without the right to decrypt
-	description sink.Once[awsclient.ParameterDescription]
+	plain       sink.Once[parameters.Parameter]
+	sealed      sink.Once[parameters.Parameter] // read without the right to decrypt
+	description sink.Once[parameters.Description]
 	tagList     sink.Once[map[string]string]
 }
 
@@ -33,7 +33,7 @@ var _ sink.Whole[model, private] = &parameter{}
 
 func open(ctx context.Context, in *instance, m *model) (*parameter, error) {
 	client, err := in.InRegion(ctx, m.Region)
-	p := &parameter{Client: client, name: m.Name.ValueString()}
+	p := &parameter{Client: parameters.New(client), name: m.Name.ValueString()}
 	if in.Prior != nil {
 		p.since = in.Prior.Version.ValueInt64()
 	}
@@ -48,19 +48,19 @@ func (p *parameter) patience(ctx context.Context) time.Duration {
 	return 0
 }
 
-func (p *parameter) getSince(ctx context.Context, version int64, decrypt bool) (awsclient.Parameter, error) {
-	return call.Until(ctx, p.patience(ctx), func() (awsclient.Parameter, error) { return p.GetParameter(ctx, p.name, decrypt) },
-		func(live awsclient.Parameter, err error) bool { return sink.CaughtUp(live.Version >= version, err) })
+func (p *parameter) getSince(ctx context.Context, version int64, decrypt bool) (parameters.Parameter, error) {
+	return call.Until(ctx, p.patience(ctx), func() (parameters.Parameter, error) { return p.GetParameter(ctx, p.name, decrypt) },
+		func(live parameters.Parameter, err error) bool { return sink.CaughtUp(live.Version >= version, err) })
 }
 
-func (p *parameter) get(ctx context.Context) (awsclient.Parameter, error) {
-	return p.plain.Get(func() (awsclient.Parameter, error) { return p.getSince(ctx, p.since, true) })
+func (p *parameter) get(ctx context.Context) (parameters.Parameter, error) {
+	return p.plain.Get(func() (parameters.Parameter, error) { return p.getSince(ctx, p.since, true) })
 }
 
-func (p *parameter) describe(ctx context.Context) (awsclient.ParameterDescription, error) {
-	return p.description.Get(func() (awsclient.ParameterDescription, error) {
-		return call.Until(ctx, p.patience(ctx), func() (awsclient.ParameterDescription, error) { return p.DescribeParameter(ctx, p.name) },
-			func(live awsclient.ParameterDescription, err error) bool {
+func (p *parameter) describe(ctx context.Context) (parameters.Description, error) {
+	return p.description.Get(func() (parameters.Description, error) {
+		return call.Until(ctx, p.patience(ctx), func() (parameters.Description, error) { return p.DescribeParameter(ctx, p.name) },
+			func(live parameters.Description, err error) bool {
 				return sink.CaughtUp(live.Version >= p.since, err)
 			})
 	})
@@ -73,8 +73,8 @@ func (p *parameter) tags(ctx context.Context) (map[string]string, error) {
 }
 
 // latest says which version is the latest, and needs no right to read or decrypt a value.
-func (p *parameter) latest(ctx context.Context) (awsclient.Parameter, error) {
-	return p.sealed.Get(func() (awsclient.Parameter, error) {
+func (p *parameter) latest(ctx context.Context) (parameters.Parameter, error) {
+	return p.sealed.Get(func() (parameters.Parameter, error) {
 		if p.plain.Done() {
 			if live, err := p.get(ctx); !fault.Is(err, fault.Denied) {
 				return live, err
@@ -83,7 +83,7 @@ func (p *parameter) latest(ctx context.Context) (awsclient.Parameter, error) {
 			return live, err
 		}
 		described, err := p.describe(ctx)
-		return awsclient.Parameter{ARN: described.ARN, Type: described.Type, Version: described.Version, Modified: described.Modified}, err
+		return parameters.Parameter{ARN: described.ARN, Type: described.Type, Version: described.Version, Modified: described.Modified}, err
 	})
 }
 
@@ -152,7 +152,7 @@ func (m *model) hasARN(arn string) bool {
 }
 
 // looksUnchanged reports whether nothing in a read shows a write since state was recorded.
-func looksUnchanged(in *instance, live awsclient.Parameter) bool {
+func looksUnchanged(in *instance, live parameters.Parameter) bool {
 	origin := parseStamp(in.Private.Origin)
 	return live.Version == in.Prior.Version.ValueInt64() && live.Type == in.Prior.Type.ValueString() && in.Prior.hasARN(live.ARN) &&
 		(origin.version != live.Version || origin == stampOf(live.Version, live.Modified))
@@ -195,7 +195,7 @@ func (p *parameter) Refresh(ctx context.Context, in *instance) (bool, error) {
 		if err != nil {
 			return true, ignoreNotFound(err)
 		}
-		state.setSettings(described.ParameterSettings)
+		state.setSettings(described.Settings)
 		state.Version, in.Own.Undescribed = types.Int64Value(described.Version), false
 	}
 	return true, nil

@@ -5,7 +5,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"terraform-provider-mayfly/internal/awsclient"
+	"terraform-provider-mayfly/internal/awsclient/parameters"
 	"terraform-provider-mayfly/internal/sink"
 )
 
@@ -25,7 +25,7 @@ const (
 )
 
 // settings are all that a put sets besides the value. A change to any of them makes a version.
-type settings = awsclient.ParameterSettings
+type settings = parameters.Settings
 
 // settings gives "" for one that is null or unknown.
 func (m *model) settings() settings {

@@ -14,6 +14,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform-provider-mayfly/internal/awsclient"
+	"terraform-provider-mayfly/internal/awsclient/parameters"
 	"terraform-provider-mayfly/internal/call"
 	"terraform-provider-mayfly/internal/fault"
 	"terraform-provider-mayfly/internal/sink"
@@ -134,7 +135,7 @@ func checkLength(ctx context.Context, p *planning) {
 	if p.Config.Tier.IsNull() {
 		client, err := p.InRegion(ctx, p.Model.Region)
 		if err == nil {
-			tier, err = client.DefaultParameterTier(p.Briefly(ctx))
+			tier, err = parameters.New(client).DefaultParameterTier(p.Briefly(ctx))
 		}
 		if err != nil {
 			p.Diags.AddWarning("A parameter may be too long for its tier", problem+" The account's default tier could not be read, and the apply fails if that is the standard one."+fix)
@@ -177,13 +178,13 @@ func (store) Import(ctx context.Context, in *instance, id string) error {
 	if err != nil {
 		return err
 	}
-	described, err := client.DescribeParameter(ctx, name)
+	described, err := parameters.New(client).DescribeParameter(ctx, name)
 	if err != nil {
 		return err
 	}
-	tags, err := client.ParameterTags(ctx, name)
+	tags, err := parameters.New(client).ParameterTags(ctx, name)
 	in.Model = adopted(name, client.Region())
-	in.Model.setSettings(described.ParameterSettings)
+	in.Model.setSettings(described.Settings)
 	in.Model.ARN, in.Model.Version = sink.StringOrNull(described.ARN), types.Int64Value(described.Version)
 	in.Private.Mark, in.Private.Origin = tags[ownerTag], stampOf(described.Version, described.Modified).String()
 	return err

@@ -7,7 +7,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"terraform-provider-mayfly/internal/awsclient"
+	"terraform-provider-mayfly/internal/awsclient/parameters"
 	"terraform-provider-mayfly/internal/call"
 	"terraform-provider-mayfly/internal/fault"
 	"terraform-provider-mayfly/internal/sink"
@@ -55,7 +55,7 @@ func forPut(in *instance, value string, want settings) settings {
 	return want
 }
 
-func (p *parameter) record(in *instance, sent settings, written awsclient.Written) {
+func (p *parameter) record(in *instance, sent settings, written parameters.Written) {
 	sent.Tier = cmp.Or(written.Tier, sent.Tier)
 	in.Model.setSettings(sent)
 	in.Model.Region, in.Model.Version = types.StringValue(p.Region()), types.Int64Value(written.Version)
@@ -63,14 +63,14 @@ func (p *parameter) record(in *instance, sent settings, written awsclient.Writte
 }
 
 // confirm waits for an image's ID to be stored. SSM checks that only after it has answered, and then drops a bad one silently.
-func (p *parameter) confirm(ctx context.Context, in *instance, sent settings, written awsclient.Written) error {
-	if sent.DataType != awsclient.ImageDataType {
+func (p *parameter) confirm(ctx context.Context, in *instance, sent settings, written parameters.Written) error {
+	if sent.DataType != parameters.ImageDataType {
 		return nil
 	}
-	stored := func(live awsclient.ParameterDescription, err error) bool {
+	stored := func(live parameters.Description, err error) bool {
 		return sink.CaughtUp(live.Version >= written.Version, err)
 	}
-	live, err := call.Until(ctx, in.Policy().Timeout, func() (awsclient.ParameterDescription, error) { return p.DescribeParameter(ctx, p.name) }, stored)
+	live, err := call.Until(ctx, in.Policy().Timeout, func() (parameters.Description, error) { return p.DescribeParameter(ctx, p.name) }, stored)
 	if !stored(live, err) {
 		return p.Fail(ctx, &fault.Error{
 			Code:  sink.CodeRefused,
@@ -117,7 +117,7 @@ func (p *parameter) putIfNeeded(ctx context.Context, in *instance, change sink.C
 	if err != nil {
 		return err
 	}
-	want, written := wanted(in, have), awsclient.Written{Version: version, Tier: have.Tier}
+	want, written := wanted(in, have), parameters.Written{Version: version, Tier: have.Tier}
 	switch {
 	case hasValue:
 		written, err = p.OverwriteParameter(ctx, p.name, string(value), forPut(in, string(value), want))
@@ -154,18 +154,18 @@ func (p *parameter) liveSettings(ctx context.Context, in *instance, change sink.
 	if err == nil && change.TakeOver {
 		in.Model.ARN, in.Private.Origin = sink.StringOrNull(described.ARN), stampOf(described.Version, described.Modified).String()
 	}
-	return described.ParameterSettings, described.Version, err
+	return described.Settings, described.Version, err
 }
 
 // putSettings changes the settings alone. SSM needs a value with every put and
 // has no conditional one, so this sends back the value that it has just read.
-func (p *parameter) putSettings(ctx context.Context, want settings) (awsclient.Written, error) {
+func (p *parameter) putSettings(ctx context.Context, want settings) (parameters.Written, error) {
 	live, err := p.get(ctx)
 	if err != nil {
-		return awsclient.Written{}, err
+		return parameters.Written{}, err
 	}
 	if live.Version < p.since {
-		return awsclient.Written{}, p.Fail(ctx, &fault.Error{
+		return parameters.Written{}, p.Fail(ctx, &fault.Error{
 			Code:  sink.CodeRefused,
 			Cause: "SSM still gives an older version than the one last written, and sending its value back would undo that write.",
 			Fix:   "Plan and apply again.",
@@ -182,7 +182,7 @@ func (p *parameter) putSettings(ctx context.Context, want settings) (awsclient.W
 	// A gap in the version numbers shows a write between our read and our put. Its value goes back on top.
 	for read := live.Version; err == nil && written.Version > read+1; {
 		sent, overtaken := live.Value, fmt.Sprintf("%s:%d", p.name, written.Version-1)
-		live, err = call.Until(ctx, call.Lag, func() (awsclient.Parameter, error) { return p.GetParameter(ctx, overtaken, true) }, call.Found)
+		live, err = call.Until(ctx, call.Lag, func() (parameters.Parameter, error) { return p.GetParameter(ctx, overtaken, true) }, call.Found)
 		if err != nil {
 			failure := fault.Beneath(err)
 			failure.Cause = "Another writer changed the value during this update, which put the older value back. " + failure.Cause

@@ -1,4 +1,4 @@
-package awsclient
+package secrets
 
 import (
 	"flag"

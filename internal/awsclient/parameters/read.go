@@ -1,4 +1,4 @@
-package awsclient
+package parameters
 
 import (
 	"context"
@@ -7,10 +7,11 @@ import (
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
-	"github.com/aws/aws-sdk-go-v2/aws/arn"
 	"github.com/aws/aws-sdk-go-v2/service/ssm"
 	"github.com/aws/aws-sdk-go-v2/service/ssm/types"
 
+	"terraform-provider-mayfly/internal/awsclient"
+	"terraform-provider-mayfly/internal/awsclient/stored"
 	"terraform-provider-mayfly/internal/fault"
 )
 
@@ -52,10 +53,10 @@ func (c *Client) getParameter(ctx context.Context, id string, decrypt bool) (Par
 }
 
 // GetParameters reads and decrypts each parameter, keyed by its name as given.
-func (c *Client) GetParameters(ctx context.Context, names []string) (Bulk, error) {
-	return inBatches(ctx, names, parametersPerBatch, func(ctx context.Context, names []string, refused *refusals) (Bulk, error) {
-		return afterParameterWrites(ctx, c, func() (Bulk, map[string]stamp, error) {
-			batch := parameterBatch{NewBulk(), map[string]stamp{}, refused}
+func (c *Client) GetParameters(ctx context.Context, names []string) (stored.Bulk, error) {
+	return stored.InBatches(ctx, names, parametersPerBatch, func(ctx context.Context, names []string, refused *stored.Refusals) (stored.Bulk, error) {
+		return afterParameterWrites(ctx, c, func() (stored.Bulk, map[string]stamp, error) {
+			batch := parameterBatch{stored.NewBulk(), map[string]stamp{}, refused}
 			err := c.getParameterBatch(ctx, names, batch)
 			return batch.Bulk, batch.stamps, err
 		})
@@ -64,9 +65,9 @@ func (c *Client) GetParameters(ctx context.Context, names []string) (Bulk, error
 
 // parameterBatch collects what the calls for one batch of names return.
 type parameterBatch struct {
-	Bulk
+	stored.Bulk
 	stamps  map[string]stamp
-	refused *refusals
+	refused *stored.Refusals
 }
 
 func (b parameterBatch) add(name string, p types.Parameter) {
@@ -80,7 +81,7 @@ func (c *Client) getParameterBatch(ctx context.Context, names []string, batch pa
 	case oneAtFault && len(names) > 1:
 		return c.getEachParameter(ctx, names, batch)
 	case oneAtFault:
-		batch.refused.record(batch.Bulk, names[0], fault.From(err))
+		batch.refused.Record(batch.Bulk, names[0], fault.From(err))
 		return nil
 	case err != nil:
 		return err
@@ -100,7 +101,7 @@ func (c *Client) getParameterBatch(ctx context.Context, names []string, batch pa
 		p, found := answered[name]
 		switch {
 		case slices.Contains(out.InvalidParameters, name):
-			batch.Failed[name] = &fault.Error{Kind: fault.NotFound, Cause: "No such parameter, version or label exists.", Fix: checkName}
+			batch.Failed[name] = &fault.Error{Kind: fault.NotFound, Cause: "No such parameter, version or label exists.", Fix: awsclient.Absent().Fix}
 			batch.stamps[name] = stamp{}
 		case found:
 			batch.add(name, p)
@@ -118,7 +119,7 @@ func (c *Client) getParameterBatch(ctx context.Context, names []string, batch pa
 
 func (c *Client) getEachParameter(ctx context.Context, names []string, batch parameterBatch) error {
 	for _, name := range names {
-		if batch.refused.skip(batch.Bulk, name) {
+		if batch.refused.Skip(batch.Bulk, name) {
 			continue
 		}
 		if err := c.getParameterBatch(ctx, []string{name}, batch); err != nil {
@@ -130,10 +131,10 @@ func (c *Client) getEachParameter(ctx context.Context, names []string, batch par
 
 // GetParametersByPath reads and decrypts the parameters under a path, keyed
 // relative to it.
-func (c *Client) GetParametersByPath(ctx context.Context, path string, recursive bool) (Bulk, error) {
+func (c *Client) GetParametersByPath(ctx context.Context, path string, recursive bool) (stored.Bulk, error) {
 	folder := strings.TrimSuffix(path, "/") + "/"
-	return afterParameterWrites(ctx, c, func() (Bulk, map[string]stamp, error) {
-		found, stamps := NewBulk(), c.writtenUnder(folder, recursive)
+	return afterParameterWrites(ctx, c, func() (stored.Bulk, map[string]stamp, error) {
+		found, stamps := stored.NewBulk(), c.writtenUnder(folder, recursive)
 		err := c.EachPage(ctx, func(token *string) (*string, int, error) {
 			out, err := ssm.NewFromConfig(c.Config).GetParametersByPath(ctx, &ssm.GetParametersByPathInput{
 				Path: &path, Recursive: &recursive, WithDecryption: new(true), NextToken: token,
@@ -154,8 +155,8 @@ func (c *Client) GetParametersByPath(ctx context.Context, path string, recursive
 	})
 }
 
-func valueOf(p types.Parameter) SecretValue {
-	return SecretValue{Bytes: []byte(*p.Value)}
+func valueOf(p types.Parameter) stored.Value {
+	return stored.Value{Bytes: []byte(*p.Value)}
 }
 
 func stampOf(p types.Parameter) stamp {
@@ -164,12 +165,4 @@ func stampOf(p types.Parameter) stamp {
 
 func incomplete(p types.Parameter) bool {
 	return p.Name == nil || p.Value == nil
-}
-
-// HasSelector reports whether a parameter's name or ARN ends in :version or :label.
-func HasSelector(id string) bool {
-	if parsed, err := arn.Parse(id); err == nil {
-		id = parsed.Resource
-	}
-	return strings.Contains(id, ":")
 }

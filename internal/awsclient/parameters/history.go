@@ -1,17 +1,25 @@
-package awsclient
+package parameters
 
 import (
 	"context"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws/arn"
 	awsmiddleware "github.com/aws/aws-sdk-go-v2/aws/middleware"
 	"github.com/aws/smithy-go/middleware"
 
+	"terraform-provider-mayfly/internal/awsclient/stored"
 	"terraform-provider-mayfly/internal/call"
 	"terraform-provider-mayfly/internal/fault"
 )
+
+// writeLog is what one configured provider has written. It holds names and version numbers, and never a value.
+type writeLog struct {
+	mu         sync.Mutex
+	parameters map[parameterKey]parameterHistory
+}
 
 // parameterKey has no account, because a put's reply does not give one.
 type parameterKey struct {
@@ -70,7 +78,7 @@ func (c *Client) wroteParameter(name string, version int64, reply middleware.Met
 		c.writes.parameters = map[parameterKey]parameterHistory{}
 	}
 	key := c.parameterKey(name)
-	history := parameterHistory{c.target.RoleARN, version, at, c.writes.parameters[key].deleted}
+	history := parameterHistory{c.Target.RoleARN, version, at, c.writes.parameters[key].deleted}
 	if version == 0 {
 		history.deleted = at
 	}
@@ -114,11 +122,11 @@ func afterParameterWrites[T any](ctx context.Context, c *Client, read func() (T,
 
 	for id, history := range c.outdated(stamps) {
 		// An ARN or another role may lead to another account's parameter of this name.
-		if arn.IsARN(id) || history.roleARN != c.target.RoleARN {
+		if arn.IsARN(id) || history.roleARN != c.Target.RoleARN {
 			continue
 		}
 		if found := stamps[id]; found.version != 0 && found.modified.Before(history.at) {
-			return *new(T), c.stillLagging(ctx)
+			return *new(T), c.Fail(ctx, stored.StillLagging())
 		}
 		// Someone else has deleted or re-created it since.
 		c.writes.mu.Lock()

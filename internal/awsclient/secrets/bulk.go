@@ -1,4 +1,4 @@
-package awsclient
+package secrets
 
 import (
 	"context"
@@ -6,12 +6,15 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/aws/arn"
 	"github.com/aws/aws-sdk-go-v2/service/secretsmanager"
 	"github.com/aws/aws-sdk-go-v2/service/secretsmanager/types"
 
+	"terraform-provider-mayfly/internal/awsclient"
+	"terraform-provider-mayfly/internal/awsclient/stored"
 	"terraform-provider-mayfly/internal/fault"
 )
 
@@ -23,14 +26,14 @@ const (
 )
 
 // GetSecrets reads the current value of each secret, keyed by its ID as given.
-func (c *Client) GetSecrets(ctx context.Context, ids []string) (Bulk, error) {
-	return inBatches(ctx, ids, secretsPerBatch, c.getSecretBatch)
+func (c *Client) GetSecrets(ctx context.Context, ids []string) (stored.Bulk, error) {
+	return stored.InBatches(ctx, ids, secretsPerBatch, c.getSecretBatch)
 }
 
-func (c *Client) getSecretBatch(ctx context.Context, ids []string, refused *refusals) (Bulk, error) {
+func (c *Client) getSecretBatch(ctx context.Context, ids []string, refused *stored.Refusals) (stored.Bulk, error) {
 	// Replies are unordered and name each secret once, however it was asked for.
-	answered := NewBulk()
-	inexact := map[string]SecretValue{}
+	answered := stored.NewBulk()
+	inexact := map[string]stored.Value{}
 	err := c.EachPage(ctx, func(token *string) (*string, int, error) {
 		out, err := secretsmanager.NewFromConfig(c.Config).BatchGetSecretValue(ctx,
 			&secretsmanager.BatchGetSecretValueInput{SecretIdList: ids, NextToken: token})
@@ -41,55 +44,62 @@ func (c *Client) getSecretBatch(ctx context.Context, ids []string, refused *refu
 			if value, ok := secretValue(entry.SecretString, entry.SecretBinary); ok && c.writes.secret(aws.ToString(entry.ARN)).accepts(aws.ToString(entry.VersionId)) {
 				answered.Values[aws.ToString(entry.Name)] = value
 				answered.Values[aws.ToString(entry.ARN)] = value
-				inexact[randomSuffix.ReplaceAllString(aws.ToString(entry.ARN), "")] = value
+				inexact[randomSuffix().ReplaceAllString(aws.ToString(entry.ARN), "")] = value
 			}
 		}
 		for _, failure := range out.Errors {
-			answered.Failed[aws.ToString(failure.SecretId)] = explainAnswer(ctx,
+			answered.Failed[aws.ToString(failure.SecretId)] = awsclient.ExplainAnswer(ctx,
 				"secretsmanager:GetSecretValue", 0, aws.ToString(failure.ErrorCode), aws.ToString(failure.Message))
 		}
 		return out.NextToken, 0, nil
 	})
 	// AWS may refuse a whole batch for one ARN of another account.
-	if err != nil && (!arn.IsARN(ids[0]) || !refusedOutright(err)) {
-		return Bulk{}, err
+	if err != nil && (!arn.IsARN(ids[0]) || !refusedForOne(err)) {
+		return stored.Bulk{}, err
 	}
 
-	batch := NewBulk()
+	batch := stored.NewBulk()
 	for _, id := range ids {
 		if failure, ok := answered.Failed[id]; ok && !c.worthAskingAlone(id, failure) {
-			refused.record(batch, id, failure)
+			refused.Record(batch, id, failure)
 		} else if value, ok := answered.Values[id]; ok {
 			batch.Values[id] = value
 		} else if value, ok := inexact[id]; ok {
 			batch.Values[id] = value
 		} else if err := c.getAlone(ctx, id, batch, refused); err != nil {
-			return Bulk{}, err
+			return stored.Bulk{}, err
 		}
 	}
 	return batch, nil
+}
+
+// refusedForOne reports whether one of a batch's secrets could be the cause of its failure.
+func refusedForOne(err error) bool {
+	failure := fault.From(err)
+	codes := []string{"DecryptionFailure", "InvalidParameterException", "InvalidRequestException", "ValidationException"}
+	return failure.Kind != fault.Other || slices.Contains(codes, failure.Code)
 }
 
 // worthAskingAlone reports whether a single read might succeed where a batch
 // failed. A batch cannot name the stage that a policy may demand, and may not
 // reach another account.
 func (c *Client) worthAskingAlone(id string, failure *fault.Error) bool {
-	return isThrottle(failure.Code) || failure.Code == "InternalServiceError" ||
+	return awsclient.IsThrottle(failure.Code) || failure.Code == "InternalServiceError" ||
 		failure.Kind == fault.Denied || arn.IsARN(id) || c.lacksWrittenSecret(id, failure)
 }
 
 // getAlone asks singly for an ID that a batch's reply did not settle, rather
 // than guess that it is missing.
-func (c *Client) getAlone(ctx context.Context, id string, batch Bulk, refused *refusals) error {
-	if refused.skip(batch, id) {
+func (c *Client) getAlone(ctx context.Context, id string, batch stored.Bulk, refused *stored.Refusals) error {
+	if refused.Skip(batch, id) {
 		return nil
 	}
 	version, err := c.GetSecret(ctx, id, "", "")
 	switch {
 	case err == nil:
-		batch.Values[id] = version.SecretValue
+		batch.Values[id] = version.Value
 	case fault.From(err).Code != "":
-		refused.record(batch, id, fault.From(err))
+		refused.Record(batch, id, fault.From(err))
 	default:
 		return err
 	}
@@ -108,12 +118,12 @@ func (c *Client) FindSecrets(ctx context.Context, prefix string, tags map[string
 		return nil, err
 	}
 	for _, secretARN := range c.writtenSecrets() {
-		ids := SecretIDs(secretARN)
+		ids := IDs(secretARN)
 		name := ids[len(ids)-1]
 		if !strings.HasPrefix(name, prefix) || slices.Contains(names, name) {
 			continue
 		}
-		var secret SecretDescription
+		var secret Description
 		if len(tags) > 0 {
 			// By name, because the secret that was written may be another account's.
 			secret, err = c.DescribeSecret(ctx, name)
@@ -156,7 +166,7 @@ func (c *Client) listSecrets(ctx context.Context, prefix string, tags map[string
 func secretFilters(prefix string, tags map[string]string) []types.Filter {
 	var filters []types.Filter
 	add := func(key types.FilterNameStringType, value string) {
-		if filterable.MatchString(value) && len(value) <= maxFilterLength && len(filters) < maxFilters {
+		if filterable().MatchString(value) && len(value) <= maxFilterLength && len(filters) < maxFilters {
 			filters = append(filters, types.Filter{Key: key, Values: []string{value}})
 		}
 	}
@@ -168,7 +178,7 @@ func secretFilters(prefix string, tags map[string]string) []types.Filter {
 	return filters
 }
 
-var filterable = regexp.MustCompile(`^[a-zA-Z0-9:_@/+=.-]+$`)
+var filterable = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[a-zA-Z0-9:_@/+=.-]+$`) })
 
 func hasTags(have []types.Tag, want map[string]string) bool {
 	matched := 0

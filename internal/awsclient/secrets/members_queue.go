@@ -1,12 +1,12 @@
-package awsclient
+package secrets
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"sync"
 	"time"
 
+	"terraform-provider-mayfly/internal/awsclient"
 	"terraform-provider-mayfly/internal/fault"
 )
 
@@ -23,7 +23,7 @@ const gathering = 50 * time.Millisecond
 // can, and each edit sees the changes of those before it. If edit fails, its
 // error is returned as it is, and only the others' changes are written.
 func (c *Client) EditMembers(ctx context.Context, secretARN string, edit func(current Members) (changes map[string]*string, err error)) (versionID string, err error) {
-	queue, own := c.writes.queue(queueKey{c.target, secretARN}), &pendingEdit{edit: edit, done: make(chan struct{})}
+	queue, own := c.writes.queue(queueKey{c.Target, secretARN}), &pendingEdit{edit: edit, done: make(chan struct{})}
 	queue.add(own)
 	select {
 	case <-own.done:
@@ -45,8 +45,6 @@ func (c *Client) EditMembers(ctx context.Context, secretARN string, edit func(cu
 		return "", own.refusal
 	case own.unfit != nil:
 		return "", c.Fail(ctx, own.unfit)
-	case MayHaveLanded(own.failure):
-		return "", unconfirmed{c.Fail(ctx, fault.From(own.failure))}
 	case own.failure != nil:
 		// The write may have been made under another caller's task.
 		return "", c.Fail(ctx, fault.From(own.failure))
@@ -65,16 +63,6 @@ func (c *Client) writeFor(ctx context.Context, secretARN string, first *pendingE
 	}
 }
 
-// unconfirmed is the failure of a write that may have taken effect.
-type unconfirmed struct{ error }
-
-func (u unconfirmed) Unwrap() error { return u.error }
-
-// MayHaveLanded reports whether EditMembers failed without learning whether its write took effect.
-func MayHaveLanded(err error) bool {
-	return errors.As(err, &unconfirmed{})
-}
-
 // pendingEdit is one call of EditMembers. Its results may be read once done is closed.
 type pendingEdit struct {
 	edit func(Members) (map[string]*string, error)
@@ -87,7 +75,7 @@ type pendingEdit struct {
 }
 
 type queueKey struct {
-	Target
+	awsclient.Target
 	secretARN string
 }
 

@@ -1,4 +1,4 @@
-package awsclient
+package stored
 
 import (
 	"context"
@@ -13,16 +13,12 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws/arn"
 	"golang.org/x/sync/errgroup"
 
+	"terraform-provider-mayfly/internal/awsclient"
 	"terraform-provider-mayfly/internal/fault"
 )
 
-// MaxEntries is the most that one bulk read returns.
-const MaxEntries = 10_000
-
 const (
 	concurrentBatches = 10
-	// Pages may be empty, so the entry limit alone would not end a listing.
-	maxPages = 2 * MaxEntries
 	// One refusal fails the whole read. This many are enough to show why.
 	maxRefusals = 20
 	// An error lists this many keys for each cause.
@@ -32,14 +28,14 @@ const (
 // Bulk is the outcome of a bulk read, by key. Each key asked for or found is
 // in exactly one of the maps, unless the read stopped early.
 type Bulk struct {
-	Values  map[string]SecretValue
+	Values  map[string]Value
 	Failed  map[string]*fault.Error
 	untried map[string]bool
 }
 
 // NewBulk returns an empty outcome.
 func NewBulk() Bulk {
-	return Bulk{Values: map[string]SecretValue{}, Failed: map[string]*fault.Error{}, untried: map[string]bool{}}
+	return Bulk{Values: map[string]Value{}, Failed: map[string]*fault.Error{}, untried: map[string]bool{}}
 }
 
 // Add takes in another outcome, which wins for the keys that it has.
@@ -56,7 +52,7 @@ func (b Bulk) Add(other Bulk) {
 // It keeps those that exist but have no value.
 func (b Bulk) DropDeleted() {
 	maps.DeleteFunc(b.Failed, func(_ string, failure *fault.Error) bool {
-		return failure.Kind == fault.PendingDeletion || (failure.Kind == fault.NotFound && !strings.HasPrefix(failure.Cause, noSuchVersion.cause))
+		return failure.Kind == fault.PendingDeletion || (failure.Kind == fault.NotFound && !awsclient.LacksVersion(failure))
 	})
 }
 
@@ -111,19 +107,19 @@ func listKeys(keys []string) string {
 	return strings.Join(quoted, ", ")
 }
 
-// refusals counts the failures of one bulk read that no setting can excuse.
-type refusals struct{ count atomic.Int64 }
+// Refusals counts the failures of one bulk read that no setting can excuse.
+type Refusals struct{ count atomic.Int64 }
 
-// record adds a key's failure to its batch.
-func (r *refusals) record(batch Bulk, key string, failure *fault.Error) {
+// Record adds a key's failure to its batch.
+func (r *Refusals) Record(batch Bulk, key string, failure *fault.Error) {
 	batch.Failed[key] = failure
 	if failure.Kind != fault.NotFound && failure.Kind != fault.PendingDeletion {
 		r.count.Add(1)
 	}
 }
 
-// skip reports whether the read should stop, and if so marks the keys as not tried.
-func (r *refusals) skip(batch Bulk, keys ...string) bool {
+// Skip reports whether the read should stop, and if so marks the keys as not tried.
+func (r *Refusals) Skip(batch Bulk, keys ...string) bool {
 	if r.count.Load() < maxRefusals {
 		return false
 	}
@@ -133,8 +129,8 @@ func (r *refusals) skip(batch Bulk, keys ...string) bool {
 	return true
 }
 
-// inBatches reads the distinct keys, size at a time.
-func inBatches(ctx context.Context, keys []string, size int, read func(context.Context, []string, *refusals) (Bulk, error)) (Bulk, error) {
+// InBatches reads the distinct keys, size at a time.
+func InBatches(ctx context.Context, keys []string, size int, read func(context.Context, []string, *Refusals) (Bulk, error)) (Bulk, error) {
 	keys = slices.Compact(slices.Sorted(slices.Values(keys)))
 	// A reply gives another account's object under its bare name too, so names
 	// and ARNs never share a batch.
@@ -144,14 +140,14 @@ func inBatches(ctx context.Context, keys []string, size int, read func(context.C
 	all := NewBulk()
 	var (
 		mu      sync.Mutex
-		refused refusals
+		refused Refusals
 	)
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(concurrentBatches)
 	for _, batch := range batches {
 		group.Go(func() (err error) {
 			part := NewBulk()
-			if !refused.skip(part, batch...) {
+			if !refused.Skip(part, batch...) {
 				part, err = read(ctx, batch, &refused)
 			}
 			mu.Lock()
@@ -161,36 +157,4 @@ func inBatches(ctx context.Context, keys []string, size int, read func(context.C
 		})
 	}
 	return all, group.Wait()
-}
-
-// EachPage follows next tokens to the end, past empty pages. read returns the
-// next token, and how many entries have been kept so far.
-//
-// The SDK's paginators take the client as an interface, which makes the linker
-// keep every operation of the service: about 3 MB for IAM alone.
-func (c *Client) EachPage(ctx context.Context, read func(token *string) (next *string, entries int, err error)) error {
-	var token *string
-	for range maxPages {
-		next, entries, err := read(token)
-		switch {
-		case err != nil:
-			return err
-		case entries > MaxEntries:
-			return c.Fail(ctx, TooManyEntries())
-		case next == nil || *next == "":
-			return nil
-		case token != nil && *next == *token:
-			return c.Fail(ctx, fault.Malformed())
-		}
-		token = next
-	}
-	return c.Fail(ctx, TooManyEntries())
-}
-
-// TooManyEntries is the refusal of a read past MaxEntries.
-func TooManyEntries() *fault.Error {
-	return &fault.Error{
-		Cause: "One block reads at most 10,000 entries.",
-		Fix:   "Narrow the selection, or split it over several blocks.",
-	}
 }

@@ -1,4 +1,4 @@
-package awsclient
+package secrets
 
 import (
 	"bytes"
@@ -9,6 +9,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"terraform-provider-mayfly/internal/awsclient/stored"
 	"terraform-provider-mayfly/internal/call"
 	"terraform-provider-mayfly/internal/fault"
 	"terraform-provider-mayfly/internal/secretmap"
@@ -24,7 +25,7 @@ type Members struct {
 }
 
 // ReadMembers reads the version that was current when the secret was described.
-func (c *Client) ReadMembers(ctx context.Context, secret SecretDescription) (Members, error) {
+func (c *Client) ReadMembers(ctx context.Context, secret Description) (Members, error) {
 	current, err := c.readDocument(ctx, secret)
 	if err != nil {
 		return Members{}, err
@@ -32,17 +33,17 @@ func (c *Client) ReadMembers(ctx context.Context, secret SecretDescription) (Mem
 	return Members{secret.CurrentID, current.values}, nil
 }
 
-func (c *Client) readDocument(ctx context.Context, secret SecretDescription) (document, error) {
+func (c *Client) readDocument(ctx context.Context, secret Description) (document, error) {
 	if secret.CurrentID == "" {
 		return document{values: map[string]string{}}, nil
 	}
-	version, err := call.Until(ctx, call.Lag, func() (SecretVersion, error) {
+	version, err := call.Until(ctx, call.Lag, func() (Version, error) {
 		return c.getSecret(ctx, secret.ARN, secret.CurrentID, "")
 	}, call.Found)
 	switch {
 	case fault.Is(err, fault.NotFound):
 		// The secret has just been described, so it must not pass for one that is gone.
-		return document{}, c.stillLagging(ctx)
+		return document{}, c.Fail(ctx, stored.StillLagging())
 	case err != nil:
 		return document{}, err
 	case version.Binary:

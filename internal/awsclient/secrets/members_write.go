@@ -1,4 +1,4 @@
-package awsclient
+package secrets
 
 import (
 	"context"
@@ -9,6 +9,8 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/service/secretsmanager"
 
+	"terraform-provider-mayfly/internal/awsclient"
+	"terraform-provider-mayfly/internal/awsclient/stored"
 	"terraform-provider-mayfly/internal/call"
 	"terraform-provider-mayfly/internal/fault"
 	"terraform-provider-mayfly/internal/redact"
@@ -57,21 +59,21 @@ func (w *sharedWrite) run(ctx context.Context) (string, error) {
 
 func (w *sharedWrite) try(ctx context.Context) (string, error) {
 	c := w.client
-	secret, err := call.Until(ctx, call.Lag, func() (SecretDescription, error) {
+	secret, err := call.Until(ctx, call.Lag, func() (Description, error) {
 		return c.DescribeSecret(ctx, w.secretARN)
-	}, func(secret SecretDescription, err error) bool {
+	}, func(secret Description, err error) bool {
 		return call.Found(secret, err) && (err != nil || !slices.Contains(w.overtaken, secret.CurrentID))
 	})
 	if err != nil {
 		return "", w.unsettled(err)
 	}
 	if w.staged != "" && (w.staged == secret.CurrentID || w.staged == secret.PreviousID) {
-		// The swap landed unheard, and it was its own repeat that AWS refused.
+		// An earlier attempt succeeded but its reply was lost, so AWS refused the retry.
 		c.writes.wroteSecret(secret.ARN, w.staged)
 		return w.staged, nil
 	}
 	if w.staged != "" && slices.Contains(w.overtaken, secret.CurrentID) {
-		return "", w.unsettled(c.stillLagging(ctx))
+		return "", w.unsettled(c.Fail(ctx, stored.StillLagging()))
 	}
 	if err := c.CheckWritable(ctx, secret); err != nil {
 		return "", err
@@ -135,13 +137,14 @@ func (w *sharedWrite) swap(ctx context.Context, base string, next document) erro
 		SecretId: &w.secretARN, SecretString: &text, VersionStages: []string{pendingStage},
 	})
 	if err == nil && out.VersionId == nil {
-		err = fault.Malformed()
+		err = fault.Unconfirmed(fault.Malformed())
 	}
 	switch {
 	case err != nil && base == "":
-		return unlessRefused(err)
-	case err != nil:
 		return err
+	case err != nil:
+		// Even if the version was put, nothing makes it current.
+		return fault.Settled(err)
 	}
 
 	w.staged = *out.VersionId
@@ -164,7 +167,7 @@ func (w *sharedWrite) swap(ctx context.Context, base string, next document) erro
 	if secret, _ := w.client.describeSecret(ctx, w.secretARN); secret.CurrentID == w.staged {
 		return nil
 	}
-	return unlessRefused(err)
+	return err
 }
 
 // unstage takes pendingStage off again. A failure is harmless: the next put moves it.
@@ -176,10 +179,10 @@ func (w *sharedWrite) unstage(ctx context.Context, outcome error) {
 
 func (w *sharedWrite) moveStage(ctx context.Context, stage, from, to string) error {
 	out, err := secretsmanager.NewFromConfig(w.client.Config).UpdateSecretVersionStage(ctx, &secretsmanager.UpdateSecretVersionStageInput{
-		SecretId: &w.secretARN, VersionStage: &stage, RemoveFromVersionId: optional(from), MoveToVersionId: optional(to),
+		SecretId: &w.secretARN, VersionStage: &stage, RemoveFromVersionId: awsclient.Optional(from), MoveToVersionId: awsclient.Optional(to),
 	})
 	if err == nil && out.ARN == nil {
-		return fault.Malformed()
+		return fault.Unconfirmed(fault.Malformed())
 	}
 	return err
 }
@@ -190,25 +193,5 @@ func (w *sharedWrite) unsettled(err error) error {
 	if w.staged == "" {
 		return err
 	}
-	return mayHaveLanded(err)
-}
-
-// refusedOutright reports whether Secrets Manager plainly turned a request down.
-func refusedOutright(err error) bool {
-	failure := fault.From(err)
-	codes := []string{"DecryptionFailure", "EncryptionFailure", "InvalidRequestException", "LimitExceededException", "ValidationException", labelElsewhere}
-	return failure.Kind != fault.Other || slices.Contains(codes, failure.Code)
-}
-
-func unlessRefused(err error) error {
-	if refusedOutright(err) {
-		return err
-	}
-	return mayHaveLanded(err)
-}
-
-func mayHaveLanded(err error) error {
-	failure := fault.From(err)
-	failure.Cause += " The write may have landed."
-	return unconfirmed{failure}
+	return fault.Unconfirmed(err)
 }

@@ -1,4 +1,4 @@
-package awsclient
+package parameters
 
 import (
 	"context"
@@ -10,6 +10,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ssm"
 	"github.com/aws/aws-sdk-go-v2/service/ssm/types"
 
+	"terraform-provider-mayfly/internal/awsclient"
 	"terraform-provider-mayfly/internal/fault"
 	"terraform-provider-mayfly/internal/redact"
 )
@@ -17,8 +18,8 @@ import (
 // ImageDataType is the data type of a parameter that holds a machine image's ID.
 const ImageDataType = "aws:ec2:image"
 
-// ParameterSettings is everything that PutParameter sets besides the value.
-type ParameterSettings struct {
+// Settings is everything that PutParameter sets besides the value.
+type Settings struct {
 	Type           string
 	DataType       string
 	Description    string
@@ -27,25 +28,25 @@ type ParameterSettings struct {
 	Tier           string
 }
 
-// ParameterDescription is what can be known of a parameter without reading it.
-type ParameterDescription struct {
-	ParameterSettings
+// Description is what can be known of a parameter without reading it.
+type Description struct {
+	Settings
 	ARN      string
 	Version  int64
 	Modified time.Time
 }
 
 // DescribeParameter is limited to three calls a second: use it sparingly.
-func (c *Client) DescribeParameter(ctx context.Context, name string) (ParameterDescription, error) {
+func (c *Client) DescribeParameter(ctx context.Context, name string) (Description, error) {
 	p, err := c.findParameter(ctx, name)
 	if err != nil {
-		return ParameterDescription{}, err
+		return Description{}, err
 	}
 	if p == nil {
-		return ParameterDescription{}, c.Fail(ctx, &fault.Error{Kind: absent.kind, Cause: absent.cause, Fix: absent.fix})
+		return Description{}, c.Fail(ctx, awsclient.Absent())
 	}
-	return ParameterDescription{
-		ParameterSettings: ParameterSettings{
+	return Description{
+		Settings: Settings{
 			Type: string(p.Type), DataType: aws.ToString(p.DataType), Description: aws.ToString(p.Description),
 			AllowedPattern: aws.ToString(p.AllowedPattern), KeyID: aws.ToString(p.KeyId), Tier: string(p.Tier),
 		},
@@ -82,19 +83,19 @@ type Written struct {
 }
 
 // CreateParameter fails with the code ParameterAlreadyExists if the name is taken.
-func (c *Client) CreateParameter(ctx context.Context, name, value string, settings ParameterSettings, tags map[string]string) (Written, error) {
+func (c *Client) CreateParameter(ctx context.Context, name, value string, settings Settings, tags map[string]string) (Written, error) {
 	input := putInput(name, value, settings)
 	input.Tags = ssmTags(tags)
 	return c.putParameter(ctx, input)
 }
 
 // OverwriteParameter adds a version. SSM takes no tags with an overwrite.
-func (c *Client) OverwriteParameter(ctx context.Context, name, value string, settings ParameterSettings) (Written, error) {
+func (c *Client) OverwriteParameter(ctx context.Context, name, value string, settings Settings) (Written, error) {
 	return c.putParameter(ctx, overwriteInput(name, value, settings))
 }
 
 // OverwriteParameterOnce makes a single attempt, and reports whether another would be worth making.
-func (c *Client) OverwriteParameterOnce(ctx context.Context, name, value string, settings ParameterSettings) (written Written, again bool, err error) {
+func (c *Client) OverwriteParameterOnce(ctx context.Context, name, value string, settings Settings) (written Written, again bool, err error) {
 	written, err = c.putParameter(ctx, overwriteInput(name, value, settings), func(o *ssm.Options) {
 		o.Retryer = noRetry{o.Retryer, &again}
 	})
@@ -112,7 +113,7 @@ func (r noRetry) IsErrorRetryable(err error) bool {
 	return false
 }
 
-func overwriteInput(name, value string, settings ParameterSettings) *ssm.PutParameterInput {
+func overwriteInput(name, value string, settings Settings) *ssm.PutParameterInput {
 	input := putInput(name, value, settings)
 	input.Overwrite = new(true)
 	// SSM keeps what an overwrite omits, so these are cleared by sending "".
@@ -120,11 +121,11 @@ func overwriteInput(name, value string, settings ParameterSettings) *ssm.PutPara
 	return input
 }
 
-func putInput(name, value string, s ParameterSettings) *ssm.PutParameterInput {
+func putInput(name, value string, s Settings) *ssm.PutParameterInput {
 	return &ssm.PutParameterInput{
 		Name: &name, Value: &value, Type: types.ParameterType(s.Type), Tier: types.ParameterTier(s.Tier),
-		DataType: optional(s.DataType), Description: optional(s.Description),
-		AllowedPattern: optional(s.AllowedPattern), KeyId: optional(s.KeyID),
+		DataType: awsclient.Optional(s.DataType), Description: awsclient.Optional(s.Description),
+		AllowedPattern: awsclient.Optional(s.AllowedPattern), KeyId: awsclient.Optional(s.KeyID),
 	}
 }
 
@@ -134,7 +135,7 @@ func (c *Client) putParameter(ctx context.Context, input *ssm.PutParameterInput,
 		return Written{}, err
 	}
 	if out.Version == 0 {
-		return Written{}, c.Fail(ctx, fault.Malformed())
+		return Written{}, c.Fail(ctx, fault.Unconfirmed(fault.Malformed()))
 	}
 	// SSM checks an image's ID only after it has answered, so that version may never exist.
 	if aws.ToString(input.DataType) != ImageDataType {

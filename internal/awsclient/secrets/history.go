@@ -1,11 +1,11 @@
-package awsclient
+package secrets
 
 import (
-	"context"
 	"maps"
 	"slices"
 	"sync"
 
+	"terraform-provider-mayfly/internal/awsclient"
 	"terraform-provider-mayfly/internal/fault"
 )
 
@@ -13,10 +13,9 @@ import (
 // its writes, and the log lets a read tell an answer that is out of date. It
 // holds names and version IDs, and never a value.
 type writeLog struct {
-	mu         sync.Mutex
-	secrets    map[string]secretHistory // by ARN
-	parameters map[parameterKey]parameterHistory
-	queues     map[queueKey]*editQueue
+	mu      sync.Mutex
+	secrets map[string]secretHistory // by ARN
+	queues  map[queueKey]*editQueue
 }
 
 // secretHistory is what this process knows of the order of a secret's versions.
@@ -94,20 +93,13 @@ func (c *Client) writtenSecrets() []string {
 	c.writes.mu.Lock()
 	defer c.writes.mu.Unlock()
 	return slices.DeleteFunc(slices.Collect(maps.Keys(c.writes.secrets)), func(secretARN string) bool {
-		return c.writes.secrets[secretARN].written == "" || RegionOf(secretARN) != c.Region()
+		return c.writes.secrets[secretARN].written == "" || awsclient.RegionOf(secretARN) != c.Region()
 	})
 }
 
 // lacksWrittenSecret reports whether err is "not found" for a secret that this process wrote.
 func (c *Client) lacksWrittenSecret(secretID string, err error) bool {
 	return fault.Is(err, fault.NotFound) && slices.ContainsFunc(c.writtenSecrets(), func(secretARN string) bool {
-		return slices.Contains(SecretIDs(secretARN), secretID)
-	})
-}
-
-func (c *Client) stillLagging(ctx context.Context) error {
-	return c.Fail(ctx, &fault.Error{
-		Cause: "AWS still answers with an older version than the one that was last written.",
-		Fix:   "Its reads can lag its writes. Wait a moment, then run again.",
+		return slices.Contains(IDs(secretARN), secretID)
 	})
 }

@@ -1,4 +1,4 @@
-package awsclient
+package parameters
 
 import (
 	"testing"
@@ -30,25 +30,6 @@ func TestWhichReadsOfAParameterAreOutOfDate(t *testing.T) {
 	} {
 		if got := c.history.outdates(c.read); got != c.want {
 			t.Errorf("%s: got %t", name, got)
-		}
-	}
-}
-
-func TestWhichLabelsOfASecretAreOutOfDate(t *testing.T) {
-	history := secretHistory{written: "ours", earlier: []string{"first", "second"}}
-	for name, c := range map[string]struct {
-		current, previous string
-		want              bool
-	}{
-		"the write":      {"ours", "second", false},
-		"before it":      {"second", "first", true},
-		"long before it": {"", "", true},
-		"a roll-back":    {"second", "ours", false},
-		"a rotation":     {"theirs", "ours", false},
-		"two rotations":  {"newest", "theirs", false},
-	} {
-		if history.shownBy(c.current, c.previous) == c.want || history.lagsIn(c.current, c.previous) != c.want {
-			t.Errorf("%s is misjudged", name)
 		}
 	}
 }

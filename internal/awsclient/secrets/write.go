@@ -1,0 +1,81 @@
+package secrets
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/secretsmanager"
+
+	"terraform-provider-mayfly/internal/awsclient/stored"
+	"terraform-provider-mayfly/internal/call"
+	"terraform-provider-mayfly/internal/fault"
+	"terraform-provider-mayfly/internal/redact"
+)
+
+// CheckWritable refuses a secret that AWS would take no value for.
+func (c *Client) CheckWritable(ctx context.Context, secret Description) error {
+	switch {
+	case secret.PrimaryRegion != "":
+		return c.Fail(ctx, &fault.Error{
+			Cause: "It is a replica of a secret in " + secret.PrimaryRegion + ", and a replica takes no writes.",
+			Fix:   "Write to the primary secret, by its ARN or with `region = \"" + secret.PrimaryRegion + "\"`. AWS copies the value here.",
+		})
+	case secret.OwningService != "":
+		return c.Fail(ctx, &fault.Error{
+			Cause: "It is managed by the AWS service " + secret.OwningService + ", and only that service may write to it.",
+			Fix:   "Change the value through that service, or write to a secret of your own.",
+		})
+	}
+	return nil
+}
+
+// PutSecret makes value the current version, and returns its ID. The SDK sends
+// one random token with every attempt, so a retry adds no second version.
+func (c *Client) PutSecret(ctx context.Context, secretID string, value stored.Value) (string, error) {
+	input := &secretsmanager.PutSecretValueInput{SecretId: &secretID}
+	if value.Binary {
+		input.SecretBinary = value.Bytes
+	} else {
+		input.SecretString = new(string(value.Bytes))
+	}
+	out, err := secretsmanager.NewFromConfig(c.Config).PutSecretValue(redact.With(ctx, value.Bytes), input)
+	if err != nil {
+		return "", err
+	}
+	if out.VersionId == nil {
+		return "", c.Fail(ctx, fault.Unconfirmed(fault.Malformed()))
+	}
+	c.writes.wroteSecret(cmp.Or(aws.ToString(out.ARN), secretID), *out.VersionId)
+	return *out.VersionId, nil
+}
+
+// PutFirstValue makes value current only if the secret has no value yet. A
+// secret's first version gets AWSCURRENT whatever the put asks for, so asking
+// for another label makes the put conditional.
+func (c *Client) PutFirstValue(ctx context.Context, secretARN string, value stored.Value) (versionID string, first bool, err error) {
+	input := &secretsmanager.PutSecretValueInput{SecretId: &secretARN, SecretBinary: value.Bytes, VersionStages: []string{pendingStage}}
+	if !value.Binary {
+		input.SecretString, input.SecretBinary = new(string(value.Bytes)), nil
+	}
+	out, err := secretsmanager.NewFromConfig(c.Config).PutSecretValue(redact.With(ctx, value.Bytes), input)
+	if err != nil {
+		return "", false, err
+	}
+	if out.VersionId == nil {
+		return "", false, c.Fail(ctx, fault.Unconfirmed(fault.Malformed()))
+	}
+	(&sharedWrite{client: c, secretARN: secretARN, staged: *out.VersionId}).unstage(ctx, nil)
+	if slices.Contains(out.VersionStages, currentStage) {
+		c.writes.wroteSecret(secretARN, *out.VersionId)
+		return *out.VersionId, true, nil
+	}
+	// Until a read shows the other value, trying again would only add versions.
+	secret, err := call.Until(ctx, call.Lag, func() (Description, error) { return c.DescribeSecret(ctx, secretARN) },
+		func(secret Description, err error) bool { return err != nil || secret.CurrentID != "" })
+	if err == nil && secret.CurrentID == "" {
+		err = c.Fail(ctx, stored.StillLagging())
+	}
+	return *out.VersionId, secret.CurrentID == *out.VersionId, err
+}
