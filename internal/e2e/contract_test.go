@@ -41,7 +41,7 @@ type service struct {
 }
 
 // unrecorded lets a write land, while the provider hears only of a failure.
-var unrecorded = tap.Unheard(tap.Refuse(http.StatusBadRequest, "BadGateway", "no idea how that went"))
+var unrecorded = tap.Unheard(tap.Refuse(http.StatusNotImplemented, "BadGateway", "no idea how that went"))
 
 func (s service) tap() *tap.Tap                    { return s.w.tapOf(s.kind.read) }
 func (s service) Provider() *providertest.Provider { return s.w.inProcess("") }

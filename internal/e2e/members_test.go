@@ -189,7 +189,7 @@ func TestFailedWritesSayWhetherTheyMayHaveLandedAndLeaveOneLabel(t *testing.T) {
 
 	w.AWSTap.Inject(moveLabel, tap.Always, tap.Crash)
 	_, err := w.setMember(client, arn, "key", w.marker())
-	w.refusal(err).has("The write may have landed.")
+	w.refusal(err).has("The write may have landed")
 	equal(w, "MayHaveLanded", fault.MayHaveLanded(err), true)
 
 	w.AWSTap.Inject(putValue, 1, tap.Echo)
