@@ -36,6 +36,7 @@ type Client struct {
 	// Target is what the client was asked for, with its region filled in.
 	Target Target
 
+	policy call.Policy
 	shared *sync.Map
 }
 
@@ -79,7 +80,7 @@ func (f *Factory) Client(ctx context.Context, target Target) (*Client, error) {
 	config.Credentials = f.identity(config, target.RoleARN)
 	config.Region = cmp.Or(target.Region, config.Region)
 	config.APIOptions = append(slices.Clip(config.APIOptions), inAccount(f.accountOf(target)))
-	return &Client{Config: config, Target: Target{config.Region, target.RoleARN}, shared: &f.shared}, nil
+	return &Client{Config: config, Target: Target{config.Region, target.RoleARN}, policy: f.policy, shared: &f.shared}, nil
 }
 
 // accountOf returns the account of the last role that the target assumes, or ""
@@ -110,6 +111,11 @@ func (f *Factory) config(ctx context.Context, fallbackRegion string) (aws.Config
 // Region returns the client's region.
 func (c *Client) Region() string {
 	return c.Config.Region
+}
+
+// Bound gives an operation of several calls and waits one deadline, and returns its timeout.
+func (c *Client) Bound(ctx context.Context) (context.Context, time.Duration, context.CancelFunc) {
+	return c.policy.Bound(ctx)
 }
 
 // Credentials returns credentials that have not expired.

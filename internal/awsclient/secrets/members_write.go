@@ -1,6 +1,7 @@
 package secrets
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -17,21 +18,25 @@ import (
 )
 
 const (
-	// pendingStage labels a version that is not current yet. Every writer uses
+	// draftStage labels a version that is not current yet. Every writer uses
 	// this one label, which a put takes from whichever version has it, so killed
 	// runs cannot use up a secret's 20. A version that loses it can still be made current.
-	pendingStage = "MAYFLY_PENDING"
+	draftStage = "MAYFLY_PENDING"
 	// Each lost race costs one of the secret's 100 versions a day.
 	maxRaces = 12
 	// labelElsewhere is AWS's code for a label that is not where the request says.
 	labelElsewhere = "InvalidParameterException"
 )
 
-var errOvertaken = errors.New("another version has become current")
+// The reasons for which a write starts again.
+var (
+	errOvertaken = errors.New("another version has become current")
+	errRotating  = errors.New("a rotation is under way")
+)
 
 // sharedWrite is one compare-and-swap of a JSON secret. Secrets Manager has no
 // conditional put, but it moves a label only from the version that holds it. So
-// the new value is put under pendingStage, and AWSCURRENT is then moved to it
+// the new value is put under draftStage, and AWSCURRENT is then moved to it
 // from the version that was read. If that fails, the write starts again.
 type sharedWrite struct {
 	client    *Client
@@ -46,9 +51,20 @@ type sharedWrite struct {
 func (w *sharedWrite) run(ctx context.Context) (string, error) {
 	for range maxRaces {
 		versionID, err := w.try(ctx)
-		if !errors.Is(err, errOvertaken) {
+		switch {
+		case errors.Is(err, errRotating):
+			if err := w.client.AwaitRotation(ctx, w.secretARN); err != nil {
+				// The edits that arrived during the wait would only repeat it.
+				w.edits = append(w.edits, w.queue.take()...)
+				return "", err
+			}
+		case !errors.Is(err, errOvertaken):
 			w.unstage(ctx, err)
 			return versionID, err
+		}
+		// The refusals rested on a value that is no longer current.
+		for _, e := range w.edits {
+			e.refusal, e.unfit = nil, nil
 		}
 	}
 	return "", &fault.Error{
@@ -86,17 +102,13 @@ func (w *sharedWrite) try(ctx context.Context) (string, error) {
 	next := w.applyEdits(secret.CurrentID, current)
 	if next.text() == current.text() {
 		err = w.confirm(ctx, secret.CurrentID)
-	} else if err = w.swap(ctx, secret.CurrentID, next); err == nil {
+	} else if err = w.swap(ctx, secret, next); err == nil {
 		c.writes.sawSecret(secret.ARN, secret.CurrentID, secret.Labelled...)
 		c.writes.wroteSecret(secret.ARN, w.staged)
 		return w.staged, nil
 	}
 	if errors.Is(err, errOvertaken) {
 		w.overtaken = append(w.overtaken, secret.CurrentID)
-		// The refusals rested on a value that is no longer current.
-		for _, e := range w.edits {
-			e.refusal, e.unfit = nil, nil
-		}
 	}
 	return secret.CurrentID, err
 }
@@ -129,12 +141,15 @@ func (w *sharedWrite) confirm(ctx context.Context, versionID string) error {
 	return nil
 }
 
-// swap makes next the current value, provided that base still is.
-func (w *sharedWrite) swap(ctx context.Context, base string, next document) error {
-	text := next.text()
+// swap makes next the current value, provided that the secret's current version still is.
+func (w *sharedWrite) swap(ctx context.Context, secret Description, next document) error {
+	if rotating, err := w.client.isRotating(ctx, secret); rotating || err != nil {
+		return cmp.Or(err, errRotating)
+	}
+	base, text := secret.CurrentID, next.text()
 	ctx = redact.With(ctx, append(slices.Collect(maps.Values(next.values)), text)...)
 	out, err := secretsmanager.NewFromConfig(w.client.Config).PutSecretValue(ctx, &secretsmanager.PutSecretValueInput{
-		SecretId: &w.secretARN, SecretString: &text, VersionStages: []string{pendingStage},
+		SecretId: &w.secretARN, SecretString: &text, VersionStages: []string{draftStage},
 	})
 	if err == nil && out.VersionId == nil {
 		err = fault.Unconfirmed(fault.Malformed())
@@ -155,6 +170,10 @@ func (w *sharedWrite) swap(ctx context.Context, base string, next document) erro
 		}
 		return errOvertaken
 	}
+	// A rotation may have started while the value was read and put.
+	if now, _ := w.client.describeSecret(ctx, w.secretARN); now.PendingID != secret.PendingID && now.mayBeRotating() {
+		return errRotating
+	}
 	_, err = call.Until(ctx, call.Lag, func() (struct{}, error) {
 		return struct{}{}, w.moveStage(ctx, currentStage, base, w.staged)
 	}, call.Found)
@@ -170,10 +189,10 @@ func (w *sharedWrite) swap(ctx context.Context, base string, next document) erro
 	return err
 }
 
-// unstage takes pendingStage off again. A failure is harmless: the next put moves it.
+// unstage takes draftStage off again. A failure is harmless: the next put moves it.
 func (w *sharedWrite) unstage(ctx context.Context, outcome error) {
 	if w.staged != "" && outcome == nil {
-		_ = w.moveStage(call.WithTimeout(ctx, call.Lag), pendingStage, w.staged, "")
+		_ = w.moveStage(call.WithTimeout(ctx, call.Lag), draftStage, w.staged, "")
 	}
 }
 

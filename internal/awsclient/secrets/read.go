@@ -18,6 +18,7 @@ import (
 const (
 	currentStage  = "AWSCURRENT"
 	previousStage = "AWSPREVIOUS"
+	rotationStage = "AWSPENDING"
 )
 
 // Version is one version of a secret.
@@ -35,6 +36,7 @@ type Description struct {
 	ARN        string
 	CurrentID  string   // "" if it has no value yet
 	PreviousID string   // the version that has AWSPREVIOUS, if one does
+	PendingID  string   // the version that has AWSPENDING, if one does
 	Labelled   []string // the IDs of the versions that have a stage
 	Rotates    bool
 	// Neither a replica nor a secret that a service owns takes a put.
@@ -154,6 +156,9 @@ func (c *Client) describeSecret(ctx context.Context, secretID string) (Descripti
 		}
 		if slices.Contains(stages, previousStage) {
 			description.PreviousID = id
+		}
+		if slices.Contains(stages, rotationStage) {
+			description.PendingID = id
 		}
 	}
 	return description, nil

@@ -2,7 +2,6 @@ package secrets
 
 import (
 	"context"
-	"slices"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/secretsmanager"
@@ -15,9 +14,10 @@ import (
 // SecretRevision is never older than a version that this process has written.
 func (c *Client) SecretRevision(ctx context.Context, secretID string) (stored.Revision, error) {
 	var secretARN string
-	revision, err := call.Until(ctx, call.Lag, func() (revision stored.Revision, err error) {
-		revision, secretARN, err = c.listStages(ctx, secretID)
-		return revision, err
+	revision, err := call.Until(ctx, call.Lag, func() (_ stored.Revision, err error) {
+		var versions labelled
+		versions, secretARN, err = c.listStages(ctx, secretID)
+		return stored.Revision{Current: versions[currentStage], Previous: versions[previousStage]}, err
 	}, func(revision stored.Revision, err error) bool {
 		return !c.lacksWrittenSecret(secretID, err) && (err != nil || c.writes.secret(secretARN).shownBy(revision.Current.ID, revision.Previous.ID))
 	})
@@ -37,7 +37,11 @@ func (c *Client) SecretRevision(ctx context.Context, secretID string) (stored.Re
 	return revision, nil
 }
 
-func (c *Client) listStages(ctx context.Context, secretID string) (revision stored.Revision, secretARN string, err error) {
+// labelled is a secret's versions by label.
+type labelled map[string]stored.DatedVersion
+
+func (c *Client) listStages(ctx context.Context, secretID string) (versions labelled, secretARN string, err error) {
+	versions = labelled{}
 	err = c.EachPage(ctx, func(token *string) (*string, int, error) {
 		out, err := secretsmanager.NewFromConfig(c.Config).ListSecretVersionIds(ctx,
 			&secretsmanager.ListSecretVersionIdsInput{SecretId: &secretID, MaxResults: new(int32(secretsPerPage)), NextToken: token})
@@ -51,14 +55,11 @@ func (c *Client) listStages(ctx context.Context, secretID string) (revision stor
 			if version.VersionId == nil || version.CreatedDate == nil {
 				return nil, 0, c.Fail(ctx, fault.Malformed())
 			}
-			if slices.Contains(version.VersionStages, currentStage) {
-				revision.Current = stored.DatedVersion{ID: *version.VersionId, Made: *version.CreatedDate}
-			}
-			if slices.Contains(version.VersionStages, previousStage) {
-				revision.Previous = stored.DatedVersion{ID: *version.VersionId, Made: *version.CreatedDate}
+			for _, stage := range version.VersionStages {
+				versions[stage] = stored.DatedVersion{ID: *version.VersionId, Made: *version.CreatedDate}
 			}
 		}
 		return out.NextToken, 0, nil
 	})
-	return revision, secretARN, err
+	return versions, secretARN, err
 }

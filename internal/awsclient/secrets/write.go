@@ -33,7 +33,13 @@ func (c *Client) CheckWritable(ctx context.Context, secret Description) error {
 
 // PutSecret makes value the current version, and returns its ID. The SDK sends
 // one random token with every attempt, so a retry adds no second version.
+// It first waits for a rotation that is under way.
 func (c *Client) PutSecret(ctx context.Context, secretID string, value stored.Value) (string, error) {
+	ctx, _, cancel := c.Bound(ctx)
+	defer cancel()
+	if err := c.AwaitRotation(ctx, secretID); err != nil {
+		return "", err
+	}
 	input := &secretsmanager.PutSecretValueInput{SecretId: &secretID}
 	if value.Binary {
 		input.SecretBinary = value.Bytes
@@ -55,7 +61,7 @@ func (c *Client) PutSecret(ctx context.Context, secretID string, value stored.Va
 // secret's first version gets AWSCURRENT whatever the put asks for, so asking
 // for another label makes the put conditional.
 func (c *Client) PutFirstValue(ctx context.Context, secretARN string, value stored.Value) (versionID string, first bool, err error) {
-	input := &secretsmanager.PutSecretValueInput{SecretId: &secretARN, SecretBinary: value.Bytes, VersionStages: []string{pendingStage}}
+	input := &secretsmanager.PutSecretValueInput{SecretId: &secretARN, SecretBinary: value.Bytes, VersionStages: []string{draftStage}}
 	if !value.Binary {
 		input.SecretString, input.SecretBinary = new(string(value.Bytes)), nil
 	}
