@@ -1,0 +1,203 @@
+package config
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	hcljson "github.com/hashicorp/hcl/v2/json"
+)
+
+// rank orders a module's files. A block in a later rank may repeat an address of an earlier one.
+type rank int
+
+const (
+	ordinary rank = iota
+	tofuOnly
+	override
+	notConfiguration
+)
+
+func rankOf(name string) rank {
+	name = strings.TrimSuffix(name, ".json")
+	extension := filepath.Ext(name)
+	stem := strings.TrimSuffix(name, extension)
+	switch {
+	case extension != ".tf" && extension != ".tofu", strings.HasPrefix(name, "."):
+		return notConfiguration
+	case stem == "override", strings.HasSuffix(stem, "_override"):
+		return override
+	case extension == ".tofu":
+		return tofuOnly
+	}
+	return ordinary
+}
+
+func (m *Module) readFiles() error {
+	entries, err := os.ReadDir(m.Dir)
+	if err != nil {
+		return err
+	}
+	entries = slices.DeleteFunc(entries, func(entry fs.DirEntry) bool { return entry.IsDir() || rankOf(entry.Name()) == notConfiguration })
+	if len(entries) == 0 {
+		return fmt.Errorf("%s has no .tf files", m.Dir)
+	}
+	slices.SortStableFunc(entries, func(a, b fs.DirEntry) int { return cmp.Compare(rankOf(a.Name()), rankOf(b.Name())) })
+	for _, entry := range entries {
+		file := &File{Path: filepath.Join(m.Dir, entry.Name()), Fixed: m.whyFixed(entry)}
+		if file.Source, err = os.ReadFile(file.Path); err != nil {
+			return err
+		}
+		blocks, diags := parse(file)
+		if diags.HasErrors() {
+			// The detail can quote the file, which may hold a secret.
+			problem := diags[0]
+			return fmt.Errorf("%s:%d: not valid HCL: %s", file.Path, cmp.Or(problem.Subject, &hcl.Range{Start: hcl.InitialPos}).Start.Line, problem.Summary)
+		}
+		m.Files = append(m.Files, file)
+		for _, block := range blocks {
+			if err := m.add(block, file, rankOf(entry.Name())); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (m *Module) whyFixed(entry fs.DirEntry) string {
+	switch name := entry.Name(); {
+	case m.Source != "":
+		return "someone else's module, " + m.Source
+	case strings.HasSuffix(name, ".json"):
+		return "a JSON file"
+	case !entry.Type().IsRegular():
+		return "a file that is a link"
+	case rankOf(name) == override:
+		return "an override file"
+	case rankOf(name) == tofuOnly:
+		return "a file that only OpenTofu reads"
+	}
+	return ""
+}
+
+func (m *Module) add(block *Block, file *File, fileRank rank) error {
+	block.Module, block.File = m, file
+	m.Blocks = append(m.Blocks, block)
+	switch first := m.byAddress[block.Address()]; {
+	case block.Address() == "":
+	case first == nil:
+		m.byAddress[block.Address()] = block
+	case fileRank == ordinary:
+		return fmt.Errorf("%s:%d: %s is also declared at %s:%d", file.Path, block.Line, block.Address(), first.File.Path, first.Line)
+	default:
+		first.Overridden = true
+	}
+	return nil
+}
+
+func parse(file *File) ([]*Block, hcl.Diagnostics) {
+	if strings.HasSuffix(file.Path, ".json") {
+		return parseJSON(file)
+	}
+	parsed, diags := hclsyntax.ParseConfig(file.Source, file.Path, hcl.InitialPos)
+	body, ok := parsed.Body.(*hclsyntax.Body)
+	if !ok || diags.HasErrors() {
+		return nil, diags
+	}
+	var blocks []*Block
+	for _, syntax := range body.Blocks {
+		arguments := hcl.Attributes{}
+		for name, attribute := range syntax.Body.Attributes {
+			arguments[name] = attribute.AsHCLAttribute()
+		}
+		if count, known := labelCount(Kind(syntax.Type)); known && count != len(syntax.Labels) {
+			return nil, hcl.Diagnostics{{Severity: hcl.DiagError, Summary: "Wrong number of labels", Subject: &syntax.TypeRange}}
+		}
+		blocks = append(blocks, blocksOf(syntax.AsHCLBlock(), syntax, arguments)...)
+	}
+	return blocks, nil
+}
+
+func labelCount(kind Kind) (count int, known bool) {
+	switch kind {
+	case Resource, Data, Ephemeral:
+		return 2, true
+	case Call, Variable, Output, Provider, "check":
+		return 1, true
+	case Local, Settings, Moved, Import, Removed:
+		return 0, true
+	}
+	return 0, false
+}
+
+func parseJSON(file *File) ([]*Block, hcl.Diagnostics) {
+	parsed, diags := hcljson.Parse(bytes.TrimPrefix(file.Source, []byte("\uFEFF")), file.Path)
+	if diags.HasErrors() {
+		return nil, diags
+	}
+	var schema hcl.BodySchema
+	for _, kind := range []Kind{Resource, Data, Ephemeral, Call, Variable, Output, Provider, "check", Local, Settings, Moved, Import, Removed} {
+		count, _ := labelCount(kind)
+		schema.Blocks = append(schema.Blocks, hcl.BlockHeaderSchema{Type: string(kind), LabelNames: make([]string, count)})
+	}
+	content, _, diags := parsed.Body.PartialContent(&schema)
+	var blocks []*Block
+	for _, header := range content.Blocks {
+		arguments, more := header.Body.JustAttributes()
+		diags = append(diags, more...)
+		blocks = append(blocks, blocksOf(header, nil, arguments)...)
+	}
+	return blocks, diags
+}
+
+func blocksOf(header *hcl.Block, syntax *hclsyntax.Block, arguments hcl.Attributes) []*Block {
+	block := &Block{Kind: Kind(header.Type), Line: header.DefRange.Start.Line, Syntax: syntax, arguments: arguments}
+	switch {
+	case block.Kind == Local:
+		var locals []*Block
+		for _, value := range inOrder(arguments) {
+			locals = append(locals, &Block{
+				Kind: Local, Name: value.Name, Line: value.Range.Start.Line, Syntax: syntax, arguments: hcl.Attributes{"value": value},
+			})
+		}
+		return locals
+	case block.Kind == Provider:
+		block.Type, block.Name = header.Labels[0], block.Literal("alias")
+	case len(header.Labels) == 2:
+		block.Type, block.Name = header.Labels[0], header.Labels[1]
+	case len(header.Labels) == 1:
+		block.Name = header.Labels[0]
+	}
+	return []*Block{block}
+}
+
+func inOrder(arguments hcl.Attributes) []*hcl.Attribute {
+	return slices.SortedFunc(maps.Values(arguments), func(a, b *hcl.Attribute) int { return a.Range.Start.Byte - b.Range.Start.Byte })
+}
+
+// Arguments returns a body's arguments in the order in which they are written.
+func Arguments(body *hclsyntax.Body) []*hclsyntax.Attribute {
+	return slices.SortedFunc(maps.Values(body.Attributes), func(a, b *hclsyntax.Attribute) int {
+		return a.SrcRange.Start.Byte - b.SrcRange.Start.Byte
+	})
+}
+
+// Nested returns the name and the body of the blocks that a nested block makes, whether or not it is `dynamic`.
+func Nested(block *hclsyntax.Block) (string, *hclsyntax.Body) {
+	if block.Type == "dynamic" && len(block.Labels) == 1 {
+		for _, content := range block.Body.Blocks {
+			if content.Type == "content" {
+				return block.Labels[0], content.Body
+			}
+		}
+	}
+	return block.Type, block.Body
+}

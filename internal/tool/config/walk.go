@@ -1,0 +1,189 @@
+package config
+
+import (
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+)
+
+// walker finds the references in one argument.
+type walker struct {
+	block    *Block
+	argument []string
+	// parents leads from the argument's whole expression to the node in hand.
+	parents []hclsyntax.Node
+	// iterated has the references in each `for` expression's collection, which its variables stand for.
+	iterated map[*hclsyntax.ForExpr][]*Ref
+	// instances has the reference of each `for` whose collection is exactly the instances of a block.
+	instances map[*hclsyntax.ForExpr]*Ref
+}
+
+func (w *walker) Exit(hclsyntax.Node) hcl.Diagnostics {
+	w.parents = w.parents[:len(w.parents)-1]
+	return nil
+}
+
+func (w *walker) Enter(node hclsyntax.Node) hcl.Diagnostics {
+	if expr, ok := node.(*hclsyntax.ScopeTraversalExpr); ok {
+		if loop := w.loopOf(expr.Traversal.RootName()); loop != nil {
+			w.useVariable(loop, expr)
+		} else if target, length := w.block.Module.resolve(expr.Traversal); target != nil {
+			w.refer(target, expr, length)
+		}
+	}
+	w.parents = append(w.parents, node)
+	return nil
+}
+
+// loopOf returns the nearest `for` expression that declares a variable of this name.
+func (w *walker) loopOf(name string) *hclsyntax.ForExpr {
+	for i, parent := range slices.Backward(w.parents) {
+		if scope, ok := parent.(hclsyntax.ChildScope); ok {
+			if _, declared := scope.LocalNames[name]; declared {
+				loop, _ := w.parents[i-1].(*hclsyntax.ForExpr)
+				return loop
+			}
+		}
+	}
+	return nil
+}
+
+func (w *walker) refer(target *Block, expr *hclsyntax.ScopeTraversalExpr, length int) {
+	ref := &Ref{From: w.block, To: target, Argument: w.argument, Range: expr.Traversal[:length].SourceRange(), Member: w.member(expr)}
+	w.block.Refs = append(w.block.Refs, ref)
+	w.pass(ref, expr)
+
+	steps := w.steps(expr, length)
+	if target.Repetition() != nil && len(steps) > 0 {
+		ref.Key, steps = steps[0].span, steps[1:]
+	} else if target.Repetition() != nil && len(w.parents) > 0 {
+		if loop, ok := w.parents[len(w.parents)-1].(*hclsyntax.ForExpr); ok {
+			if w.instances == nil {
+				w.instances = map[*hclsyntax.ForExpr]*Ref{}
+			}
+			w.instances[loop] = ref
+			return
+		}
+	}
+	ref.take(steps)
+}
+
+func (w *walker) useVariable(loop *hclsyntax.ForExpr, expr *hclsyntax.ScopeTraversalExpr) {
+	for _, ref := range w.iterated[loop] {
+		w.pass(ref, expr)
+	}
+	if ref := w.instances[loop]; ref != nil && expr.Traversal.RootName() == loop.ValVar {
+		ref.take(w.steps(expr, 1))
+	}
+}
+
+// pass records the functions and the loops that receive the reference's value at expr.
+func (w *walker) pass(ref *Ref, expr hclsyntax.Expression) {
+	for _, parent := range w.parents {
+		switch parent := parent.(type) {
+		case *hclsyntax.FunctionCallExpr:
+			if !slices.Contains(ref.Functions, parent.Name) {
+				ref.Functions = append(ref.Functions, parent.Name)
+			}
+		case *hclsyntax.ForExpr:
+			if parent.CollExpr.Range().Overlaps(expr.Range()) && !slices.Contains(w.iterated[parent], ref) {
+				w.iterated[parent] = append(w.iterated[parent], ref)
+			}
+		}
+	}
+}
+
+func (w *walker) member(expr hclsyntax.Expression) string {
+	if len(w.parents) == 0 {
+		return ""
+	}
+	object, ok := w.parents[0].(*hclsyntax.ObjectConsExpr)
+	if !ok {
+		return ""
+	}
+	at, _ := slices.BinarySearchFunc(object.Items, expr.Range().End.Byte, func(item hclsyntax.ObjectConsItem, end int) int {
+		return item.ValueExpr.Range().End.Byte - end
+	})
+	if at == len(object.Items) {
+		return ""
+	}
+	return ConstantString(object.Items[at].KeyExpr)
+}
+
+// step is an attribute, an index or a splat. Only an attribute or a constant string index has a name.
+type step struct {
+	name    string
+	isSplat bool
+	span    hcl.Range
+}
+
+func stepOf(traverser hcl.Traverser) step {
+	s := step{span: traverser.SourceRange()}
+	switch traverser := traverser.(type) {
+	case hcl.TraverseAttr:
+		s.name = traverser.Name
+	case hcl.TraverseIndex:
+		s.name = stringOf(traverser.Key)
+	}
+	return s
+}
+
+func stepsOf(traversal hcl.Traversal) []step {
+	var steps []step
+	for _, traverser := range traversal {
+		steps = append(steps, stepOf(traverser))
+	}
+	return steps
+}
+
+// steps returns what follows the first names of a traversal. The parser spreads that over the enclosing nodes.
+func (w *walker) steps(expr *hclsyntax.ScopeTraversalExpr, skipped int) []step {
+	steps := stepsOf(expr.Traversal[skipped:])
+	var inner hclsyntax.Node = expr
+	for _, parent := range slices.Backward(w.parents) {
+		source, more := unwrap(parent)
+		if source == nil || source != inner {
+			break
+		}
+		steps, inner = append(steps, more...), parent
+		if _, isSplat := parent.(*hclsyntax.SplatExpr); isSplat {
+			break // What follows applies to the list of results.
+		}
+	}
+	return steps
+}
+
+// unwrap splits a node into the expression that it reads from and the steps that it takes, if it is of that sort.
+func unwrap(node hclsyntax.Node) (hclsyntax.Node, []step) {
+	switch node := node.(type) {
+	case *hclsyntax.RelativeTraversalExpr:
+		return node.Source, stepsOf(node.Traversal)
+	case *hclsyntax.IndexExpr:
+		return node.Collection, []step{{span: node.BracketRange}}
+	case *hclsyntax.SplatExpr:
+		var each []step
+		for source, more := unwrap(node.Each); source != nil; source, more = unwrap(source) {
+			each = append(more, each...)
+		}
+		return node.Source, append([]step{{isSplat: true, span: node.MarkerRange}}, each...)
+	}
+	return nil, nil
+}
+
+func (r *Ref) take(steps []step) {
+	if len(steps) > 0 && steps[0].isSplat && r.To.Kind != Local && r.To.Kind != Variable {
+		steps = steps[1:]
+	}
+	if len(steps) == 0 || steps[0].name == "" {
+		r.Whole = true
+		return
+	}
+	pick := Pick{Range: steps[0].span}
+	for _, step := range steps {
+		if step.name != "" {
+			pick.Path = append(pick.Path, step.name)
+		}
+	}
+	r.Picks = append(r.Picks, pick)
+}
