@@ -26,6 +26,7 @@ const (
 // identity returns the shared credentials of the provider, or of a role
 // assumed on top of them. The caller holds f.mu.
 func (f *Factory) identity(config aws.Config, roleARN string) *renewing {
+	config.Region = cmp.Or(f.settings.STSRegion, config.Region)
 	key := Target{Region: config.Region, RoleARN: roleARN}
 	if known, ok := f.identities[key]; ok {
 		return known

@@ -5,28 +5,18 @@ import (
 	"cmp"
 	"context"
 	"maps"
-	"net/http"
-	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
-	"github.com/aws/aws-sdk-go-v2/aws/ratelimit"
-	"github.com/aws/aws-sdk-go-v2/aws/retry"
-	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
 	"github.com/aws/aws-sdk-go-v2/config"
 	"github.com/aws/aws-sdk-go-v2/credentials"
+	"github.com/aws/aws-sdk-go-v2/credentials/ec2rolecreds"
+	"github.com/aws/aws-sdk-go-v2/feature/ec2/imds"
 	"github.com/aws/aws-sdk-go-v2/service/sts"
 	"github.com/aws/smithy-go/logging"
 	"github.com/aws/smithy-go/middleware"
 
-	"terraform-provider-mayfly/internal/call"
 	"terraform-provider-mayfly/internal/fault"
 	"terraform-provider-mayfly/internal/redact"
-)
-
-const (
-	defaultMaxRetries = 25
-	// Enough to keep a connection for each of Terraform's workers.
-	idleConnections = 64
 )
 
 // load applies the settings on top of the SDK's chain.
@@ -34,6 +24,8 @@ func (f *Factory) load(ctx context.Context, fallbackRegion string) (aws.Config, 
 	s := f.settings
 	endpoints := map[string]string{}
 	maps.Copy(endpoints, s.Endpoints)
+	// It is filled in below, because the profile may name its endpoint.
+	metadata := &struct{ *imds.Client }{}
 	options := config.LoadOptions{
 		Region:                      s.Region,
 		DefaultRegion:               fallbackRegion,
@@ -43,11 +35,15 @@ func (f *Factory) load(ctx context.Context, fallbackRegion string) (aws.Config, 
 		UseFIPSEndpoint:             choice(s.UseFIPS, aws.FIPSEndpointStateEnabled, aws.FIPSEndpointStateDisabled),
 		UseDualStackEndpoint:        choice(s.UseDualStack, aws.DualStackEndpointStateEnabled, aws.DualStackEndpointStateDisabled),
 		EndpointResolverWithOptions: endpointOverrides(endpoints),
-		HTTPClient:                  awshttp.NewBuildableClient().WithTransportOptions(f.tune),
+		HTTPClient:                  f.httpClient(),
 		Retryer:                     newRetryer,
-		APIOptions:                  []func(*middleware.Stack) error{f.supervise},
+		APIOptions:                  []func(*middleware.Stack) error{f.supervise, f.addUserAgent},
 		Logger:                      logging.Nop{},
+		EC2IMDSClientEnableState:    choice(s.SkipMetadata, imds.ClientDisabled, imds.ClientEnabled),
+		EC2IMDSEndpoint:             s.MetadataEndpoint,
+		EC2RoleCredentialOptions:    func(o *ec2rolecreds.Options) { o.Client = metadata },
 	}
+	_ = options.EC2IMDSEndpointMode.SetFromString(s.MetadataMode) // The provider block has validated it.
 	if s.AccessKey != "" {
 		options.Credentials = credentials.NewStaticCredentialsProvider(s.AccessKey, s.SecretKey, s.Token)
 	}
@@ -74,27 +70,11 @@ func (f *Factory) load(ctx context.Context, fallbackRegion string) (aws.Config, 
 		// reads the endpoint for all services. A client made now knows the right one.
 		endpoints["sts"] = aws.ToString(sts.NewFromConfig(loaded).Options().BaseEndpoint)
 	}
-	loaded.RetryMaxAttempts = maxAttempts(s.MaxRetries, loaded)
+	metadata.Client = f.metadataClient(loaded)
+	s.applyRetrySettings(&loaded)
 	// Each SDK client clones a buildable HTTP client; hiding the type keeps one pool.
 	loaded.HTTPClient = struct{ aws.HTTPClient }{loaded.HTTPClient}
 	return loaded, nil
-}
-
-// maxAttempts also reads the environment and the profile, which the SDK does
-// not once it is given a retryer. Zero leaves the retryer's own limit.
-func maxAttempts(maxRetries *int64, loaded aws.Config) (attempts int) {
-	if maxRetries != nil {
-		return int(*maxRetries) + 1
-	}
-	for _, source := range loaded.ConfigSources {
-		switch source := source.(type) {
-		case config.EnvConfig:
-			attempts = cmp.Or(attempts, source.RetryMaxAttempts)
-		case config.SharedConfig:
-			attempts = cmp.Or(attempts, source.RetryMaxAttempts)
-		}
-	}
-	return attempts
 }
 
 // choice maps an optional setting to an SDK state, whose zero value is "unset".
@@ -107,21 +87,6 @@ func choice[State ~uint](setting *bool, on, off State) State {
 	default:
 		return off
 	}
-}
-
-func (f *Factory) tune(transport *http.Transport) {
-	transport.MaxIdleConnsPerHost = idleConnections
-	f.policy.Tune(transport)
-}
-
-func newRetryer() aws.Retryer {
-	return retry.NewStandard(func(o *retry.StandardOptions) {
-		o.MaxAttempts = defaultMaxRetries + 1
-		o.RateLimiter = ratelimit.None
-		o.Backoff = retry.BackoffDelayerFunc(func(attempt int, _ error) (time.Duration, error) {
-			return call.Backoff(attempt), nil
-		})
-	})
 }
 
 // endpointOverrides uses the SDK's older resolver because only that one also

@@ -7,7 +7,10 @@ import "time"
 // Settings are the provider block's AWS arguments. A zero field leaves the
 // choice to the SDK's chain. They hold secrets: never format them.
 type Settings struct {
+	Network
+
 	Region                 string
+	STSRegion              string
 	Profile                string
 	AccessKey              string
 	SecretKey              string

@@ -21,9 +21,10 @@ type Dialer func(ctx context.Context, network, address string) (net.Conn, error)
 
 // Policy is how one configured provider makes its calls.
 type Policy struct {
-	Timeout time.Duration
-	Log     func(context.Context, Attempt)
-	Dial    Dialer // nil for the system's
+	Timeout   time.Duration
+	Log       func(context.Context, Attempt)
+	UserAgent string
+	Dial      Dialer // nil for the system's
 	// Interrupt, if set, ends every call once it is done, except those that are Uninterrupted.
 	Interrupt context.Context //nolint:containedctx // It spans calls: it is the life of the process.
 }

@@ -15,12 +15,14 @@ import (
 	"terraform-provider-mayfly/internal/eksauth"
 	"terraform-provider-mayfly/internal/fault"
 	"terraform-provider-mayfly/internal/kube"
+	"terraform-provider-mayfly/internal/tags"
 )
 
 // Settings is the provider block.
 type Settings struct {
 	Policy call.Policy
 	AWS    awsclient.Settings
+	Tags   tags.Policy
 	Kube   kube.Settings
 	EKS    *EKS
 
@@ -74,6 +76,11 @@ func (c *Clients) Policy() call.Policy {
 	return c.settings.Policy
 }
 
+// Tags returns the default and the ignored tags.
+func (c *Clients) Tags() tags.Policy {
+	return c.settings.Tags
+}
+
 // AWS returns a client for the target. It makes no network call.
 func (c *Clients) AWS(ctx context.Context, target awsclient.Target) (*awsclient.Client, error) {
 	if c.settings.AWSUnusable != nil {
@@ -84,7 +91,8 @@ func (c *Clients) AWS(ctx context.Context, target awsclient.Target) (*awsclient.
 
 // Identity describes the target's identity for another process.
 func (c *Clients) Identity(target awsclient.Target) eksauth.Identity {
-	return eksauth.Identity{Settings: c.settings.AWS, Target: target, Timeout: c.settings.Policy.Timeout}
+	policy := c.settings.Policy
+	return eksauth.Identity{Settings: c.settings.AWS, Target: target, Timeout: policy.Timeout, UserAgent: policy.UserAgent}
 }
 
 // Kube returns the client of the provider's cluster.

@@ -174,7 +174,7 @@ func TestNoSigningRequestIsLeftBehind(t *testing.T) {
 		},
 		"no such signer": func(w *world, a *applicant) {
 			a.signer = "shop.example/absent"
-			a.refused(w.inProcess(`"timeout": "12s"`), "").has("timeout of 12s", "no signer has issued")
+			a.refused(w.inProcess(`"timeout": "12s"`), "").has("timeout of 12s", "no signer has issued", "EKS signs no client certificates")
 		},
 		"every write's first reply is lost": func(w *world, a *applicant) {
 			for _, method := range []string{"POST", "PUT", "DELETE"} {

@@ -31,9 +31,10 @@ const (
 
 // Identity is all that another process needs to sign in as a block does.
 type Identity struct {
-	Settings awsclient.Settings
-	Target   awsclient.Target
-	Timeout  time.Duration
+	Settings  awsclient.Settings
+	Target    awsclient.Target
+	Timeout   time.Duration
+	UserAgent string
 }
 
 // Plugin returns the command that mints this identity's tokens for a cluster.
@@ -62,7 +63,9 @@ func RunPlugin(ctx context.Context, args []string, stdout io.Writer) error {
 	_ = json.Unmarshal([]byte(os.Getenv("KUBERNETES_EXEC_INFO")), &asked)
 
 	ctx = call.For(ctx, "mint a token for EKS cluster", args[0])
-	policy := call.Policy{Timeout: cmp.Or(identity.Timeout, call.DefaultTimeout), Log: func(context.Context, call.Attempt) {}}
+	policy := call.Policy{
+		Timeout: cmp.Or(identity.Timeout, call.DefaultTimeout), UserAgent: identity.UserAgent, Log: func(context.Context, call.Attempt) {},
+	}
 	client, err := awsclient.NewFactory(identity.Settings, policy).Client(ctx, identity.Target)
 	if err != nil {
 		return err

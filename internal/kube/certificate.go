@@ -168,7 +168,8 @@ func (s *signing) pending() *fault.Error {
 	}
 	return &fault.Error{
 		Cause: "The request is approved, but no signer has issued the certificate.",
-		Fix:   "Check that this cluster runs the signer that `signer_name` names, or raise the provider's `timeout`.",
+		Fix: "Check that this cluster runs the signer that `signer_name` names, or raise the provider's `timeout`. " +
+			"EKS signs no client certificates: there, use mayfly_eks_cluster_connection or mayfly_kubernetes_token_request.",
 	}
 }
 

@@ -61,7 +61,7 @@ func Connect(ctx context.Context, s Settings, policy call.Policy) (*Client, erro
 	}
 	ctx = redact.WithLabels(ctx, labels...)
 	config.Dial = policy.Dial
-	config.UserAgent = "terraform-provider-mayfly" // Also names the field manager.
+	config.UserAgent = policy.UserAgent // Its start also names the field manager.
 	roundTripper, err := transportFor(config, policy)
 	if err != nil {
 		return nil, call.Fail(ctx, Place, &fault.Error{

@@ -33,6 +33,7 @@ type Grant struct {
 	Scopes       []string
 	// Authorities are those to trust for TokenURL; nil for the system's.
 	Authorities *x509.CertPool
+	Proxy       func(*http.Request) (*url.URL, error)
 }
 
 // SafeURL reports whether a client secret may be sent to the address: over
@@ -56,12 +57,12 @@ func Token(ctx context.Context, policy call.Policy, grant Grant) (*oauth2.Token,
 		ClientID: grant.ClientID, ClientSecret: grant.ClientSecret, TokenURL: grant.TokenURL,
 		Scopes: grant.Scopes, AuthStyle: oauth2.AuthStyleInHeader,
 	}
-	transport := &http.Transport{Proxy: http.ProxyFromEnvironment, DisableKeepAlives: true, TLSClientConfig: &tls.Config{RootCAs: grant.Authorities}}
+	transport := &http.Transport{Proxy: grant.Proxy, DisableKeepAlives: true, TLSClientConfig: &tls.Config{RootCAs: grant.Authorities}}
 	policy.Tune(transport)
 
 	var token *oauth2.Token
 	failure := policy.Retry(redact.With(ctx, grant.ClientSecret), func(ctx context.Context, number int) *call.Setback {
-		seen := &observer{next: transport}
+		seen := &observer{next: transport, userAgent: policy.UserAgent}
 		client := &http.Client{Transport: seen, CheckRedirect: call.NoRedirects}
 		started := time.Now()
 		token, err = config.Token(context.WithValue(ctx, oauth2.HTTPClient, client))
@@ -80,12 +81,15 @@ func Token(ctx context.Context, policy call.Policy, grant Grant) (*oauth2.Token,
 // observer keeps what the oauth2 package flattens into text that can quote the reply.
 type observer struct {
 	next      http.RoundTripper
+	userAgent string
 	status    int
 	requestID string
 	broken    error
 }
 
 func (o *observer) RoundTrip(request *http.Request) (*http.Response, error) {
+	request = request.Clone(request.Context())
+	request.Header.Set("User-Agent", o.userAgent)
 	response, err := o.next.RoundTrip(request)
 	if err == nil {
 		o.status, o.requestID = response.StatusCode, call.RequestID(request.Context(), response.Header, "X-Amz-Cognito-Request-Id")

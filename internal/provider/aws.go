@@ -16,7 +16,10 @@ import (
 )
 
 type awsModel struct {
+	networkModel
+
 	Region                 types.String       `tfsdk:"region"`
+	STSRegion              types.String       `tfsdk:"sts_region"`
 	Profile                types.String       `tfsdk:"profile"`
 	AccessKey              types.String       `tfsdk:"access_key"`
 	SecretKey              types.String       `tfsdk:"secret_key"`
@@ -53,6 +56,10 @@ func awsAttributes() map[string]schema.Attribute {
 		"region": schema.StringAttribute{
 			Optional: true, Validators: check.Region,
 			MarkdownDescription: "Region of every block that names none. Defaults to `AWS_REGION`, then to the profile's.",
+		},
+		"sts_region": schema.StringAttribute{
+			Optional: true, Validators: check.Region,
+			MarkdownDescription: "Region in which STS assumes this block's roles and each `role_arn`, and gives web identity tokens. Defaults to `region`.",
 		},
 		"profile": schema.StringAttribute{
 			Optional: true, Validators: check.NotEmpty,
@@ -160,6 +167,8 @@ func awsBlocks() map[string]schema.Block {
 func (m awsModel) settings() awsclient.Settings {
 	settings := awsclient.Settings{
 		Region:                 m.Region.ValueString(),
+		Network:                m.network(),
+		STSRegion:              m.STSRegion.ValueString(),
 		Profile:                m.Profile.ValueString(),
 		AccessKey:              m.AccessKey.ValueString(),
 		SecretKey:              m.SecretKey.ValueString(),

@@ -46,7 +46,7 @@ func (Mayfly) Schema(_ context.Context, _ provider.SchemaRequest, resp *provider
 
 // Configure only records the settings. Clients are made on first use.
 func (p Mayfly) Configure(ctx context.Context, req provider.ConfigureRequest, resp *provider.ConfigureResponse) {
-	settings, diags := readSettings(ctx, req.Config)
+	settings, diags := readSettings(ctx, req.Config, p.Version)
 	if resp.Diagnostics.Append(diags...); diags.HasError() {
 		return
 	}

@@ -2,6 +2,7 @@ package provider
 
 import (
 	"context"
+	"maps"
 	"strings"
 	"time"
 
@@ -19,12 +20,15 @@ import (
 
 type blockModel struct {
 	awsModel
+	tagsModel
 	Timeout    types.String      `tfsdk:"timeout"`
 	Kubernetes []kubernetesModel `tfsdk:"kubernetes"`
 }
 
 func blockSchema() schema.Schema {
 	attributes, blocks := awsAttributes(), awsBlocks()
+	maps.Copy(attributes, networkAttributes())
+	maps.Copy(blocks, tagBlocks())
 	attributes["timeout"] = schema.StringAttribute{
 		Optional: true, Validators: check.Timeout,
 		MarkdownDescription: "Deadline of one AWS or Kubernetes operation, retries included. Each page of a listing gets its own. Defaults to `\"60s\"`.",
@@ -39,17 +43,23 @@ func blockSchema() schema.Schema {
 
 // readSettings reads the block. An unknown argument makes its side unusable,
 // so that nothing falls back to another identity, region or cluster.
-func readSettings(ctx context.Context, config tfsdk.Config) (settings clients.Settings, diags diag.Diagnostics) {
+func readSettings(ctx context.Context, config tfsdk.Config, version string) (settings clients.Settings, diags diag.Diagnostics) {
+	tagsUnknown := false
 	known, err := tftypes.Transform(config.Raw, func(at *tftypes.AttributePath, value tftypes.Value) (tftypes.Value, error) {
 		if value.IsKnown() {
 			return value, nil
 		}
 		argument := argumentName(at)
-		onKubernetes := strings.HasPrefix(argument, "kubernetes")
-		if onKubernetes || argument == "timeout" {
+		switch block, _, _ := strings.Cut(argument, "."); block {
+		case "default_tags", "ignore_tags":
+			tagsUnknown = true
+		case "user_agent":
+			// It changes nothing that a call does.
+		case "kubernetes":
 			settings.KubeUnusable = clients.Unknown(argument)
-		}
-		if !onKubernetes {
+		case "timeout":
+			settings.AWSUnusable, settings.KubeUnusable = clients.Unknown(argument), clients.Unknown(argument)
+		default:
 			settings.AWSUnusable = clients.Unknown(argument)
 		}
 		return tftypes.NewValue(value.Type(), nil), nil
@@ -65,7 +75,8 @@ func readSettings(ctx context.Context, config tfsdk.Config) (settings clients.Se
 		return settings, diags
 	}
 	settings.Policy.Timeout = duration(block.Timeout, call.DefaultTimeout)
-	settings.AWS = block.settings()
+	settings.Policy.UserAgent = block.userAgent(version)
+	settings.AWS, settings.Tags = block.settings(), block.policy(tagsUnknown)
 	for _, kubernetes := range block.Kubernetes {
 		kubernetes.applyTo(&settings)
 	}

@@ -30,7 +30,7 @@ type clientTokenModel struct {
 
 func clientTokenSchema() schema.Schema {
 	return schema.Schema{
-		MarkdownDescription: "Gets an access token for a Cognito app client by the client-credentials grant. It needs no AWS credentials or region. The authorities in the provider's `custom_ca_bundle` are trusted as well as the system's.",
+		MarkdownDescription: "Gets an access token for a Cognito app client by the client-credentials grant. It needs no AWS credentials or region. The authorities in the provider's `custom_ca_bundle` are trusted as well as the system's, and its proxy settings apply.",
 		Attributes: attributes{
 			"token_url": required("The pool's token endpoint: its domain followed by `/oauth2/token`.",
 				check.That("must be an https:// URL, or http:// to a loopback address", oauth.SafeURL)...),
@@ -48,12 +48,14 @@ func clientTokenSchema() schema.Schema {
 
 func openClientToken(ctx context.Context, o *opening, m *clientTokenModel) error {
 	ctx = call.For(ctx, "get a token for app client", m.ClientID)
-	authorities, failure := o.Identity(awsclient.Target{}).Settings.Authorities()
+	settings := o.Identity(awsclient.Target{}).Settings
+	authorities, failure := settings.Authorities()
 	if failure != nil {
 		return call.Fail(ctx, "", failure)
 	}
 	token, err := oauth.Token(ctx, o.Policy(), oauth.Grant{
-		TokenURL: m.TokenURL, ClientID: m.ClientID, ClientSecret: m.ClientSecret, Scopes: m.Scopes, Authorities: authorities,
+		TokenURL: m.TokenURL, ClientID: m.ClientID, ClientSecret: m.ClientSecret, Scopes: m.Scopes,
+		Authorities: authorities, Proxy: settings.Proxy(),
 	})
 	if err != nil {
 		return err

@@ -42,7 +42,9 @@ func certificateSchema() schema.Schema {
 	return schema.Schema{
 		MarkdownDescription: "Has a Kubernetes cluster sign a certificate. It creates a CertificateSigningRequest, approves it, waits for the certificate, and deletes the request again, " +
 			"all within the provider's `timeout`. The last quarter of that time, up to ten seconds, is kept for the deletion. " +
-			"Each plan and each apply gets a new certificate. Kubernetes cannot revoke one, so ask for a short life.",
+			"Each plan and each apply gets a new certificate. Kubernetes cannot revoke one, so ask for a short life.\n\n" +
+			"EKS signs no client certificates: it leaves such a request approved and unissued until the time is up. " +
+			"There, sign in with `mayfly_eks_cluster_connection` or `mayfly_kubernetes_token_request`.",
 		Attributes: attributes{
 			"auto_approve": flag("Whether the provider approves the request itself. Defaults to true. If false, a controller or a person must approve it while the provider waits."),
 			"certificate":  secret("The signed certificate as PEM, followed by any intermediate certificates that the signer added."),

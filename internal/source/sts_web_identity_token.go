@@ -59,7 +59,7 @@ func webIdentitySchema() schema.Schema {
 
 func openWebIdentity(ctx context.Context, o *opening, m *webIdentityModel) error {
 	ctx = call.For(ctx, "get a web identity token", "")
-	client, err := m.connect(ctx, o, "")
+	client, err := m.connect(ctx, o, o.Identity(awsclient.Target{}).Settings.STSRegion)
 	if err != nil {
 		return err
 	}
