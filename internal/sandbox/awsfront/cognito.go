@@ -23,11 +23,12 @@ var cognitoOperations = handlers{
 	"oauth2:Token":                           (*Front).getClientToken,
 }
 
-// cognitoState holds the settings and secrets of app clients. moto keeps only
+// cognitoState holds the settings and secrets of app clients, and the identity providers. moto keeps only
 // which clients each pool has, and their names.
 type cognitoState struct {
-	mu      sync.Mutex
-	clients map[string]*poolClient // by ID
+	mu        sync.Mutex
+	clients   map[string]*poolClient       // by ID
+	providers map[string]*identityProvider // by pool and name
 }
 
 type poolClient struct {
@@ -43,7 +44,10 @@ type clientSecret struct {
 	created   time.Time
 }
 
-const publishField = "PublishSecretsInAWSSecretsManager"
+const (
+	publishField = "PublishSecretsInAWSSecretsManager"
+	badLifetime  = "Invalid range for token validity."
+)
 
 var suppliedSecret = regexp.MustCompile(`^[A-Za-z0-9_+]{24,64}$`)
 
@@ -65,24 +69,6 @@ func onPoolClient(handle func(*Front, request, *poolClient) reply) func(*Front, 
 	}
 }
 
-// settingsIn returns a request's settings, with a default for each that it leaves out.
-func settingsIn(input object) object {
-	settings := object{
-		"AllowedOAuthFlowsUserPoolClient": encode(false), "EnablePropagateAdditionalUserContextData": encode(false), "EnableTokenRevocation": encode(true),
-		"AuthSessionValidity": encode(3), "RefreshTokenValidity": encode(30), "TokenValidityUnits": encode(object{}),
-	}
-	for name, value := range input {
-		if !slices.Contains([]string{"GenerateSecret", "ClientSecret", publishField}, name) && string(value) != "[]" && string(value) != "0" {
-			settings[name] = value
-		}
-	}
-	if analytics := decode[object](settings["AnalyticsConfiguration"]); analytics["ApplicationArn"] != nil && analytics["RoleArn"] == nil {
-		analytics["RoleArn"] = encode("arn:aws:iam::000000000000:role/aws-service-role/cognito-idp.amazonaws.com/AWSServiceRoleForAmazonCognitoIdp")
-		settings["AnalyticsConfiguration"] = encode(analytics)
-	}
-	return settings
-}
-
 func (f *Front) createPoolClient(req request) reply {
 	input := decode[object](req.body)
 	generate, publish, supplied := decode[bool](input["GenerateSecret"]), decode[bool](input[publishField]), input["ClientSecret"] != nil
@@ -91,6 +77,8 @@ func (f *Front) createPoolClient(req request) reply {
 		return invalidParameter(req, "ClientSecret cannot be given when GenerateSecret is true.")
 	case supplied && !suppliedSecret.MatchString(input.text("ClientSecret")):
 		return invalidParameter(req, "ClientSecret does not match its pattern.")
+	case !lifetimesAreValid(settingsIn(input, nil)):
+		return invalidParameter(req, badLifetime)
 	case publish && !generate:
 		return invalidParameter(req, "Only a generated secret can be published.")
 	}
@@ -102,7 +90,7 @@ func (f *Front) createPoolClient(req request) reply {
 		return answer
 	}
 	id := decode[struct{ UserPoolClient object }](answer.body).UserPoolClient.text("ClientId")
-	client := &poolClient{poolID: input.text("UserPoolId"), id: id, settings: settingsIn(input)}
+	client := &poolClient{poolID: input.text("UserPoolId"), id: id, settings: settingsIn(input, nil)}
 	if generate || supplied {
 		client.shown = f.issueClientSecret(client, input.text("ClientSecret")).id
 	}
@@ -145,9 +133,13 @@ func (c *poolClient) indexOf(secretID string) int {
 	return slices.IndexFunc(c.secrets, func(secret clientSecret) bool { return secret.id == secretID })
 }
 
-// updatePoolClient resets each setting that the request leaves out, but for the name and the publication.
+// updatePoolClient resets each setting that the request leaves out, but for keptIfOmitted and the publication.
 func (f *Front) updatePoolClient(req request, client *poolClient) reply {
 	input := decode[object](req.body)
+	settings := settingsIn(input, client.settings)
+	if !lifetimesAreValid(settings) {
+		return invalidParameter(req, badLifetime)
+	}
 	answer := reply{status: http.StatusOK}
 	switch publish := decode[*bool](input[publishField]); {
 	case publish == nil:
@@ -161,11 +153,8 @@ func (f *Front) updatePoolClient(req request, client *poolClient) reply {
 	if !answer.ok() {
 		return answer
 	}
-	if input["ClientName"] == nil {
-		input["ClientName"] = client.settings["ClientName"]
-	}
-	client.settings = settingsIn(input)
-	f.forward(as(req, "UpdateUserPoolClient", object{"UserPoolId": input["UserPoolId"], "ClientId": input["ClientId"], "ClientName": input["ClientName"]}))
+	client.settings = settings
+	f.forward(as(req, "UpdateUserPoolClient", object{"UserPoolId": input["UserPoolId"], "ClientId": input["ClientId"], "ClientName": settings["ClientName"]}))
 	return f.describePoolClient(req, client)
 }
 
