@@ -59,11 +59,8 @@ func openDecode(ctx context.Context, o *opening, m *decodeModel) error {
 	if err != nil {
 		return call.Fail(ctx, "", &fault.Error{Cause: "The text is refused: " + err.Error() + ".", Fix: "Correct it where it is stored, or change `format`."})
 	}
-	values := make(map[string][]byte, len(entries))
-	for key, value := range entries {
-		values[norm.NFC.String(key)] = []byte(value)
-	}
-	if len(values) < len(entries) {
+	values, distinct := byNormalKey(entries)
+	if !distinct {
 		return call.Fail(ctx, "", &fault.Error{
 			Cause: "A key is repeated in another Unicode normal form, which Terraform cannot tell apart.", Fix: "Remove one of the two.",
 		})
@@ -73,4 +70,31 @@ func openDecode(ctx context.Context, o *opening, m *decodeModel) error {
 	}
 	m.Values = o.texts(ctx, "values", values)
 	return nil
+}
+
+// byNormalKey gives the keys as Terraform will hold them, and reports whether they are still distinct.
+func byNormalKey(entries map[string]string) (values map[string][]byte, distinct bool) {
+	values = make(map[string][]byte, len(entries))
+	for key, value := range entries {
+		values[norm.NFC.String(key)] = []byte(value)
+	}
+	return values, len(values) == len(entries)
+}
+
+func membersAttribute() schema.MapAttribute {
+	return secretMap("The members of a value that is a JSON object, as `mayfly_decode` reads them. " +
+		"It is null for any other value, and for an object that `mayfly_decode` refuses, such as one with a repeated key.")
+}
+
+// members is the `values` of a reader. A secret need not be JSON, so nothing here is an error.
+func (o *opening) members(ctx context.Context, value []byte) types.Map {
+	entries, err := secretmap.Decoder(secretmap.DecodeJSON).Plaintext(string(value))
+	values, distinct := byNormalKey(entries)
+	switch {
+	case err != nil || !distinct:
+		return types.MapNull(types.StringType)
+	case altered(value):
+		return mapOf(values, textOrNull) // The whole text has had the warning.
+	}
+	return o.texts(ctx, "values", values)
 }

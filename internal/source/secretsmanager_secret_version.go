@@ -31,6 +31,7 @@ type secretVersionModel struct {
 	SecretString  types.String `tfsdk:"secret_string"`
 	SecretBinary  types.String `tfsdk:"secret_binary"`
 	SecretBase64  types.String `tfsdk:"secret_base64"`
+	Values        types.Map    `tfsdk:"values"`
 }
 
 func secretVersionSchema() schema.Schema {
@@ -40,7 +41,7 @@ func secretVersionSchema() schema.Schema {
 			"secret_id": required("Name or ARN of the secret. A secret in another account needs its ARN."),
 			"version_id": schema.StringAttribute{
 				Optional: true, Computed: true, Validators: check.NotEmpty,
-				MarkdownDescription: "ID of the version to read. A policy conditioned on `secretsmanager:VersionStage` denies a read by ID alone. To read what a sink writes in the same apply, leave this unset and set `wait_for` to the sink's `version_id`: that also follows a later rotation or roll-back.",
+				MarkdownDescription: "ID of the version to read. A policy conditioned on `secretsmanager:VersionStage` denies a read by ID alone. To read what a sink writes in the same apply, leave this unset and set `wait_for` to the sink's `number` or `version_id`: that also follows a later rotation or roll-back.",
 			},
 			"version_stage": optional("Stage of the version to read. With neither this nor `version_id`, `AWSCURRENT` is read.", check.NotEmpty...),
 			"arn":           output("ARN of the secret."),
@@ -52,6 +53,7 @@ func secretVersionSchema() schema.Schema {
 			"secret_string": secret("The value of a string secret; null for a binary one."),
 			"secret_binary": secret("The value of a binary secret, if a Terraform string can hold it unaltered; otherwise null."),
 			"secret_base64": secret("The exact bytes of either kind of secret, in base64."),
+			"values":        membersAttribute(),
 		})),
 	}
 }
@@ -75,6 +77,7 @@ func openSecretVersion(ctx context.Context, o *opening, m *secretVersionModel) e
 	m.CreatedDate = timestamp(version.Created)
 	m.VersionStages = append([]string{}, version.Stages...)
 	m.SecretBase64 = exact(version.Bytes)
+	m.Values = o.members(ctx, version.Bytes)
 	if version.Binary {
 		m.SecretBinary = binary(version.Bytes)
 	} else {

@@ -31,6 +31,7 @@ type parameterModel struct {
 	Version        types.Int64  `tfsdk:"version"`
 	Value          types.String `tfsdk:"value"`
 	ValueBase64    types.String `tfsdk:"value_base64"`
+	Values         types.Map    `tfsdk:"values"`
 }
 
 func parameterSchema() schema.Schema {
@@ -40,7 +41,7 @@ func parameterSchema() schema.Schema {
 			"name": schema.StringAttribute{
 				Optional: true, Computed: true,
 				Validators:          append([]validator.String{stringvalidator.ExactlyOneOf(path.MatchRoot("arn"))}, check.NotEmpty...),
-				MarkdownDescription: "Name of the parameter, optionally followed by `:version` or `:label`. Set this or `arn`. To read what a sink writes in the same apply, set `wait_for` to the sink's `version`.",
+				MarkdownDescription: "Name of the parameter, optionally followed by `:version` or `:label`. Set this or `arn`. To read what a sink writes in the same apply, set `wait_for` to the sink's `number` or `version`.",
 			},
 			"arn": schema.StringAttribute{
 				Optional: true, Computed: true, Validators: check.NotEmpty,
@@ -54,6 +55,7 @@ func parameterSchema() schema.Schema {
 			"version":      schema.Int64Attribute{Computed: true, MarkdownDescription: "Number of the version that was read."},
 			"value":        secret("The value. A `StringList` is one string, with commas."),
 			"value_base64": secret("The exact bytes of `value`, in base64."),
+			"values":       membersAttribute(),
 		})),
 	}
 }
@@ -86,5 +88,6 @@ func openParameter(ctx context.Context, o *opening, m *parameterModel) error {
 	m.Version = types.Int64Value(parameter.Version)
 	m.Value = o.text(ctx, "value", []byte(parameter.Value))
 	m.ValueBase64 = exact([]byte(parameter.Value))
+	m.Values = o.members(ctx, []byte(parameter.Value))
 	return nil
 }
