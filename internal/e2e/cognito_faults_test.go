@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"terraform-provider-mayfly/internal/providertest"
 	"terraform-provider-mayfly/internal/sandbox/tap"
 )
 
@@ -20,7 +21,7 @@ func TestAppClientRequestsWithNoClearAnswer(t *testing.T) {
 			w.output(w.put(generatedSecret).Warnings).has("Cannot look for app clients left behind", listClients)
 		},
 		"a namesake made meanwhile is not taken for ours": func(w *poolWorld) {
-			other := w.client
+			other := providertest.Sink{Provider: w.inProcess(""), Name: w.client.Name}
 			w.AWSTap.Inject(createClient, 1, func(x tap.Exchange) {
 				must(other.Apply(w.Context(), w.config(generatedSecret)))
 				tap.Reset(x)
@@ -113,6 +114,7 @@ func (w *poolWorld) killedAt(n int, last bool, members ...string) {
 	w.AWSTap.Inject("", n, tap.Exchange.Pass)
 	w.AWSTap.Inject("", tap.Always, tap.Deny)
 	doomed := w.client
+	doomed.Provider = w.inProcess("")
 	_, _ = doomed.Apply(w.Context(), w.config(members...)) // Nobody hears how it ends.
 	equal(w.world, "whether the run had a request left to make", len(w.AWSTap.Calls("")) > n, !last)
 	w.AWSTap.Heal()

@@ -7,7 +7,6 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	idp "github.com/aws/aws-sdk-go-v2/service/cognitoidentityprovider"
@@ -27,23 +26,17 @@ func TestAppClientExamplesDeliverAndRotateItsSecret(t *testing.T) {
 		equal(base, "the parameter's type", w.describeParameter(deliveredClientSecret).Type, "SecureString")
 		w.accepts(id, first)
 		w.rotateByExample(id, first)
-
-		// Terraform passes an ignored write-only argument as null, which must not read as "make it public".
-		w.write("main.tf", strings.Replace(w.readFile("main.tf"), "= var.keep_previous", "= true\n lifecycle { ignore_changes = [client_secret_wo] }", 1))
-		w.plan().has(oneUpdate)
-		w.fails("plan", "-var=rotation=2").has("take it out of `ignore_changes`")
 		w.destroy()
 		equal(base, "clients after destroy", len(w.clientIDs()), 0)
 	})
 }
 
-func TestAppClientIsImportedWithAUsableBlockAndReplacedOnlyIfItMust(t *testing.T) {
+func TestAppClientIsImportedWithAUsableBlock(t *testing.T) {
 	onBoth(t, func(base *world) {
 		w := base.withPool()
 		w.configure("resource \"mayfly_cognito_user_pool_client\" \"it\" {\n user_pool_id = %q\n name = \"shop\"\n %s\n}", w.pool, everyClientSetting)
 		w.apply()
 		id := w.onlyClient()
-		before := w.liveClient(id)
 
 		w.ok(os.Remove(filepath.Join(w.workspace.Dir, "terraform.tfstate")))
 		which := fmt.Sprintf(`id = "%s/%s"`, w.pool, id)
@@ -54,23 +47,6 @@ func TestAppClientIsImportedWithAUsableBlockAndReplacedOnlyIfItMust(t *testing.T
 		w.plan("-generate-config-out=generated.tf").has("1 to import, 0 to add, 0 to change, 0 to destroy")
 		w.applySaved()
 		w.output(w.readFile("generated.tf")).has("generate_secret = true", `access_token = "minutes"`)
-
-		// The block may leave generate_secret out, as one imported by the peer must.
-		w.configure("")
-		w.write("generated.tf", strings.NewReplacer("generate_secret", "# generate_secret", `"shop"`, `"store"`).Replace(w.readFile("generated.tf")))
-		w.apply().has(oneUpdate)
-		before.ClientName, before.AnalyticsConfiguration.ExternalId = new("store"), new("store")
-		equal(base, "the client", toJSON(w.liveClient(id)) == toJSON(before), true)
-
-		w.write("generated.tf", fmt.Sprintf(`
-			resource "terraform_data" "pool" { input = %q }
-			resource "mayfly_cognito_user_pool_client" "it" {
-			  user_pool_id    = terraform_data.pool.output
-			  name            = "shop"
-			  generate_secret = terraform_data.pool.output == ""
-			}`, w.pool))
-		w.apply().has("2 added, 0 changed, 1 destroyed")
-		equal(base, "the new client's secret", w.liveClient(w.onlyClient()).ClientSecret, nil)
 	})
 }
 
@@ -91,10 +67,6 @@ func TestAppClientSettings(t *testing.T) {
 
 			w.put(generatedSecret, `"callback_urls": []`)
 			equal(w.world, "cleared URLs", len(w.liveClient(id).CallbackURLs), 0)
-		},
-		"a new unit cannot stretch a validity that is left out": func(w *poolWorld) {
-			w.put(`"access_token_validity": 60, "token_validity_units": [{"access_token": "minutes"}]`)
-			w.putFails().has("60 hours")
 		},
 		"the role that Cognito chose for analytics is no change": func(w *poolWorld) {
 			analytics := `"analytics_configuration": [{"application_arn": "arn:aws:mobiletargeting:us-east-1:123456789012:apps/a"}]`

@@ -37,7 +37,8 @@ func TestMoveDropsTheSecretAndReplacesNothing(t *testing.T) {
 			planned, err := p.Server.PlanResourceChange(t.Context(), &tfprotov6.PlanResourceChangeRequest{
 				TypeName: typeName, Config: config, ProposedNewState: config, PriorState: moved.TargetState, PriorPrivate: moved.TargetPrivate,
 			})
-			if err != nil || len(planned.Diagnostics) > 0 || (len(planned.RequiresReplace) > 0) != replaces {
+			warns := len(planned.Diagnostics) == 1 && planned.Diagnostics[0].Summary == "The app client will be replaced"
+			if err != nil || (len(planned.Diagnostics) > 0) != replaces || warns != replaces || (len(planned.RequiresReplace) > 0) != replaces {
 				t.Errorf("from %s to %s: replaced by %v, with %v and %v", recorded, arguments, planned.RequiresReplace, planned.Diagnostics, err)
 			}
 		}

@@ -110,12 +110,6 @@ func rotationInEffect(rotation *idptypes.RefreshTokenRotationType) (feature idpt
 	return cmp.Or(rotation.Feature, idptypes.FeatureTypeDisabled), aws.ToInt32(rotation.RetryGracePeriodSeconds)
 }
 
-// The default units.
-const (
-	hours = "hours"
-	days  = "days"
-)
-
 func unitsOf(block types.List) *idptypes.TokenValidityUnitsType {
 	m := membersOf(block)
 	if m == nil {

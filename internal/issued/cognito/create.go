@@ -12,24 +12,28 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
+	"terraform-provider-mayfly/internal/call"
+	"terraform-provider-mayfly/internal/clients"
 	"terraform-provider-mayfly/internal/fault"
+	"terraform-provider-mayfly/internal/managed"
 	"terraform-provider-mayfly/internal/redact"
 	"terraform-provider-mayfly/internal/report"
 )
 
 func (r *poolClient) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
-	var config, plan model
 	diags := &resp.Diagnostics
-	diags.Append(req.Config.Get(ctx, &config)...)
-	diags.Append(req.Plan.Get(ctx, &plan)...)
-	if checkValue(&config, diags); diags.HasError() {
+	config, plan := managed.Decode[model](ctx, req.Config, diags), managed.Decode[model](ctx, req.Plan, diags)
+	if diags.HasError() {
 		return
 	}
-	ctx = redact.With(task(ctx, "create", &plan), config.Secret.ValueString())
-	c, err := r.connect(ctx, &plan)
+	if checkValue(config, diags); diags.HasError() {
+		return
+	}
+	ctx = redact.With(task(ctx, "create", plan), config.Secret.ValueString())
+	c, err := r.connect(ctx, plan)
 	var live *idptypes.UserPoolClientType
 	if err == nil {
-		live, err = c.create(ctx, &plan, config.Secret, diags)
+		live, err = r.create(ctx, c, plan, config.Secret, diags)
 	}
 	if err != nil {
 		report.Error(diags, err)
@@ -38,16 +42,17 @@ func (r *poolClient) Create(ctx context.Context, req resource.CreateRequest, res
 
 	// From here on nothing may be an error: Terraform would taint the client, and replace it.
 	c.id = *live.ClientId
-	actual := c.observed(&plan, live)
+	actual := c.observed(plan, live)
 	actual.CurrentID = types.StringNull()
 	if plan.asksFor() == supplied {
-		if ring, err := c.keyring(task(ctx, "list the secrets of", actual), live, actual); err != nil {
+		if ring, err := c.keyring(task(call.Uninterrupted(ctx), "list the secrets of", actual), live, actual); err != nil {
 			warn(diags, err, "The client was created, and its secret works.")
 		} else {
 			actual.CurrentID = types.StringValue(ring.all()[0])
 		}
 	}
-	settled(ctx, req.Plan, actual, diags).save(ctx, &resp.State, resp.Identity, diags)
+	managed.FillUnknowns(ctx, req.Plan, actual, &resp.State, diags)
+	diags.Append(resp.Identity.Set(ctx, actual.identity)...)
 	plan.asksFor().save(ctx, resp.Private, diags)
 }
 
@@ -58,24 +63,44 @@ func createInput(plan *model, secret types.String) (*idp.CreateUserPoolClientInp
 	if err != nil {
 		return nil, err
 	}
+	in.AccessTokenValidity, in.IdTokenValidity = unlessZero(plan.AccessTokenValidity.ValueInt32()), unlessZero(plan.IDTokenValidity.ValueInt32())
+	in.RefreshTokenValidity, in.TokenValidityUnits = plan.RefreshTokenValidity.ValueInt32(), unitsOf(plan.Units)
 	in.GenerateSecret, in.ClientSecret = plan.Generate.ValueBool(), secret.ValueStringPointer()
 	in.PublishSecretsInAWSSecretsManager = unlessZero(plan.Publish.ValueBool())
 	return in, nil
 }
 
+// creates is what the creates of one run know of each other. Clients may share a
+// name, so a create that looks for its own must not come upon a sibling's.
+type creates struct {
+	turns managed.Locks          // by pool and name
+	made  managed.Claims[string] // the new clients' IDs, by pool and name; a listing can lag them
+}
+
 // create makes the client. A run that is killed in the middle leaves one that
 // no state knows, so every create names the clients that share its name.
-func (c *remote) create(ctx context.Context, plan *model, secret types.String, diags *diag.Diagnostics) (created *idptypes.UserPoolClientType, err error) {
+func (r *poolClient) create(
+	ctx context.Context, c *remote, plan *model, secret types.String, diags *diag.Diagnostics,
+) (created *idptypes.UserPoolClientType, err error) {
 	in, err := createInput(plan, secret)
 	if err != nil {
 		return nil, err
 	}
-	name := plan.Name.ValueString()
+	run, name := clients.Shared[creates](r.clients), plan.Name.ValueString()
+	address := c.poolID + "/" + name
+	unlock, err := run.turns.Lock(ctx, r.clients.Policy(), address)
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
+	siblings := run.made.OfOthers(address, "")
 	before, listErr := c.namesakes(ctx, name)
 	if listErr != nil && !fault.Is(listErr, fault.Denied) {
 		return nil, explainCreate(listErr)
 	}
 
+	// Stopping after this would leave a client that no state knows.
+	ctx = call.Uninterrupted(ctx)
 	doubted := false
 	err = c.atMostOnce(ctx, func(ctx context.Context) error {
 		out, err := whenFree(ctx, func() (*idp.CreateUserPoolClientOutput, error) { return c.api().CreateUserPoolClient(ctx, in) })
@@ -84,38 +109,49 @@ func (c *remote) create(ctx context.Context, plan *model, secret types.String, d
 		}
 		return err
 	}, func(failure error) (happened bool, err error) {
-		doubted = true
-		created, err = c.findCreated(ctx, in, before, failure)
+		if doubted = true; listErr != nil {
+			return false, c.cannotLook(ctx, name, failure)
+		}
+		created, err = c.findCreated(ctx, in, append(siblings, before...), failure)
 		return created != nil, err
 	})
 	if err != nil {
 		return nil, explainCreate(err)
 	}
+	id := *created.ClientId
+	run.made.Add(address, id, id)
 
-	others := before
 	if doubted {
 		// A request that seemed lost may have arrived late.
-		others, listErr = c.namesakes(ctx, name)
+		before, listErr = c.namesakes(ctx, name)
 	}
-	if others = without(others, []string{*created.ClientId}); listErr != nil {
+	if others := without(before, append(siblings, id)); listErr != nil {
 		diags.AddWarning("Cannot look for app clients left behind", fault.From(listErr).Detail()+fmt.Sprintf(
-			"\n\nThe client %q was created. If an earlier apply was interrupted, the pool may have another of that name.", name))
+			"\n\nThe client %q was created. If an earlier apply was killed, the pool may have another of that name.", name))
 	} else if len(others) > 0 {
 		diags.AddWarning("Another app client has the same name", fmt.Sprintf(
-			"The client %q was created as %s. User pool %s also has %s under that name, which was left untouched. That is expected under `create_before_destroy`.\n\n"+
-				"If an interrupted apply left it behind, delete it:\n\n%s", name, *created.ClientId, c.poolID, strings.Join(others, " and "), c.clientRemovals(others)))
+			"The client %q was created as %s. User pool %s also has %s under that name, which was left untouched. "+
+				"That is expected under `create_before_destroy`, or if another resource uses the name.\n\n"+
+				"Only if no state holds it, and a killed apply left it behind, delete it:\n\n%s",
+			name, id, c.poolID, strings.Join(others, " and "), c.clientRemovals(others)))
 	}
 	return created, nil
 }
 
+func (c *remote) cannotLook(ctx context.Context, name string, failure error) error {
+	return c.inDoubt(ctx, failure, "Cognito may have created the client, and the pool's clients cannot be listed to find out.", fmt.Sprintf(
+		"Look for a client named %q that no state holds, with\n\n  aws cognito-idp list-user-pool-clients --region %s --user-pool-id %s\n\n"+
+			"and import it, or delete it with\n\n%s", name, c.Region(), c.poolID, c.clientRemovals([]string{"ID"})))
+}
+
 // findCreated looks for the client that a failed request may have made, and
 // returns nil if there is none. Only a supplied secret can prove one to be ours.
-func (c *remote) findCreated(ctx context.Context, in *idp.CreateUserPoolClientInput, before []string, failure error) (*idptypes.UserPoolClientType, error) {
+func (c *remote) findCreated(
+	ctx context.Context, in *idp.CreateUserPoolClientInput, before []string, failure error,
+) (*idptypes.UserPoolClientType, error) {
 	now, err := c.namesakes(ctx, *in.ClientName)
 	if err != nil {
-		return nil, c.inDoubt(ctx, failure, "Cognito may have created the client, and the pool's clients cannot be listed to find out.", fmt.Sprintf(
-			"Look for a client named %q with\n\n  aws cognito-idp list-user-pool-clients --region %s --user-pool-id %s\n\nand import it, or delete it with\n\n%s",
-			*in.ClientName, c.Region(), c.poolID, c.clientRemovals([]string{"ID"})))
+		return nil, c.cannotLook(ctx, *in.ClientName, failure)
 	}
 	appeared := without(now, before)
 	if len(appeared) == 0 {

@@ -2,6 +2,7 @@ package cognito
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
@@ -10,15 +11,14 @@ import (
 
 	"terraform-provider-mayfly/internal/awsclient"
 	"terraform-provider-mayfly/internal/fault"
+	"terraform-provider-mayfly/internal/managed"
 	"terraform-provider-mayfly/internal/report"
 )
 
 func (r *poolClient) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
-	var config, plan, prior *model
 	diags := &resp.Diagnostics
-	diags.Append(req.Config.Get(ctx, &config)...)
-	diags.Append(req.Plan.Get(ctx, &plan)...)
-	diags.Append(req.State.Get(ctx, &prior)...)
+	config, plan := managed.Decode[model](ctx, req.Config, diags), managed.Decode[model](ctx, req.Plan, diags)
+	prior := managed.Decode[model](ctx, req.State, diags)
 	if diags.HasError() || plan == nil {
 		return
 	}
@@ -28,11 +28,27 @@ func (r *poolClient) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequ
 
 	if prior == nil {
 		planCreate(config, plan, diags)
-	} else if resp.RequiresReplace = replacedBy(plan, prior, loadOrigin(ctx, req.Private, prior)); len(resp.RequiresReplace) == 0 {
-		// After a replacement, Terraform asks for the plan of a create instead.
-		r.planUpdate(ctx, config, plan, prior, diags)
+	} else {
+		has := loadOrigin(ctx, req.Private, prior)
+		if resp.RequiresReplace = replacedBy(plan, prior, has); len(resp.RequiresReplace) == 0 {
+			r.planUpdate(ctx, &update{plan: plan, prior: prior, has: has, secret: config.Secret}, config, diags)
+		} else {
+			// Terraform goes on to ask for the plan of a create.
+			warnOfReplacement(plan, prior, resp.RequiresReplace[0], diags)
+		}
 	}
 	diags.Append(resp.Plan.Set(ctx, plan)...)
+}
+
+func warnOfReplacement(plan, prior *model, argument path.Path, diags *diag.Diagnostics) {
+	why := fmt.Sprintf("This change of `%s` needs a new client.", argument)
+	if plan.PoolID.IsUnknown() || plan.Generate.IsUnknown() {
+		why = "`user_pool_id` or `generate_secret` is not known until apply, so the client is replaced even if it turns out unchanged. " +
+			"To avoid that, first apply what makes that value, for instance with -target."
+	}
+	diags.AddAttributeWarning(argument, "The app client will be replaced", fmt.Sprintf(
+		"App client %s will be deleted with its secrets, and its successor gets another ID. "+
+			"Whatever signs in through it must be given the new ID, and any new secret.\n\n%s", prior.ID.ValueString(), why))
 }
 
 // replacedBy returns the arguments that need a new client. An unknown pool or
@@ -73,7 +89,7 @@ func secretNeedsNewClient(plan *model, has origin) bool {
 }
 
 func planCreate(config, plan *model, diags *diag.Diagnostics) {
-	checkValidities(&plan.settings, &settings{}, diags)
+	checkLifetimes(&config.settings, &plan.settings, diags)
 	checkValue(config, diags)
 	if !config.Secret.IsNull() && config.Pin.IsNull() {
 		refuse(diags, "client_secret_wo_version", needsPin)
@@ -100,8 +116,10 @@ func togglesPublishing(plan, prior *model) bool {
 	return plan.Publish.IsUnknown() || plan.Publish.ValueBool() != prior.Publish.ValueBool()
 }
 
-func (r *poolClient) planUpdate(ctx context.Context, config, plan, prior *model, diags *diag.Diagnostics) {
-	checkValidities(&plan.settings, &prior.settings, diags)
+func (r *poolClient) planUpdate(ctx context.Context, u *update, config *model, diags *diag.Diagnostics) {
+	plan, prior := u.plan, u.prior
+	checkLifetimes(&config.settings, &plan.settings, diags)
+	planLifetimes(&config.settings, &plan.settings, &prior.settings, diags)
 	plan.Analytics = plannedAnalytics(plan.Analytics, config.Analytics, prior.Analytics)
 
 	switch {
@@ -126,7 +144,7 @@ func (r *poolClient) planUpdate(ctx context.Context, config, plan, prior *model,
 
 	if !diags.HasError() {
 		// An apply checks again before it changes anything, so a plan that cannot look may go on.
-		if err := r.lookAhead(task(ctx, "update", prior), config, plan, prior); fault.Is(err, fault.Denied) {
+		if err := r.lookAhead(task(ctx, "update", prior), u, diags); fault.Is(err, fault.Denied) {
 			warn(diags, err, "Its secrets will be checked during apply.")
 		} else if !fault.Is(err, fault.Unconfigured) {
 			report.Error(diags, err)
@@ -154,15 +172,18 @@ func planPublishing(plan *model, diags *diag.Diagnostics) {
 
 // lookAhead raises at plan what the apply would refuse. It makes a call only
 // for a rotation or a publication that is certain.
-func (r *poolClient) lookAhead(ctx context.Context, config, plan, prior *model) error {
+func (r *poolClient) lookAhead(ctx context.Context, u *update, diags *diag.Diagnostics) error {
+	plan, prior := u.plan, u.prior
 	rotation := isSet(plan.Pin) && rotates(plan, prior)
 	publication := plan.Publish.ValueBool() && togglesPublishing(plan, prior)
 	if (!rotation && !publication) || plan.Publish.IsUnknown() || plan.Region.IsUnknown() {
 		return nil
 	}
-	u, err := r.prepare(ctx, plan, prior, config.Secret)
-	if err != nil {
+	if err := r.prepare(ctx, u); err != nil {
 		return err
+	}
+	if u.adoptable != "" {
+		u.warnOfAdoption(diags)
 	}
 	return u.check(ctx)
 }

@@ -4,6 +4,7 @@ import (
 	"reflect"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/types"
 )
@@ -83,6 +84,23 @@ func TestOnlyRecordedAndOriginalSecretsAreOurs(t *testing.T) {
 	} {
 		if got := sortSecrets(strings.Fields(c.live), c.originalShown, arguments(c.recorded)); !reflect.DeepEqual(got, c.want) {
 			t.Errorf("%q with %q recorded: got %+v, want %+v", c.live, c.recorded, got, c.want)
+		}
+	}
+}
+
+func TestOnlyANumberThatRisesByOneMayStandForTheSameValue(t *testing.T) {
+	for pins, want := range map[string]bool{
+		"1790000000 1790000001": true,
+		"1790000000 1790000002": false,
+		"1790000001 1790000000": false,
+		"1 2":                   false,
+		"20270101 20270102":     false,
+		"2027010101 2027010102": false,
+		"a b":                   false,
+		" 1790000001":           false,
+	} {
+		if before, after, _ := strings.Cut(pins, " "); onlySendsAgain(before, after, time.Unix(1_800_000_000, 0)) != want {
+			t.Errorf("%q: want %t", pins, want)
 		}
 	}
 }

@@ -8,9 +8,7 @@ import (
 	idptypes "github.com/aws/aws-sdk-go-v2/service/cognitoidentityprovider/types"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
-	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 	"github.com/hashicorp/terraform-plugin-framework/types"
-	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"terraform-provider-mayfly/internal/fault"
 	"terraform-provider-mayfly/internal/report"
@@ -114,25 +112,4 @@ func (c *remote) warnOfForeign(ring keyring, diags *diag.Diagnostics) {
 				"It may be someone else's, or left by an interrupted apply.\n\nIf nothing uses it, delete it:\n\n%s",
 			c.id, strings.Join(ring.foreign, " and "), c.removals(ring.foreign)))
 	}
-}
-
-// settled returns the plan, with the actual value in the place of each unknown
-// one. Terraform rejects any other difference, which the next refresh records.
-func settled(ctx context.Context, plan tfsdk.Plan, actual *model, diags *diag.Diagnostics) *model {
-	source := tfsdk.State{Schema: plan.Schema}
-	diags.Append(source.Set(ctx, actual)...)
-	// The callback returns no error, so neither does Transform.
-	plan.Raw, _ = tftypes.Transform(plan.Raw, func(at *tftypes.AttributePath, planned tftypes.Value) (tftypes.Value, error) {
-		if planned.IsKnown() {
-			return planned, nil
-		}
-		reached, rest, _ := tftypes.WalkAttributePath(source.Raw, at)
-		if value, ok := reached.(tftypes.Value); ok && len(rest.Steps()) == 0 && value.IsKnown() {
-			return value, nil
-		}
-		return tftypes.NewValue(planned.Type(), nil), nil
-	})
-	var result model
-	diags.Append(plan.Get(ctx, &result)...)
-	return &result
 }

@@ -18,6 +18,7 @@ import (
 
 	"terraform-provider-mayfly/internal/clients"
 	"terraform-provider-mayfly/internal/fault"
+	"terraform-provider-mayfly/internal/managed"
 )
 
 // UserPoolClient is mayfly_cognito_user_pool_client.
@@ -96,14 +97,10 @@ func (m *model) asksFor() origin {
 	return public
 }
 
+// originKey is in released state, so it never changes.
 const originKey = "secret_origin"
 
-type privateState interface {
-	GetKey(ctx context.Context, key string) ([]byte, diag.Diagnostics)
-	SetKey(ctx context.Context, key string, value []byte) diag.Diagnostics
-}
-
-func loadOrigin(ctx context.Context, private privateState, state *model) origin {
+func loadOrigin(ctx context.Context, private managed.PrivateState, state *model) origin {
 	var recorded origin
 	if encoded, _ := private.GetKey(ctx, originKey); json.Unmarshal(encoded, &recorded) != nil {
 		return state.asksFor()
@@ -111,7 +108,7 @@ func loadOrigin(ctx context.Context, private privateState, state *model) origin 
 	return recorded
 }
 
-func (o origin) save(ctx context.Context, private privateState, diags *diag.Diagnostics) {
+func (o origin) save(ctx context.Context, private managed.PrivateState, diags *diag.Diagnostics) {
 	diags.Append(private.SetKey(ctx, originKey, []byte(`"`+o+`"`))...)
 }
 

@@ -33,7 +33,7 @@ func (*poolClient) Schema(_ context.Context, _ resource.SchemaRequest, resp *res
 	resp.Schema = schema.Schema{
 		Version: 1,
 		MarkdownDescription: "Manages a Cognito app client, and keeps its secret out of state. It takes the arguments of `aws_cognito_user_pool_client`, and can be `moved` from it. " +
-			"A setting that is left out keeps its live value; to clear a set, give `[]`. See the [Cognito guide](../guides/cognito.md).",
+			"A setting that is left out keeps its live value, and a block that is left out returns to Cognito's default; to clear a set, give `[]`. See the [Cognito guide](../guides/cognito.md).",
 		Attributes: attributes{
 			"id": output("ID of the app client."),
 			"user_pool_id": schema.StringAttribute{

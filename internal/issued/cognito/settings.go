@@ -1,6 +1,7 @@
 package cognito
 
 import (
+	"cmp"
 	"encoding/json"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -48,7 +49,7 @@ func carryOver[To, From any](from *From) (*To, error) {
 }
 
 // writeChanges sets in the request each known setting that differs from the
-// prior one, and reports whether there was any.
+// prior one, and reports whether there was any. The lifetimes are left to writeLifetimes.
 func (s *settings) writeChanges(in *idp.UpdateUserPoolClientInput, prior *settings) (changed bool) {
 	on := func(planned, recorded attr.Value, write func()) {
 		if !planned.IsUnknown() && !planned.Equal(recorded) && (!planned.IsNull() || !recorded.IsNull()) {
@@ -57,9 +58,6 @@ func (s *settings) writeChanges(in *idp.UpdateUserPoolClientInput, prior *settin
 		}
 	}
 	on(s.Name, prior.Name, func() { in.ClientName = s.Name.ValueStringPointer() })
-	on(s.AccessTokenValidity, prior.AccessTokenValidity, func() { in.AccessTokenValidity = unlessZero(s.AccessTokenValidity.ValueInt32()) })
-	on(s.IDTokenValidity, prior.IDTokenValidity, func() { in.IdTokenValidity = unlessZero(s.IDTokenValidity.ValueInt32()) })
-	on(s.RefreshTokenValidity, prior.RefreshTokenValidity, func() { in.RefreshTokenValidity = s.RefreshTokenValidity.ValueInt32() })
 	on(s.AuthSessionValidity, prior.AuthSessionValidity, func() { in.AuthSessionValidity = s.AuthSessionValidity.ValueInt32Pointer() })
 	on(s.OAuth, prior.OAuth, func() { in.AllowedOAuthFlowsUserPoolClient = s.OAuth.ValueBool() })
 	on(s.OAuthFlows, prior.OAuthFlows, func() { in.AllowedOAuthFlows = convert[idptypes.OAuthFlowType](elements(s.OAuthFlows)) })
@@ -77,8 +75,10 @@ func (s *settings) writeChanges(in *idp.UpdateUserPoolClientInput, prior *settin
 	on(s.TokenRevocation, prior.TokenRevocation, func() { in.EnableTokenRevocation = s.TokenRevocation.ValueBoolPointer() })
 	on(s.PropagateContext, prior.PropagateContext, func() { in.EnablePropagateAdditionalUserContextData = s.PropagateContext.ValueBoolPointer() })
 	on(s.Analytics, prior.Analytics, func() { in.AnalyticsConfiguration = analyticsOf(s.Analytics) })
-	on(s.Rotation, prior.Rotation, func() { in.RefreshTokenRotation = rotationOf(s.Rotation) })
-	on(s.Units, prior.Units, func() { in.TokenValidityUnits = unitsOf(s.Units) })
+	on(s.Rotation, prior.Rotation, func() {
+		// Cognito keeps this setting if an update leaves it out.
+		in.RefreshTokenRotation = cmp.Or(rotationOf(s.Rotation), &idptypes.RefreshTokenRotationType{Feature: idptypes.FeatureTypeDisabled})
+	})
 	return changed
 }
 
@@ -110,8 +110,12 @@ func (s *settings) refreshed(live *idptypes.UserPoolClientType) settings {
 		Rotation:             refreshedRotation(s.Rotation, live.RefreshTokenRotation),
 		Units:                refreshedUnits(s.Units, live.TokenValidityUnits),
 	}
+	if importing := s.Name.IsNull(); !importing && !s.Units.IsUnknown() {
+		now.recountIn(s.Units)
+	}
 	// Cognito answers a validity of 0 with its default.
-	if s.RefreshTokenValidity.Equal(types.Int32Value(0)) && live.RefreshTokenValidity == defaultRefreshDays {
+	isDefault := live.RefreshTokenValidity == defaultRefreshDays || now.lifetime(refreshToken) == tokens[refreshToken].fallback
+	if s.RefreshTokenValidity.Equal(types.Int32Value(0)) && isDefault {
 		now.RefreshTokenValidity = s.RefreshTokenValidity
 	}
 	return now

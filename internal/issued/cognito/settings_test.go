@@ -103,7 +103,8 @@ func TestDefaultsThatCognitoSpellsOutAreNoDrift(t *testing.T) {
 	}
 
 	set := none.refreshed(fullClient())
-	if now = set.refreshed(&idptypes.UserPoolClientType{}); now.Rotation.Equal(set.Rotation) || now.Units.Equal(set.Units) || !now.Analytics.IsNull() {
+	now = set.refreshed(&idptypes.UserPoolClientType{RefreshTokenValidity: 30})
+	if now.Rotation.Equal(set.Rotation) || now.Units.Equal(set.Units) || !now.Analytics.IsNull() {
 		t.Errorf("blocks that were reset still read %v, %v and %v", now.Rotation, now.Units, now.Analytics)
 	}
 }

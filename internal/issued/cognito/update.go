@@ -6,13 +6,12 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	idp "github.com/aws/aws-sdk-go-v2/service/cognitoidentityprovider"
 	idptypes "github.com/aws/aws-sdk-go-v2/service/cognitoidentityprovider/types"
-	"github.com/hashicorp/terraform-plugin-framework/diag"
-	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform-provider-mayfly/internal/call"
 	"terraform-provider-mayfly/internal/fault"
+	"terraform-provider-mayfly/internal/managed"
 	"terraform-provider-mayfly/internal/redact"
 	"terraform-provider-mayfly/internal/report"
 )
@@ -22,25 +21,27 @@ type update struct {
 	*remote
 
 	plan, prior *model
+	has         origin
 	secret      types.String // client_secret_wo, which only the configuration has
-	live        *idptypes.UserPoolClientType
-	ring        keyring // read only if the change touches the secrets
+
+	live      *idptypes.UserPoolClientType
+	ring      keyring // read only if the change touches the secrets
+	adoptable string  // the ID of the secret that the first pin after an import stands for, if any
 }
 
 func (r *poolClient) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
-	var config, plan, prior model
 	diags := &resp.Diagnostics
-	diags.Append(req.Config.Get(ctx, &config)...)
-	diags.Append(req.Plan.Get(ctx, &plan)...)
-	diags.Append(req.State.Get(ctx, &prior)...)
-	if rotates(&plan, &prior) {
-		checkValue(&config, diags)
+	config, plan := managed.Decode[model](ctx, req.Config, diags), managed.Decode[model](ctx, req.Plan, diags)
+	prior := managed.Decode[model](ctx, req.State, diags)
+	if !diags.HasError() && rotates(plan, prior) {
+		checkValue(config, diags)
 	}
 	if diags.HasError() {
 		return
 	}
-	ctx = redact.With(task(ctx, "update", &prior), config.Secret.ValueString())
-	u, err := r.prepare(ctx, &plan, &prior, config.Secret)
+	ctx = redact.With(task(ctx, "update", prior), config.Secret.ValueString())
+	u := &update{plan: plan, prior: prior, has: loadOrigin(ctx, req.Private, prior), secret: config.Secret}
+	err := r.prepare(ctx, u)
 	if err == nil {
 		err = u.check(ctx)
 	}
@@ -53,18 +54,18 @@ func (r *poolClient) Update(ctx context.Context, req resource.UpdateRequest, res
 	}
 
 	// State follows each step, so that the next apply goes on from where this one fails.
-	state := settled(ctx, req.Plan, u.observed(&prior, u.live), diags)
+	managed.FillUnknowns(ctx, req.Plan, u.observed(prior, u.live), &resp.State, diags)
+	state := managed.Decode[model](ctx, resp.State, diags)
 	state.Generate, state.Pin, state.CurrentID, state.PreviousID = prior.Generate, prior.Pin, prior.CurrentID, prior.PreviousID
-	if rotates(&plan, &prior) {
-		err = u.writeSecret(ctx, diags)
-		if err == nil {
+	if rotates(plan, prior) {
+		if err = u.writeSecret(ctx, diags); err == nil {
 			u.ring.recordIn(state)
 			u.warnOfForeign(u.ring, diags)
 		}
 	}
 	if err == nil {
 		state.Generate, state.Pin = plan.Generate, plan.Pin
-		if has := loadOrigin(ctx, req.Private, &prior); rotates(&plan, &prior) || (has == found && plan.Generate.ValueBool()) {
+		if rotates(plan, prior) || (u.has == found && plan.Generate.ValueBool()) {
 			plan.asksFor().save(ctx, resp.Private, diags)
 		}
 	}
@@ -77,19 +78,18 @@ func (r *poolClient) Update(ctx context.Context, req resource.UpdateRequest, res
 }
 
 // prepare reads all that the change depends on, and changes nothing.
-func (r *poolClient) prepare(ctx context.Context, plan, prior *model, secret types.String) (*update, error) {
-	c, err := r.connect(ctx, plan)
-	if err != nil {
-		return nil, err
+func (r *poolClient) prepare(ctx context.Context, u *update) (err error) {
+	if u.remote, err = r.connect(ctx, u.plan); err != nil {
+		return err
 	}
-	u := &update{remote: c, plan: plan, prior: prior, secret: secret}
-	if u.live, err = c.describe(ctx); fault.Is(err, fault.NotFound) {
-		return nil, withFix(err, "Check `region`. If the client has been deleted, plan again to create it anew.")
+	if u.live, err = u.describe(ctx); fault.Is(err, fault.NotFound) {
+		return withFix(err, "Check `region`. If the client has been deleted, plan again to create it anew.")
 	}
-	if err == nil && (rotates(plan, prior) || u.endsOverlap() || aws.ToBool(u.publishing())) {
-		u.ring, err = c.keyring(ctx, u.live, prior)
+	if err == nil && (rotates(u.plan, u.prior) || u.endsOverlap() || aws.ToBool(u.publishing())) {
+		u.ring, err = u.keyring(ctx, u.live, u.prior)
+		u.adoptable = u.findAdoptable()
 	}
-	return u, err
+	return err
 }
 
 func (u *update) endsOverlap() bool {
@@ -105,11 +105,6 @@ func (u *update) publishing() *bool {
 	return nil
 }
 
-// suppliesOriginal reports whether the value is the secret that the client was created with, and still has.
-func (u *update) suppliesOriginal() bool {
-	return u.ring.original != "" && u.secret.Equal(types.StringPointerValue(u.live.ClientSecret))
-}
-
 // check refuses a change that would fail halfway, or delete a secret that may be in use.
 func (u *update) check(ctx context.Context) error {
 	switch rotation := rotates(u.plan, u.prior); {
@@ -120,7 +115,15 @@ func (u *update) check(ctx context.Context) error {
 			Cause: "Cognito publishes and rotates its secret, and would soon delete one given by `client_secret_wo`. Nothing was changed.",
 			Fix:   "Set `publish_secret = false`, once nothing reads the secret from Secrets Manager.",
 		})
-	case rotation && !u.suppliesOriginal():
+	case rotation && (u.suppliesOriginal() || u.adoptable != ""):
+	case rotation && u.evictsOnADoubt():
+		return u.Fail(ctx, &fault.Error{
+			Cause: "Its pin is a `number` that rose by one, as it does when the value may not have changed. Cognito shows no value to compare, " +
+				"and adding it again would delete the previous secret, " + u.ring.previous + ", to make room. Nothing was changed.",
+			Fix: "If the value is the same, subtract 1 from `client_secret_wo_version`. If it is new, add 1. " +
+				"If nothing uses the previous secret, you can set `keep_previous = false` instead.",
+		})
+	case rotation:
 		return u.checkRoom(ctx, u.ring)
 	case !rotation && u.endsOverlap() && u.ring.current == "":
 		return u.Fail(ctx, &fault.Error{
@@ -139,7 +142,8 @@ func (u *update) writeSettings(ctx context.Context) error {
 		return err
 	}
 	in.UserPoolId, in.PublishSecretsInAWSSecretsManager = &u.poolID, u.publishing()
-	if changed := u.plan.writeChanges(in, &u.prior.settings); !changed && u.publishing() == nil {
+	changed := u.plan.writeChanges(in, &u.prior.settings)
+	if changed = u.plan.writeLifetimes(in, &u.prior.settings) || changed; !changed && u.publishing() == nil {
 		return nil
 	}
 	send := func(ctx context.Context) error {
@@ -165,17 +169,6 @@ func (u *update) writeSettings(ctx context.Context) error {
 		return nil
 	}
 	return u.inDoubt(ctx, failure, "Cognito may yet publish the secret. The request was not sent again, since each one rotates it.", "Plan and apply again.")
-}
-
-// writeSecret makes the supplied value the current secret.
-func (u *update) writeSecret(ctx context.Context, diags *diag.Diagnostics) error {
-	if !u.suppliesOriginal() {
-		return u.rotate(ctx, &u.ring, u.secret.ValueString())
-	}
-	u.ring.promote(u.ring.original)
-	diags.AddAttributeWarning(path.Root("client_secret_wo"), "No secret was added",
-		"`client_secret_wo` is the secret that the client was created with, which still works. The new pin was recorded for it. To retire that secret, give another value and another pin.")
-	return nil
 }
 
 func (r *poolClient) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {

@@ -2,8 +2,6 @@ package cognito
 
 import (
 	"context"
-	"fmt"
-	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
@@ -43,33 +41,5 @@ func checkValue(config *model, diags *diag.Diagnostics) {
 	if isSet(config.Pin) && config.Secret.IsNull() {
 		refuse(diags, "client_secret_wo", "`client_secret_wo_version` asks for a new secret, but `client_secret_wo` is null. "+
 			"Give it a value, and take it out of `ignore_changes`, which makes Terraform pass it as null. The pin alone already decides when it is sent.")
-	}
-}
-
-// checkValidities runs on the plan, because a validity that is left out keeps
-// its number when its unit changes.
-func checkValidities(plan, prior *settings, diags *diag.Diagnostics) {
-	const day = 24 * time.Hour
-	lengths := map[string]time.Duration{"seconds": time.Second, "minutes": time.Minute, hours: time.Hour, days: day}
-	for _, token := range []struct {
-		name, unit, span  string
-		validity, was     types.Int32
-		shortest, longest time.Duration
-	}{
-		{"access_token", hours, "5 minutes to 1 day", plan.AccessTokenValidity, prior.AccessTokenValidity, 5 * time.Minute, day},
-		{"id_token", hours, "5 minutes to 1 day", plan.IDTokenValidity, prior.IDTokenValidity, 5 * time.Minute, day},
-		{"refresh_token", days, "1 hour to 10 years", plan.RefreshTokenValidity, prior.RefreshTokenValidity, time.Hour, 3650 * day},
-	} {
-		if token.validity.Equal(token.was) && plan.Units.Equal(prior.Units) {
-			continue // Cognito has accepted it.
-		}
-		if units := membersOf(plan.Units); units != nil || plan.Units.IsUnknown() {
-			token.unit = units.text(token.name)
-		}
-		count, length := int64(token.validity.ValueInt32()), lengths[token.unit]
-		if count != 0 && length != 0 && (count > int64(token.longest/length) || time.Duration(count)*length < token.shortest) {
-			refuse(diags, token.name+"_validity", fmt.Sprintf("`%s_validity` would be %d %s, and must be from %s. Set it, or its unit in `token_validity_units`.",
-				token.name, count, token.unit, token.span))
-		}
 	}
 }
