@@ -82,9 +82,6 @@ func (p Policy) Retry(ctx context.Context, attempt func(ctx context.Context, num
 // Until repeats try, with pauses, until its answer is final or the time is up.
 // It returns the last answer either way.
 func Until[T any](ctx context.Context, limit time.Duration, try func() (T, error), final func(T, error) bool) (T, error) {
-	if limit == Lag && ctx.Value(noLagKey{}) != nil {
-		limit = 0
-	}
 	giveUp := time.Now().Add(limit)
 	for attempt := 1; ; attempt++ {
 		answer, err := try()

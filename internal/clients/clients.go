@@ -38,8 +38,6 @@ type EKS struct {
 
 // Clients makes each client on first use, and shares it.
 type Clients struct {
-	Generated Generated
-
 	settings Settings
 	aws      *awsclient.Factory
 

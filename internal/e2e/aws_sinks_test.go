@@ -236,12 +236,19 @@ func TestPinnedVersionOutlivesPruningAndRespellingButNotItsSecret(t *testing.T) 
 	w.setValue()
 	w.declareVersion("it", textValue, textPin)
 	w.apply()
+	ours := w.attribute("version_id")
 
 	// Two rotations leave our version unlisted, and then it is pruned.
 	w.putSecret("it", w.marker())
 	rotated := w.putSecret("it", w.marker())
-	w.AWSTap.Inject("secretsmanager:GetSecretValue", tap.Always, tap.Refuse(http.StatusBadRequest, "ResourceNotFoundException", "pruned"))
-	w.planIsEmpty()
+	w.AWSTap.Inject("secretsmanager:GetSecretValue", tap.Always, func(x tap.Exchange) {
+		if strings.Contains(string(x.Body), ours) {
+			tap.Refuse(http.StatusBadRequest, "ResourceNotFoundException", "pruned")(x)
+		} else {
+			x.Pass()
+		}
+	})
+	w.plan().has("No changes.", "cannot be compared")
 	w.declareVersion(arn, textValue, textPin)
 	w.apply().has(oneUpdate)
 	equal(w, "the value", w.liveSecret("it"), rotated)

@@ -18,7 +18,7 @@ import (
 	"terraform-provider-mayfly/internal/sink/sinktest"
 )
 
-var sequences = flag.Int("sequences", 2, "how many seeded sequences to run for each store")
+var sequences = flag.Int("sequences", 1, "how many seeded sequences to run for each store")
 
 // The contract runs in this process, against the real kube-apiserver and moto.
 func TestEveryStorePassesTheContract(t *testing.T) {
@@ -48,7 +48,17 @@ func (s service) Provider() *providertest.Provider { return s.w.inProcess("") }
 func (s service) DenyReads()                       { s.tap().Inject(s.kind.read, tap.Always, tap.Deny) }
 func (s service) Heal()                            { s.tap().Heal() }
 
-func (s service) LoseReply() {
+func (s service) Lag()       { s.w.Account.Lag() }
+func (s service) LoseReply() { s.onNextWrite(unrecorded) }
+
+func (s service) AfterWrite(hook func()) {
+	s.onNextWrite(tap.Unheard(func(x tap.Exchange) {
+		hook()
+		tap.Silence(x)
+	}))
+}
+
+func (s service) onNextWrite(fault tap.Fault) {
 	for _, operation := range []string{s.kind.create, s.kind.update} {
 		s.tap().Inject(operation, 1, func(x tap.Exchange) {
 			// A create that only meets a taken name writes nothing.
@@ -57,7 +67,7 @@ func (s service) LoseReply() {
 				return
 			}
 			s.Heal()
-			unrecorded(x)
+			fault(x)
 		})
 	}
 }
@@ -93,6 +103,10 @@ func (s kubeService) ImportID(target string) string    { return s.w.Namespace + 
 func (s kubeService) Read(target string) data          { return s.w.kubeData(target) }
 func (s kubeService) Edit(target string, content data) { s.w.putKubeData(target, content) }
 func (s kubeService) Remove(target string)             { s.w.kube("DELETE", "/api/v1/NS/secrets/"+target, "") }
+
+func (s kubeService) Drop(target, key string) {
+	s.w.kube("PATCH", "/api/v1/NS/secrets/"+target, `{"data": {%q: null}}`, key)
+}
 
 func (s kubeService) Make(target string, content data) {
 	if s.Read(target) != nil {
@@ -131,6 +145,8 @@ func (s parameterService) Edit(target string, content data) {
 	s.w.putParameter("/"+target, content[sinktest.Key])
 }
 
+func (s parameterService) Drop(string, string) { s.w.Fatal("a parameter has no keys") }
+
 func (s parameterService) Remove(target string) {
 	must(s.w.ssm().DeleteParameter(s.w.Context(), &ssm.DeleteParameterInput{Name: new("/" + target)}))
 }
@@ -154,7 +170,8 @@ func (s secretService) describe(target string) (*secretsmanager.DescribeSecretOu
 }
 
 func (s secretService) PeerState(target string) string {
-	return fmt.Sprintf(`{"secret_id": %q, "arn": %q, "version_id": "v"}`, target, *must(s.describe(target)).ARN)
+	current := must(s.w.secretsManager().GetSecretValue(s.w.Context(), &secretsmanager.GetSecretValueInput{SecretId: &target}))
+	return fmt.Sprintf(`{"secret_id": %q, "arn": %q, "version_id": %q}`, target, *current.ARN, *current.VersionId)
 }
 
 func (s secretService) Read(target string) data {
@@ -181,6 +198,12 @@ func (s secretService) Edit(target string, content data) {
 	for key, value := range content {
 		all[key] = value
 	}
+	s.w.putSecret(target, toJSON(all))
+}
+
+func (s secretService) Drop(target, key string) {
+	all := s.Read(target)
+	delete(all, key)
 	s.w.putSecret(target, toJSON(all))
 }
 

@@ -149,7 +149,9 @@ func TestUnknownArgumentsThatTurnOutUnchangedLeavePinnedValues(t *testing.T) {
 		w.apply()
 		w.setValue()
 		declare(2, "Standard")
-		w.apply().has(`The pinned value of parameter "/pinned" may be made anew`)
+		// The pinned parameter whose tier did change needs a replacement, which only the next plan can show.
+		w.applyFails().has(`The pinned value of parameter "/pinned" may be made anew`, `Cannot update parameter "/downgraded/1"`, "Plan again")
+		w.apply().has(oneReplace)
 		equal(w, "the pinned values", []string{w.liveParameter("/pinned"), w.kubeData("immutable")["key"], w.kubeData("dynamic")["key"]}, []string{first, first, first})
 		for _, secret := range w.kubeSecrets() {
 			equal(w, "the value of "+secret.Name, string(secret.Data["key"]), first)
@@ -330,7 +332,12 @@ func TestSinksWaitForAProviderThatIsConfiguredInTheSameApply(t *testing.T) {
 			a.KubeTap.Forget()
 			a.plan().has(c.plan)
 			equal(a.world, "calls while planning", len(a.AWSTap.Calls(""))+len(a.KubeTap.Calls("")), 0)
-			a.applySaved()
+			if generation == 0 {
+				a.applySaved()
+			} else {
+				a.fails("apply", planFile).has(`Cannot update parameter "/moving"`, "needs a replacement")
+				a.apply().has(oneReplace)
+			}
 			a.hold(value)
 		}
 		equal(a.world, "the parameter in its old region", a.liveParameter("/moving"), "")

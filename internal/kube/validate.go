@@ -49,6 +49,17 @@ func ControllerKey(secretType, key string) bool {
 	return secretType == TypeServiceAccountToken && (key == "token" || key == "ca.crt" || key == "namespace")
 }
 
+// NeedsKey reports whether the cluster would refuse to remove a key from a Secret of the type.
+func NeedsKey(secretType string, data map[string][]byte, key string) bool {
+	// With no values, only missing keys are problems.
+	others := map[string][]byte{}
+	for other := range data {
+		others[other] = nil
+	}
+	delete(others, key)
+	return len(DataProblems(secretType, others)) > 0
+}
+
 // DataProblems lists why data cannot be a Secret of the type. A nil value is
 // one that is not known yet.
 func DataProblems(secretType string, data map[string][]byte) []string {

@@ -55,10 +55,11 @@ func (a *Age) MarkUnknown() {
 	a.ChangedAt, a.Number = types.StringUnknown(), types.Int64Unknown()
 }
 
-// Changed records a change of the value. Number must hold its prior value, if it has one.
+// Changed records a change of the value. Number must hold its prior value, if it has one. The
+// number is the time in Unix seconds, so it fits 32 bits and is above any hand-kept counter.
 func (a *Age) Changed(at time.Time) {
 	a.ChangedAt = types.StringValue(at.UTC().Format(time.RFC3339))
-	a.RaiseNumber(at)
+	a.Number = types.Int64Value(max(at.Unix(), a.Number.ValueInt64()+2))
 }
 
 // Dated records when a value was made that the resource did not write, such as an imported one.
@@ -69,10 +70,14 @@ func (a *Age) Dated(at time.Time) {
 	}
 }
 
-// RaiseNumber is for a value that may have changed. The number is the time in Unix
-// seconds, so it fits 32 bits and is above any hand-kept counter.
-func (a *Age) RaiseNumber(at time.Time) {
-	a.Number = types.Int64Value(max(at.Unix(), a.Number.ValueInt64()+1))
+// RaiseNumber is for a value that may or may not have changed. It adds exactly one, which a
+// real change never does, so that a consumer for which a needless write does harm can tell.
+func (a *Age) RaiseNumber(now time.Time) {
+	if a.Number.ValueInt64() == 0 {
+		a.Number = types.Int64Value(now.Unix())
+	} else {
+		a.Number = types.Int64Value(a.Number.ValueInt64() + 1)
+	}
 }
 
 // Due is what a refresh records in private state: the `rotate_after` by which the

@@ -67,6 +67,13 @@ func (r *Resource) Stored() string {
 	return r.current.value.String() + string(r.current.private)
 }
 
+// Set edits a string attribute in state, such as a date that a test cannot wait for.
+func (r *Resource) Set(name, value string) {
+	attributes := attributesOf(r.current.value)
+	attributes[name] = tftypes.NewValue(tftypes.String, value)
+	r.current.value = tftypes.NewValue(r.current.value.Type(), attributes)
+}
+
 // Forget drops the resource from state.
 func (r *Resource) Forget() { *r = Resource{Type: r.Type} }
 
@@ -141,6 +148,11 @@ func (r *Resource) Plan(ctx context.Context, p *Provider, config string, options
 	if config == "" {
 		if plan.Action, plan.private = NoOp, plan.prior.private; plan.prior.exists() {
 			plan.Action = Delete
+			null := s.encode(tftypes.Value{})
+			reply, err := p.Server.PlanResourceChange(ctx, &tfprotov6.PlanResourceChangeRequest{
+				TypeName: r.Type, Config: null, PriorState: s.encode(plan.prior.value), PriorPrivate: plan.prior.private, ProposedNewState: null,
+			})
+			return plan, s.heard(reply.Diagnostics, err)
 		}
 		return plan, nil
 	}

@@ -3,6 +3,7 @@ package sink
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/identityschema"
@@ -55,19 +56,23 @@ func (a *adapter[M, P]) ImportState(ctx context.Context, req resource.ImportStat
 		return
 	}
 	in.Private.Adopted = true
-	a.handoff.imported.Store(a.store.Arguments(in.Model).Address, true)
+	a.cache.imported.Store(a.store.Arguments(in.Model).Address, true)
 	a.setIdentity(resp.Identity, in.Model)
 	in.savePrivate(ctx, resp.Private)
 	in.Diags.Append(resp.State.Set(ctx, in.Model)...)
 }
 
 func (a *adapter[M, P]) MoveState(context.Context) []resource.StateMover {
-	mover, ok := a.store.(Mover[M])
-	if !ok {
-		return nil
-	}
 	return []resource.StateMover{{StateMover: func(ctx context.Context, req resource.MoveStateRequest, resp *resource.MoveStateResponse) {
-		if !slices.Contains(a.kind.MovedFrom, req.SourceTypeName) || req.SourceRawState == nil {
+		if strings.HasPrefix(req.SourceTypeName, "random_") || req.SourceTypeName == "tls_private_key" {
+			resp.Diagnostics.AddError("This workspace has missed a step of the migration",
+				"The configuration expects this workspace to have stored the value of its "+req.SourceTypeName+" already, and it has not. "+
+					"Going on would generate a new value.\n\n"+
+					"Apply the previous revision of the configuration here first: the one in which this resource has no pin. Nothing has been changed.")
+			return
+		}
+		mover, ok := a.store.(Mover[M])
+		if !ok || !slices.Contains(a.kind.MovedFrom, req.SourceTypeName) || req.SourceRawState == nil {
 			return
 		}
 		in, understood := a.instance(&resp.Diagnostics), false

@@ -1,6 +1,8 @@
 package sink
 
 import (
+	"maps"
+
 	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
@@ -25,6 +27,10 @@ func KeepExistingAttribute(more string) schema.BoolAttribute {
 			"Lost state, a killed run or a migration then never rotates a generated value. It needs a pin." + more,
 	}
 }
+
+// AsGuest is what `keep_existing` means for a sink that deletes its object.
+const AsGuest = " If another Mayfly resource has marked the object, this one is its guest until it writes a value, and its destroy leaves the object. " +
+	"Otherwise the object becomes this resource's, so destroy deletes it."
 
 // AllOrNone is what `keep_existing` means for several keys.
 const AllOrNone = " If only some of the declared keys are there, the apply fails and changes nothing."
@@ -113,4 +119,11 @@ func Edits(live, prior, planned map[string]string) map[string]*string {
 		}
 	}
 	return all
+}
+
+// Edits returns what to set, and as nil what to remove, so that live tags or annotations carry the holder and the guest under the given names.
+func (m Marks) Edits(live map[string]string, holderName, guestName string) map[string]*string {
+	wanted := map[string]string{holderName: m.Holder, guestName: m.Guest}
+	maps.DeleteFunc(wanted, func(_, mark string) bool { return mark == "" })
+	return Edits(live, map[string]string{guestName: ""}, wanted)
 }

@@ -2,7 +2,6 @@ package sink
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -10,12 +9,13 @@ import (
 
 	"terraform-provider-mayfly/internal/call"
 	"terraform-provider-mayfly/internal/fault"
+	"terraform-provider-mayfly/internal/managed"
 	"terraform-provider-mayfly/internal/report"
 )
 
 func (a *adapter[M, P]) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
 	in := a.instance(&resp.Diagnostics)
-	in.Model = decode[M](ctx, req.State, in.Diags)
+	in.Model = managed.Decode[M](ctx, req.State, in.Diags)
 	if in.loadPrivate(ctx, req.Private); in.Diags.HasError() {
 		return
 	}
@@ -25,7 +25,7 @@ func (a *adapter[M, P]) Delete(ctx context.Context, req resource.DeleteRequest, 
 		return // This sink leaves its value in place.
 	}
 	if in.Private.Mark == "" {
-		in.Private.Mark, in.Private.Origin, _ = strings.Cut(arguments.Owner.ValueString(), " ")
+		in.Private.Mark, in.Private.ObjectID, _ = strings.Cut(arguments.Owner.ValueString(), " ")
 	}
 
 	verb := "delete"
@@ -33,63 +33,110 @@ func (a *adapter[M, P]) Delete(ctx context.Context, req resource.DeleteRequest, 
 		verb = "remove keys from"
 	}
 	ctx = a.doing(ctx, verb, in.Model)
-	unlock, err := a.run.lock(ctx, arguments.Address)
-	if err == nil {
-		defer unlock()
-		err = a.remove(ctx, in)
-	}
-	report.Error(in.Diags, err)
-}
-
-// remove deletes the object only if it is still ours. One that has gone counts as deleted.
-func (a *adapter[M, P]) remove(ctx context.Context, in *Instance[M, P]) error {
-	rivals := a.run.rivals(a.store.Arguments(in.Model).Address, in.Private.Mark)
-	succeeded := a.kind.Scope == WholeObject && slices.ContainsFunc(rivals, func(c claim) bool { return c.whole })
-	var released []string
-	for _, rival := range rivals {
-		released = append(released, rival.released...)
-	}
-
-	deleted, err := call.Until(ctx, a.clients.Policy().Timeout, func() (bool, error) {
-		object, err := a.store.Open(ctx, in)
-		if err != nil {
-			return false, err
-		}
-		if succeeded {
-			return false, removeDroppedKeys(ctx, object, in, rivals)
-		}
-		deleter, _ := object.(Deleter[M, P])
-		if ours, err := object.IsOurs(ctx, in); !ours {
-			return false, err
-		}
-		return true, deleter.Delete(ctx, in, released)
-	}, func(_ bool, err error) bool { return !fault.HasCode(err, CodeRaced) })
-
-	if err == nil && !deleted {
-		in.Diags.AddWarning("Left in place", fmt.Sprintf(
-			"Terraform asked to %s, but the object under that name is now another resource's or another writer's, so it was not deleted. "+
-				"This is expected after a replacement with `create_before_destroy`.", call.Task(ctx)))
-	}
-	if fault.Is(err, fault.NotFound) {
-		return nil
-	}
-	return err
-}
-
-// removeDroppedKeys removes those of our keys that our successor neither declares
-// nor releases. It could not do that itself: a create is told nothing of what it replaces.
-func removeDroppedKeys[M, P any](ctx context.Context, object Object[M, P], in *Instance[M, P], successors []claim) error {
-	dropped := in.Private.ownedKeys()
-	for _, successor := range successors {
-		dropped = without(dropped, successor.keys, successor.released)
-	}
-	claimable, ok := object.(Claimable)
-	if !ok || len(dropped) == 0 {
-		return nil
-	}
-	others, err := claimable.OthersKeys(ctx, in.Private.Mark)
+	unlock, err := a.run.locks.Lock(ctx, in.Policy(), arguments.Address)
 	if err != nil {
-		return err
+		report.Error(in.Diags, err)
+		return
 	}
-	return claimable.RemoveKeys(ctx, in.Private.Origin, without(dropped, others))
+	defer unlock()
+	whyLeft, err := call.Until(ctx, in.Policy().Timeout, func() (string, error) { return a.remove(ctx, in, arguments) },
+		func(_ string, err error) bool { return !fault.HasCode(err, CodeRaced) })
+	switch {
+	case fault.Is(err, fault.NotFound): // An object that has gone counts as deleted.
+	case err != nil:
+		report.Error(in.Diags, err)
+	case whyLeft != "":
+		in.Diags.AddWarning("Left in place", "Terraform asked to "+call.Task(ctx)+". "+whyLeft)
+	}
+}
+
+func (a *adapter[M, P]) remove(ctx context.Context, in *Instance[M, P], arguments Arguments) (whyLeft string, err error) {
+	object, err := a.store.Open(ctx, in)
+	if err != nil {
+		return "", err
+	}
+	marked, _ := object.(Marked[M, P])
+	e := a.encounter(in, declaration{Arguments: arguments}, reading{})
+	if e.live.marks, err = marked.Marks(ctx); err != nil {
+		return "", err
+	}
+	if len(e.successors()) == 0 {
+		if isSame, err := object.IsSame(ctx, in); !isSame {
+			return leftToAnother, err
+		}
+	}
+
+	leaving := e.deleteRules()
+	if whole, ok := object.(Whole[M, P]); ok && leaving.deletes {
+		return "", whole.Delete(ctx)
+	}
+	return leaving.why, marked.Leave(ctx, in, leaving.marks, leaving.keys)
+}
+
+// departure is what a destroy does. Unless it deletes the object, it removes some keys and leaves some marks.
+type departure struct {
+	deletes bool
+	keys    []string
+	marks   Marks
+	why     string // why something is left, if the user should hear of it
+}
+
+const (
+	leftToAnother = "The object under that name is now another resource's or another writer's, so it was not deleted. " +
+		"This is expected after a replacement with `create_before_destroy`."
+	leftByGuest = "This resource is only a guest: `keep_existing` kept the value of another Mayfly resource, and only that one deletes it. " +
+		"If that resource's state was lost, delete the object by hand."
+	leftToGuest = "Another Mayfly resource has kept its value with `keep_existing`, so it was not deleted. It is now that resource's to delete. " +
+		"If there is no longer such a resource, delete the object by hand."
+)
+
+// successors are the resources that have taken the whole object over in this run.
+func (e encounter) successors() []claim {
+	return slices.DeleteFunc(slices.Clone(e.rivals), func(c claim) bool { return !c.whole || e.kind.Scope != WholeObject })
+}
+
+// deleteRules apply to the object that state describes, or to one that a successor has taken.
+func (e encounter) deleteRules() departure {
+	marks, mark := e.live.marks, e.private.Mark
+	if e.kind.Scope == SomeKeys {
+		return e.keysToRemove()
+	}
+	successors := e.successors()
+	switch {
+	case marks.Holder != mark && (e.private.Guest || marks.Guest == mark):
+		if marks.Guest == mark {
+			marks.Guest = ""
+		}
+		return departure{marks: marks, why: leftByGuest}
+	case len(successors) > 0:
+		// A create is told nothing of what it replaces, so it could not remove the keys that it has dropped.
+		dropped := without(e.private.ownedKeys(), marks.ClaimedByOthers(mark))
+		for _, successor := range successors {
+			dropped = without(dropped, successor.keys, successor.released)
+		}
+		// Marks that lag would not show what the successor wrote.
+		if marks.Holder == mark || marks.Holder == "" {
+			marks = Marks{Holder: successors[len(successors)-1].mark}
+		}
+		return departure{keys: dropped, marks: marks, why: leftToAnother}
+	case marks.Guest != "":
+		return departure{marks: Marks{Holder: marks.Guest}, why: leftToGuest}
+	}
+	return departure{deletes: true}
+}
+
+// keysToRemove spares the keys that another resource claims too, or has released in this run.
+func (e encounter) keysToRemove() (leaving departure) {
+	ours := e.live.marks.Keys[e.private.Mark]
+	leaving.keys = without(ours, e.live.marks.ClaimedByOthers(e.private.Mark))
+	if shared := without(ours, leaving.keys); len(shared) > 0 {
+		leaving.why = "Another Mayfly resource also has " + ListKeys(shared) + ", which was not removed."
+	}
+	for _, rival := range e.rivals {
+		leaving.keys = without(leaving.keys, rival.released)
+	}
+	if e.declared.KeepExisting.ValueBool() {
+		leaving.keys = nil
+	}
+	return leaving
 }

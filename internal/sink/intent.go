@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"terraform-provider-mayfly/internal/managed"
 )
 
 // The life cycle. A sink with no pin "tracks" its configuration, and one with a
@@ -15,18 +17,18 @@ import (
 //	the one in state                        it if equal, replace it (overwrite), or refuse
 //	No pin                                  track: write whatever differs
 //	The same pins as before                 leaveAlone
-//	A value under ignore_changes            leaveAlone, until a pin changes
+//	The same pins, and the value is due     renew: write, if the value differs
+//	A value under ignore_changes            leaveAlone, until a pin changes or it is due
 //	The first pin after an import or move   recordPin, and write nothing
 //	The first pin, with keep_existing       keepOrWrite: keep what is there
 //	Any other first pin                     firstPin: write, and warn in the plan
 //	Another pin than before                 rotate: write
-//
-// rules.go turns each row into a change, plan.go foresees it, and apply.go makes it.
 type intent int
 
 const (
 	track intent = iota
 	leaveAlone
+	renew
 	recordPin
 	keepOrWrite
 	firstPin
@@ -37,23 +39,35 @@ func (i intent) mayWrite() bool {
 	return i != leaveAlone && i != recordPin
 }
 
-func intentOf(prior Pins, d declaration, private Private) intent {
+func intentOf(prior record, d declaration) intent {
+	samePins := slices.Equal(prior.pins, d.Pins)
 	switch {
+	case samePins && prior.Due.Holds(d.Age.RotateAfter):
+		return renew
 	case !d.Pins.Set() && d.ignored && len(d.Values) == 0:
 		return leaveAlone
 	case !d.Pins.Set():
 		return track
-	case slices.Equal(prior, d.Pins):
+	case samePins:
 		return leaveAlone
-	case prior.Set():
+	case prior.pins.Set():
 		return rotate
 	case d.KeepExisting.ValueBool() && !d.ignored:
 		return keepOrWrite
-	case private.Adopted, d.ignored:
+	case prior.Adopted, d.ignored:
 		return recordPin
 	default:
 		return firstPin
 	}
+}
+
+// record is what state says of a sink.
+type record struct {
+	Private
+
+	label, address string
+	pins           Pins
+	age            managed.Age
 }
 
 // Pins are a sink's pin arguments, in a fixed order.

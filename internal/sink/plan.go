@@ -8,61 +8,64 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform-provider-mayfly/internal/call"
+	"terraform-provider-mayfly/internal/clients"
 	"terraform-provider-mayfly/internal/fault"
+	"terraform-provider-mayfly/internal/generated"
+	"terraform-provider-mayfly/internal/managed"
 	"terraform-provider-mayfly/internal/report"
 )
 
-// planner is the life cycle's view of one plan.
-//
-// Terraform plans again during apply, with no refresh, with fresh ephemeral
-// values and without the first plan, and fails if the second plan contradicts
-// the first. So nothing that is planned here as known may depend on a read.
+// planner gathers the situation for one plan, and carries out the decision.
 type planner[M, P any] struct {
 	*adapter[M, P]
 	*Planning[M, P]
 
-	declared declaration
-	reading  reading[M, P]
-	// refreshed is false during apply, and under -refresh=false.
-	refreshed bool
+	// These are the objects behind the situation's two readings, or nil.
+	live, target Object[M, P]
 }
 
 func (a *adapter[M, P]) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+	in := a.instance(&resp.Diagnostics)
+	hasPrivate := in.loadPrivate(ctx, req.Private)
 	if req.Plan.Raw.IsNull() {
+		if in.Private.Guest {
+			state := managed.Decode[M](ctx, req.State, in.Diags)
+			in.Diags.AddWarning("The "+a.label(ctx, state)+" will be left in place", leftByGuest)
+		}
 		return
 	}
-	in := a.instance(&resp.Diagnostics)
-	p := planner[M, P]{adapter: a, Planning: &Planning[M, P]{Instance: in, Updates: !req.Plan.Raw.Equal(req.State.Raw)}}
+	p := planner[M, P]{adapter: a, Planning: &Planning[M, P]{Instance: in}}
+	p.Updates = !req.Plan.Raw.Equal(req.State.Raw)
 	filledPlan, unknownBlocks := fillUnknownBlocks(req.Plan.Raw)
 	req.Plan.Raw = filledPlan
 	req.Config.Raw, _ = fillUnknownBlocks(req.Config.Raw)
-	in.Config, in.Prior = decode[M](ctx, req.Config, in.Diags), decode[M](ctx, req.State, in.Diags)
+	in.Config, in.Prior = managed.Decode[M](ctx, req.Config, in.Diags), managed.Decode[M](ctx, req.State, in.Diags)
 	proposed := in.Prior
 	if p.Updates {
-		proposed = decode[M](ctx, req.Plan, in.Diags)
+		proposed = managed.Decode[M](ctx, req.Plan, in.Diags)
 	}
-	hasPrivate := in.loadPrivate(ctx, req.Private)
 	if in.Diags.HasError() {
 		return
 	}
 	in.Model = clone(proposed)
 	ctx = a.doing(ctx, "plan", in.Model)
-	if p.readDeclaration(ctx); in.Diags.HasError() {
+	declared := p.readDeclaration(ctx)
+	if in.Diags.HasError() {
 		return
 	}
 	if a.store.Plan(ctx, p.Planning); in.Diags.HasError() {
 		return
 	}
 
-	switch {
-	case in.Prior != nil:
-		resp.RequiresReplace = p.planUpdate(ctx)
+	// A create with private state is the second half of a replacement, whose warnings Terraform drops.
+	if in.Prior != nil || !hasPrivate {
+		resp.RequiresReplace = p.carryOut(ctx, declared, decide(p.gather(ctx, declared)))
+	}
+	if in.Prior != nil {
 		in.savePrivate(ctx, resp.Private)
-	case !hasPrivate:
-		// With private state, this is the second half of a replacement, whose warnings Terraform drops.
-		p.planCreate(ctx)
 	}
 	if encodeIfChanged(ctx, &resp.Plan, proposed, in.Model, in.Diags); len(unknownBlocks) > 0 {
 		resp.Plan.Raw = withMembers(resp.Plan.Raw, unknownBlocks)
@@ -75,10 +78,10 @@ func (a *adapter[M, P]) ModifyPlan(ctx context.Context, req resource.ModifyPlanR
 	}
 }
 
-// readDeclaration tells the three reasons apart for which a value can be null.
-func (p *planner[M, P]) readDeclaration(ctx context.Context) {
+// readDeclaration tells apart the reasons for which a value can be null.
+func (p *planner[M, P]) readDeclaration(ctx context.Context) declaration {
 	d := p.declare(p.Config, p.Diags)
-	asWritten, hiddenPin := p.handoff.asWritten(d)
+	asWritten, hiddenPin := p.cache.asWritten(d)
 	d.ignored = !asWritten && (d.Null || (p.kind.Keyed && !d.KeysUnknown))
 	if hiddenPin {
 		// An ignored pin stays null after an import or a move. Tracking would then rotate the value.
@@ -87,7 +90,7 @@ func (p *planner[M, P]) readDeclaration(ctx context.Context) {
 
 	justImported := false
 	if p.Prior != nil {
-		_, justImported = p.handoff.imported.Load(p.store.Arguments(p.Prior).Address)
+		_, justImported = p.cache.imported.Load(p.store.Arguments(p.Prior).Address)
 	}
 	switch {
 	case !d.Null || d.ignored:
@@ -101,214 +104,129 @@ func (p *planner[M, P]) readDeclaration(ctx context.Context) {
 	default:
 		p.Diags.AddError("The value is null", fmt.Sprintf("`%s` of %s is null, or not set.\n\n%s", p.kind.Value, p.label(ctx, p.Model), whyNull))
 	}
-	p.declared = d
-
-	if !d.Pins.Set() && p.Generated.In(slices.Collect(maps.Values(d.Values))) {
-		p.Diags.AddWarning("A sink with no pin is fed by a generator", fmt.Sprintf(
-			"The value of %s is generated anew in every run, so every plan will show an update and every apply will rotate it.\n\n"+
-				"Set `%s`, so that it is written once.", p.label(ctx, p.Model), p.kind.Pin))
-	}
+	return d
 }
 
-func (p *planner[M, P]) planCreate(ctx context.Context) {
-	address := p.store.Arguments(p.Model).Address
-	if address == "" {
-		return
-	}
-	// An object that this run has just refreshed as ours belongs to the tainted resource that this one replaces.
-	if _, tainted := p.handoff.takeReading(address); tainted {
-		if p.declared.Pins.Set() {
-			p.warnOfNewValue(ctx, "This plan replaces it.")
+// gather makes the reads that the decision depends on.
+func (p *planner[M, P]) gather(ctx context.Context, d declaration) situation {
+	s := situation{Outlook: p.Outlook, kind: p.kind, label: p.label(ctx, p.Model), address: p.store.Arguments(p.Model).Address, declared: d}
+	s.generated = clients.Shared[generated.Passwords](p.Clients).In(slices.Collect(maps.Values(d.Values)))
+	if p.Prior == nil {
+		s.target = p.readTarget(ctx, s.address)
+		for _, name := range append(s.target.marks.hosts(p.kind.Scope, "", d.keys()), s.address) {
+			_, inState := p.cache.inState.Load(name)
+			s.predecessor = s.predecessor || inState
 		}
-		return
+		return s
 	}
-	if p.mayReplaceUnasked() || p.kind.Guarded {
-		if object, err := p.store.Open(ctx, p.Instance); err == nil {
-			p.lookBeforeTakeOver(ctx, object)
-		}
+
+	s.prior = new(p.recorded(ctx, p.Instance))
+	cached, refreshed := p.cache.refreshes.Take(p.Private.Mark + " " + s.prior.address)
+	s.refreshed = refreshed
+	s.live = p.readLive(ctx, s, cached)
+	if s.address != s.prior.address && (!s.moves() || s.live.differsFromState()) {
+		s.target = p.readTarget(ctx, s.address)
 	}
+	return s
 }
 
-// planUpdate returns the attributes that force a replacement, if there is to be one.
-func (p *planner[M, P]) planUpdate(ctx context.Context) path.Paths {
-	prior, planned := p.store.Arguments(p.Prior), p.store.Arguments(p.Model)
-	if planned.Owner != nil {
-		*planned.Owner = *prior.Owner
-	}
-	p.reading, p.refreshed = p.handoff.takeReading(p.readingKey(p.Prior, p.Private))
-	notes := planNotes{Ignored: p.declared.ignored}
-	if notes.Ignored {
-		notes.Visible = p.declared.keys()
-	}
-
-	moves := len(p.replacing) == 0 && planned.Address != prior.Address
-	if !p.certain && (!moves || p.mayBeTheSameObject(ctx)) {
-		notes.Reach = p.planValue(ctx, intentOf(prior.Pins, p.declared, p.Private))
-	}
-	irreplaceable := p.irreplaceable()
-
-	var requiresReplace path.Paths
+// readLive reads the object that an update will meet, unless the refresh has done so.
+func (p *planner[M, P]) readLive(ctx context.Context, s situation, cached refresh[M, P]) reading {
+	ctx = p.doing(ctx, "read", p.Prior)
+	var r reading
 	switch {
-	case len(p.replacing) > 0:
-		notes.Reach, notes.Replace = Place, p.planReplacement(ctx, irreplaceable)
-		if !notes.Replace {
-			requiresReplace = p.replacing
+	case s.moves() && s.address != "":
+		// The new target can be another spelling of the old one.
+		if r = p.openLive(ctx, p.Instance, true); r.differsFromState() {
+			return r
 		}
-	case moves:
-		notes.Reach = Place
-	case p.Unplaced && (p.Updates || notes.Reach > Nothing):
-		notes.Reach = Place
-		if irreplaceable {
-			p.warnOfNewValue(ctx, "The provider's settings are not known yet. If they turn out to name another region, the apply moves it there.")
-		}
-	case notes.Reach == Revision && p.Private.Stale:
-		notes.Reach = Identity // The refresh could not tell whether the object is still there.
-	case p.NewVersion:
-		notes.Reach = Revision
-	}
-	p.store.Unsettle(p.Planning, notes.Reach)
-	p.Private.Plan = notes
-	return requiresReplace
-}
-
-// irreplaceable reports whether the value is pinned or ignored, and so cannot be had from the configuration again.
-func (p *planner[M, P]) irreplaceable() bool {
-	return p.store.Arguments(p.Prior).Pins.Set() || p.declared.Pins.Set() || p.declared.ignored
-}
-
-// planReplacement reports whether the update is to make the replacement itself.
-//
-// Terraform's replacement would destroy a pinned value even if an unknown
-// argument turned out unchanged, so such a sink plans an update instead. The
-// second plan, during apply, must then stay an update whatever it finds. It
-// knows that it may be the second only by the lack of a refresh.
-func (p *planner[M, P]) planReplacement(ctx context.Context, irreplaceable bool) (inUpdate bool) {
-	inUpdate = !p.OrderMatters && ((irreplaceable && !p.certain) || (!p.refreshed && (irreplaceable || p.Private.Stale)))
-	switch {
-	case !irreplaceable:
-	case inUpdate && !p.certain:
-		p.warnOfNewValue(ctx, "An argument that cannot change in place is not known yet. If it turns out unchanged, the value is left alone. Otherwise the apply replaces it.")
-	case inUpdate:
-		p.warnOfNewValue(ctx, "The apply replaces it, although the plan calls that an update.")
+	case cached.err != nil:
+		return reading{unread: cached.err}
+	case s.refreshed:
+		p.live, r.presence = cached.object, same
+	case len(s.replacing) == 0 || s.needsValues():
+		r = p.openLive(ctx, p.atPrior(), s.irreplaceable())
 	default:
-		p.warnOfNewValue(ctx, "This plan replaces it.")
+		return r
 	}
-	if p.refreshed && p.reading.err == nil && p.kind.Scope == WholeObject {
-		if others, _ := othersKeys(ctx, p.reading.object, p.Instance); len(others) > 0 {
-			p.Diags.AddWarning("Replacing "+p.label(ctx, p.Prior)+" deletes other resources' keys",
-				"These keys go with it: "+ListKeys(others)+". Their resources write them again at a later apply, and a generated value is then made anew.")
+
+	if r.unread == nil && s.needsValues() {
+		if r.values, r.unread = p.live.Values(ctx); fault.Is(r.unread, fault.NotFound) {
+			r.presence = absent
 		}
 	}
-	// Terraform drops the warnings of a replacement's create, so they are given here.
-	if address := p.store.Arguments(p.Model).Address; address != "" && address != p.store.Arguments(p.Prior).Address && p.mayReplaceUnasked() {
-		successor := *p.Instance
-		successor.Prior = nil
-		if object, err := p.store.Open(ctx, &successor); err == nil {
-			p.lookBeforeTakeOver(ctx, object)
-		}
+	if r.unread == nil && p.kind.Keyed && (s.certain || s.intent().mayWrite()) {
+		r.marks, r.unread = marksOn(ctx, p.live)
 	}
-	return inUpdate
+	if r.presence != absent && s.needsValues() && s.intent() == track {
+		reportUnread(r.unread, p.Diags)
+	}
+	return r
 }
 
-// mayBeTheSameObject is for a sink that follows its target in place: the new
-// target can be another spelling of the old one.
-func (p *planner[M, P]) mayBeTheSameObject(ctx context.Context) bool {
-	if p.store.Arguments(p.Model).Address == "" {
-		if p.irreplaceable() {
-			p.warnOfNewValue(ctx, "Its target is not known yet. If that turns out unchanged, the value is left alone. Otherwise it is written there as on a create.")
-		}
-		return true
+func (p *planner[M, P]) openLive(ctx context.Context, in *Instance[M, P], identify bool) reading {
+	object, err := p.store.Open(ctx, in)
+	if err != nil {
+		return reading{unread: err}
 	}
-	ours := false
-	object, err := p.store.Open(ctx, p.Instance)
-	if err == nil {
-		ours, err = object.IsOurs(ctx, p.Instance)
+	if p.live = object; !identify {
+		return reading{}
 	}
-	switch {
-	case ours:
-		p.reading = reading[M, P]{object: object}
-	case object != nil:
-		p.lookBeforeTakeOver(ctx, object)
-	}
-	if !ours && p.irreplaceable() {
-		p.warnOfNewValue(ctx, "Its target has changed. Unless that is another spelling of the same one, the apply writes there as on a create.")
-	}
-	return ours || (err != nil && !fault.Is(err, fault.NotFound))
+	isSame, err := object.IsSame(p.WithShortDeadline(ctx), in)
+	return reading{presence: presenceOf(isSame, err), unread: err}
 }
 
-// planValue returns Revision if the apply might write the value.
-func (p *planner[M, P]) planValue(ctx context.Context, intent intent) Reach {
-	d := p.declared
-	if intent == track || intent == firstPin || intent == rotate {
-		p.warnOfRemovals(ctx)
+// readTarget reads what is at the configured address, as a create would.
+func (p *planner[M, P]) readTarget(ctx context.Context, address string) reading {
+	if address == "" {
+		return reading{}
 	}
-	immutable := len(p.Immutable.Steps()) > 0
-	switch intent {
-	case track:
-		return p.planTracking(ctx, immutable)
-	case leaveAlone:
-		p.checkPinnedKeys(ctx)
-		return Nothing
-	case recordPin:
-		if d.Pins.known() {
-			return Nothing
-		}
-	case firstPin:
-		if p.lookBeforeFirstPin(ctx) && immutable {
-			p.Replace(p.Immutable, d.Pins.known())
-		}
-	case rotate:
-		if immutable {
-			p.Replace(p.Immutable, d.Pins.known())
-		}
-		if p.refreshed && p.reading.err == nil && d.Pins.known() {
-			p.checkPermitted(ctx, p.reading.object, Use{Writing: true})
-		}
-	case keepOrWrite:
+	ctx = p.WithShortDeadline(ctx)
+	stateless := *p.Instance
+	stateless.Prior = nil
+	object, err := p.store.Open(ctx, &stateless)
+	if err != nil {
+		return reading{presence: absent} // The same apply may make the cluster or its kubeconfig.
 	}
-	return Revision
+	p.target = object
+	r, _ := readUndescribed(ctx, object)
+	return r
 }
 
-func (p *planner[M, P]) checkPinnedKeys(ctx context.Context) {
-	d := p.declared
-	if !p.kind.Keyed || d.ignored || !d.keysSettled() {
-		return
+// carryOut returns the attributes that force a replacement, if there is to be one.
+func (p *planner[M, P]) carryOut(ctx context.Context, d declaration, decided decision) path.Paths {
+	for _, w := range decided.warnings {
+		p.Diags.AddWarning(w.summary, w.detail)
 	}
-	if changed := slices.Concat(without(d.keys(), p.Private.Keys), without(p.Private.Keys, d.keys(), d.released())); len(changed) > 0 {
-		report.Error(p.Diags, call.Fail(ctx, "", &fault.Error{
-			Cause: "Its keys have changed, but it is pinned and its pin has not: " + ListKeys(changed) + ".",
-			Fix: fmt.Sprintf("Change `%s`, which writes every value anew. To leave the values alone, give a new key a resource of its own, "+
-				"and name a dropped one in `release_keys`.", p.kind.Pin),
-		}))
+	if decided.failure != nil {
+		report.Error(p.Diags, call.Fail(ctx, "", decided.failure))
 	}
+	p.checkPermitted(ctx, p.live, decided.liveUse)
+	p.checkPermitted(ctx, p.target, decided.targetUse)
+	if p.Prior == nil {
+		return nil
+	}
+
+	prior, planned := p.store.Arguments(p.Prior), p.store.Arguments(p.Model)
+	if planned.Age.KeepFrom(*prior.Age); decided.mayChange >= Value {
+		planned.Age.MarkUnknown()
+	}
+	if planned.Owner != nil {
+		if *planned.Owner = *prior.Owner; decided.mayChange >= Identity {
+			*planned.Owner = types.StringUnknown()
+		}
+	}
+	p.store.MarkUnknown(p.Planning, decided.mayChange)
+	p.Private.Plan = planNotes{MayChange: decided.mayChange, NeedsReplacement: decided.needsReplacement, Ignored: d.ignored}
+	if d.ignored {
+		p.Private.Plan.Visible = d.keys()
+	}
+	return decided.replace
 }
 
-func (p *planner[M, P]) planTracking(ctx context.Context, immutable bool) Reach {
-	d := p.declared
-	// Only an update can record which keys are ours.
-	updates := p.Updates || p.Private.Stale ||
-		(p.kind.Keyed && !d.ignored && !slices.Equal(d.keys(), p.Private.ownedKeys()))
-	if !d.known() {
-		if immutable {
-			p.Replace(p.Immutable, true)
-		}
-		return Revision
+// checkPermitted fails the plan only for a refusal. The apply reports any failure to read.
+func (p *planner[M, P]) checkPermitted(ctx context.Context, object Object[M, P], use Use) {
+	if err := permits(ctx, object, use); fault.HasCode(err, CodeRefused) {
+		report.Error(p.Diags, err)
 	}
-
-	differs, err := p.lookForDrift(ctx)
-	switch {
-	case immutable && fault.Is(err, fault.Denied):
-		report.Error(p.Diags, call.Fail(ctx, "", &fault.Error{
-			Cause: "It is immutable, and this plan may not read it, so whether to replace it cannot be decided.",
-			Fix:   fmt.Sprintf("Let the planning identity read it, or pin it with `%s`.", p.kind.Pin),
-		}))
-	case immutable && differs && (p.refreshed || !updates):
-		// Otherwise this may be the second plan of an update, which fails with a better message than Terraform's.
-		p.Replace(p.Immutable, true)
-	}
-	// Any update compares again, and by then the source may have rotated.
-	if differs || err != nil || updates {
-		return Revision
-	}
-	return Nothing
 }

@@ -10,14 +10,16 @@ import (
 	"terraform-provider-mayfly/internal/call"
 )
 
-// Reach is how much an apply may change. Each includes those before it.
-type Reach int
+// MayChange is how much an apply may change. Each includes those before it.
+type MayChange int
 
 const (
-	// Nothing is the reach of an update that writes no value.
-	Nothing Reach = iota
-	// Revision covers what changes with a write: a version, or a revision.
-	Revision
+	// Nothing that is computed changes.
+	Nothing MayChange = iota
+	// Version covers the attributes that any write changes, such as a version or a revision.
+	Version
+	// Value covers the age and the number, which change only with the value.
+	Value
 	// Identity covers what differs if the object turns out to be another of the same name.
 	Identity
 	// Place covers where the object is: its region, or a name that the provider chooses.
@@ -27,40 +29,48 @@ const (
 // Planning is a plan in the making. Prior is nil if it is for a create.
 type Planning[M, P any] struct {
 	*Instance[M, P]
+	Outlook
+}
 
+// WithShortDeadline is for a read that the plan can do without.
+func (p *Planning[M, P]) WithShortDeadline(ctx context.Context) context.Context {
+	return call.WithTimeout(ctx, min(p.Policy().Timeout, 15*time.Second))
+}
+
+// Outlook is what a store's Plan makes of the arguments other than the value.
+type Outlook struct {
 	// Updates says that some argument changes. A store sets it for a change that
 	// Terraform cannot see in the configuration.
 	Updates bool
 	// NewVersion says that the changed arguments make a version even if the value stays.
 	NewVersion bool
-	// Unplaced says that the object's place depends on provider settings that are not known yet.
-	Unplaced bool
+	// PlaceUnknown says that the object's place depends on provider settings that are not known yet.
+	PlaceUnknown bool
 	// Immutable, if set, says that the content cannot change in place, and is
 	// the attribute to blame for the replacement.
 	Immutable path.Path
-	// OrderMatters says that only Terraform may replace the object, since its
-	// users must move to the new one before the old one goes.
-	OrderMatters bool
+	// Disposable says that replacing the object is how it is meant to change, so
+	// an unknown argument plans a replacement even under a pin.
+	Disposable bool
 
 	replacing path.Paths
 	// certain says that one of the reasons for replacing is a known value.
 	certain bool
 }
 
-// Briefly shortens the deadline of a read that the plan can do without.
-func (p *Planning[M, P]) Briefly(ctx context.Context) context.Context {
-	return call.WithTimeout(ctx, min(p.Policy().Timeout, 15*time.Second))
-}
-
 // ReplaceIfChanged asks for a replacement if an argument has changed, or is unknown.
-func (p *Planning[M, P]) ReplaceIfChanged(argument path.Path, planned, prior attr.Value) {
+func (o *Outlook) ReplaceIfChanged(argument path.Path, planned, prior attr.Value) {
 	if !planned.Equal(prior) {
-		p.Replace(argument, !planned.IsUnknown())
+		o.Replace(argument, !planned.IsUnknown())
 	}
 }
 
 // Replace asks for a replacement. It is not certain if an unknown value may yet make it needless.
-func (p *Planning[M, P]) Replace(argument path.Path, certain bool) {
-	p.replacing.Append(argument)
-	p.certain = p.certain || certain
+func (o *Outlook) Replace(argument path.Path, certain bool) {
+	o.replacing.Append(argument)
+	o.certain = o.certain || certain
+}
+
+func (o *Outlook) immutable() bool {
+	return len(o.Immutable.Steps()) > 0
 }

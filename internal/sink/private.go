@@ -2,11 +2,11 @@ package sink
 
 import (
 	"context"
-	"encoding/json"
 	"strings"
 
-	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"terraform-provider-mayfly/internal/managed"
 )
 
 // Private is the life cycle's part of a sink's private state. It holds names and
@@ -15,9 +15,11 @@ type Private struct {
 	// Mark is the random text that the sink puts on its object. Each create makes
 	// a new one, so a successor under the same name is told from its predecessor.
 	Mark string `json:"owner,omitempty"`
-	// Origin tells the object from a later one of the same name, in the store's
-	// own terms. It stands in for the mark on an object that lacks one.
-	Origin string `json:"origin,omitempty"`
+	// ObjectID tells the object from a later one of the same name, in the store's own
+	// terms. It stands in for the mark on an object that lacks one, and for a guest.
+	ObjectID string `json:"origin,omitempty"`
+	// Guest says that the sink has kept another resource's value, and left that resource's mark in place.
+	Guest bool `json:"guest,omitempty"`
 
 	// Adopted holds from an import or a move until the first pin.
 	Adopted bool `json:"adopted,omitempty"`
@@ -28,6 +30,12 @@ type Private struct {
 	Keys []string `json:"keys,omitempty"`
 	// Inherited are further keys that are ours, and that the next write removes.
 	Inherited []string `json:"inherited,omitempty"`
+	// Missing are those of Keys that the object lacked when it was last read.
+	Missing []string `json:"missing,omitempty"`
+
+	// Seen is the latest version that `changed_at` and `number` account for.
+	Seen string      `json:"seen,omitempty"`
+	Due  managed.Due `json:"due,omitempty"`
 
 	Plan planNotes `json:"plan,omitzero"`
 }
@@ -35,10 +43,9 @@ type Private struct {
 // planNotes pass from a plan to the update that follows it. Terraform plans
 // again during apply, so they come from a configuration that is wholly known.
 type planNotes struct {
-	// Reach is how much the plan left unknown.
-	Reach Reach `json:"reach,omitempty"`
-	// Replace says that the update has to delete the object and create another.
-	Replace bool `json:"replace,omitempty"`
+	MayChange MayChange `json:"may_change,omitempty"`
+	// NeedsReplacement says that the plan shows an update where only a replacement will do.
+	NeedsReplacement bool `json:"needs_replacement,omitempty"`
 	// Ignored says that ignore_changes hid all keys but the Visible ones. Only a
 	// plan can tell, since Terraform gives an update the whole configuration.
 	Ignored bool     `json:"ignored,omitempty"`
@@ -54,34 +61,14 @@ func (p Private) ownedKeys() []string {
 // resource, and that delete must still know its own object.
 func (p Private) fillOwner(owner *types.String) {
 	if owner != nil && owner.ValueString() == "" {
-		*owner = types.StringValue(strings.TrimSpace(p.Mark + " " + p.Origin))
+		*owner = types.StringValue(strings.TrimSpace(p.Mark + " " + p.ObjectID))
 	}
 }
 
-const privateKey = "mayfly"
-
-// privateState is the framework's private state, whose type it does not export.
-type privateState interface {
-	GetKey(ctx context.Context, key string) ([]byte, diag.Diagnostics)
-	SetKey(ctx context.Context, key string, value []byte) diag.Diagnostics
+func (in *Instance[M, P]) loadPrivate(ctx context.Context, from managed.PrivateState) (found bool) {
+	return managed.LoadPrivate(ctx, from, in.Diags, &in.Private, &in.Own)
 }
 
-// loadPrivate reads both parts of the private state from one JSON object.
-func (in *Instance[M, P]) loadPrivate(ctx context.Context, from privateState) (found bool) {
-	saved, problems := from.GetKey(ctx, privateKey)
-	in.Diags.Append(problems...)
-	if saved != nil && (json.Unmarshal(saved, &in.Private) != nil || json.Unmarshal(saved, &in.Own) != nil) {
-		in.Diags.AddError("Cannot read this resource's private state", "It is damaged.\n\nRemove the resource from state and import it again.")
-	}
-	return saved != nil
-}
-
-func (in *Instance[M, P]) savePrivate(ctx context.Context, to privateState) {
-	// Both parts are plain data, so none of this can fail.
-	members := map[string]json.RawMessage{}
-	shared, _ := json.Marshal(in.Private)
-	own, _ := json.Marshal(in.Own)
-	_, _ = json.Unmarshal(shared, &members), json.Unmarshal(own, &members)
-	saved, _ := json.Marshal(members)
-	in.Diags.Append(to.SetKey(ctx, privateKey, saved)...)
+func (in *Instance[M, P]) savePrivate(ctx context.Context, to managed.PrivateState) {
+	managed.SavePrivate(ctx, to, in.Diags, in.Private, in.Own)
 }

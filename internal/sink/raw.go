@@ -6,21 +6,8 @@ import (
 	"reflect"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
-	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 )
-
-// getter is a configuration, a plan or a state.
-type getter interface {
-	Get(ctx context.Context, target any) diag.Diagnostics
-}
-
-// decode gives nil for a null plan or state.
-func decode[M any](ctx context.Context, from getter, diags *diag.Diagnostics) *M {
-	var model *M
-	diags.Append(from.Get(ctx, &model)...)
-	return model
-}
 
 // clone copies a model, so that a store can change one and leave the other. It
 // costs a small part of what the framework takes to decode or encode one.
@@ -96,24 +83,4 @@ func withMembers(object tftypes.Value, changed map[string]tftypes.Value) tftypes
 	all := maps.Clone(members(object))
 	maps.Copy(all, changed)
 	return tftypes.NewValue(object.Type(), all)
-}
-
-// settle records the plan, with what it left unknown taken from the model. Terraform
-// refuses a result that differs from a known part of the plan; a refresh mends those.
-func settle[M any](ctx context.Context, plan tfsdk.Plan, model *M, state *tfsdk.State, diags *diag.Diagnostics) {
-	if diags.Append(state.Set(ctx, model)...); diags.HasError() {
-		return
-	}
-	result := state.Raw
-	settled, err := tftypes.Transform(plan.Raw, func(at *tftypes.AttributePath, planned tftypes.Value) (tftypes.Value, error) {
-		if planned.IsKnown() {
-			return planned, nil
-		}
-		found, _, err := tftypes.WalkAttributePath(result, at)
-		value, _ := found.(tftypes.Value)
-		return value, err
-	})
-	if err == nil {
-		state.Raw = settled
-	}
 }

@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
 	"terraform-provider-mayfly/internal/fault"
+	"terraform-provider-mayfly/internal/managed"
 	"terraform-provider-mayfly/internal/report"
 )
 
@@ -16,44 +18,60 @@ import (
 // plan shows a create and create's rules apply.
 func (a *adapter[M, P]) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
 	in := a.instance(&resp.Diagnostics)
-	recorded := decode[M](ctx, req.State, in.Diags)
+	in.Prior = managed.Decode[M](ctx, req.State, in.Diags)
 	if in.loadPrivate(ctx, req.Private); in.Diags.HasError() {
 		return
 	}
-	in.Model = clone(recorded)
-	in.Prior = in.Model
+	in.Model = clone(in.Prior)
 	a.setIdentity(resp.Identity, in.Model)
 
-	ours := false
+	isSame := false
 	reads := a.doing(ctx, "read", in.Model)
 	object, err := a.store.Open(reads, in)
 	if err == nil {
-		ours, err = object.Refresh(reads, in)
+		isSame, err = object.Refresh(reads, in)
 	}
-	switch {
-	case fault.Is(err, fault.NotFound):
+	switch presenceOf(isSame, err) {
+	case absent:
 		resp.State.RemoveResource(ctx)
 		return
-	case err != nil:
-		reportUnread(err, in.Diags)
-	case !ours:
+	case another:
 		in.Diags.AddWarning("The "+a.label(ctx, in.Model)+" is no longer this resource's",
 			"Another object now has that name, or another resource has taken it over. It is left as it is, and this resource is planned as new.\n\n"+
 				"To manage what is there now, `import` it.")
 		resp.State.RemoveResource(ctx)
 		return
-	default:
+	case undetermined:
+		reportUnread(err, in.Diags)
+	case same:
 		// An import or a move may have brought no mark. The first update writes this one.
 		in.Private.Mark = cmp.Or(in.Private.Mark, rand.Text())
+		a.refreshGuest(reads, object, in)
+		a.followChanges(reads, object, in)
 	}
 
-	in.Private.Stale, in.Private.Plan = err != nil, planNotes{}
+	arguments := a.store.Arguments(in.Model)
+	in.Private.Stale, in.Private.Due, in.Private.Plan = err != nil, arguments.Age.DueAt(time.Now()), planNotes{}
 	if in.Private.Mark != "" {
-		in.Private.fillOwner(a.store.Arguments(in.Model).Owner)
+		in.Private.fillOwner(arguments.Owner)
 	}
-	a.handoff.readings.Store(a.readingKey(in.Model, in.Private), reading[M, P]{object, err})
+	a.cache.refreshes.Put(in.Private.Mark+" "+arguments.Address, refresh[M, P]{object, err})
+	a.cache.inState.Store(in.Private.Mark, true)
+	if a.kind.Scope == WholeObject && !in.Private.Guest {
+		a.cache.inState.Store(arguments.Address, true)
+	}
 	in.savePrivate(ctx, resp.Private)
-	encodeIfChanged(ctx, &resp.State, recorded, in.Model, in.Diags)
+	encodeIfChanged(ctx, &resp.State, in.Prior, in.Model, in.Diags)
+}
+
+// refreshGuest notices that a guest's host has gone and left it the object.
+func (a *adapter[M, P]) refreshGuest(ctx context.Context, object Object[M, P], in *Instance[M, P]) {
+	if !in.Private.Guest {
+		return
+	}
+	if marks, err := marksOn(ctx, object); err == nil {
+		in.Private.Guest = len(marks.hosts(a.kind.Scope, in.Private.Mark, in.Private.Keys)) > 0
+	}
 }
 
 // reportUnread reports a read that failed, as an error only if the plan cannot
@@ -63,7 +81,8 @@ func reportUnread(err error, diags *diag.Diagnostics) {
 	case fault.Is(err, fault.Unconfigured):
 	case fault.Is(err, fault.Denied), fault.Is(err, fault.PendingDeletion):
 		// Terraform folds warnings that have the same summary.
-		diags.AddWarning("Cannot check a live object", fault.From(err).Error()+"\n\nIts recorded state is kept. Unless it is pinned, it will be checked during apply.")
+		diags.AddWarning("Cannot check a live object",
+			fault.From(err).Error()+"\n\nIts recorded state is kept. Unless it is pinned, it will be checked during apply.")
 	default:
 		report.Error(diags, err)
 	}

@@ -10,6 +10,7 @@ import (
 
 	"terraform-provider-mayfly/internal/call"
 	"terraform-provider-mayfly/internal/clients"
+	"terraform-provider-mayfly/internal/managed"
 )
 
 // New returns the resource that runs the life cycle on a store.
@@ -24,7 +25,7 @@ type adapter[M, P any] struct {
 	// These are nil until the provider is configured.
 	clients *clients.Clients
 	run     *run
-	handoff *handoff[M, P]
+	cache   *cache[M, P]
 }
 
 var _ interface {
@@ -38,17 +39,18 @@ var _ interface {
 
 func (a *adapter[M, P]) Metadata(_ context.Context, req resource.MetadataRequest, resp *resource.MetadataResponse) {
 	resp.TypeName = req.ProviderTypeName + "_" + a.kind.Name
-	// An update can lead any sink to another object; see planReplacement.
+	// An update can follow a new target, or make an object that has gone in a new place.
 	resp.ResourceBehavior.MutableIdentity = true
 }
 
 func (a *adapter[M, P]) Schema(_ context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
 	resp.Schema = a.store.Schema()
+	managed.WithAge(resp.Schema.Attributes, "Its apply writes the value as a new pin would, so the sink needs a pin.")
 }
 
 func (a *adapter[M, P]) Configure(_ context.Context, req resource.ConfigureRequest, _ *resource.ConfigureResponse) {
 	if a.clients, _ = req.ProviderData.(*clients.Clients); a.clients != nil {
-		a.run, a.handoff = clients.Shared[run](a.clients), clients.Shared[handoff[M, P]](a.clients)
+		a.run, a.cache = clients.Shared[run](a.clients), clients.Shared[cache[M, P]](a.clients)
 	}
 }
 
@@ -56,7 +58,7 @@ func (a *adapter[M, P]) Configure(_ context.Context, req resource.ConfigureReque
 func (a *adapter[M, P]) ValidateConfig(ctx context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
 	diags := &resp.Diagnostics
 	req.Config.Raw, _ = fillUnknownBlocks(req.Config.Raw)
-	config := decode[M](ctx, req.Config, diags)
+	config := managed.Decode[M](ctx, req.Config, diags)
 	if diags.HasError() {
 		return
 	}
@@ -64,8 +66,8 @@ func (a *adapter[M, P]) ValidateConfig(ctx context.Context, req resource.Validat
 	if diags.HasError() {
 		return
 	}
-	if a.handoff != nil {
-		a.handoff.validated.Store(shapeOf(d), true)
+	if a.cache != nil {
+		a.cache.validated.Store(shapeOf(d), true)
 	}
 	// Only the plan can tell a null value from one that is still to be filled in.
 	if !d.Null {
@@ -74,6 +76,11 @@ func (a *adapter[M, P]) ValidateConfig(ctx context.Context, req resource.Validat
 	if d.KeepExisting.ValueBool() && !d.Pins.Set() {
 		diags.AddAttributeError(path.Root("keep_existing"), "`keep_existing` needs a pin", fmt.Sprintf(
 			"A sink with no pin writes whatever differs, so it would replace the kept value at the next apply.\n\nSet `%s`, or remove `keep_existing`.", a.kind.Pin))
+	}
+	if !d.Age.RotateAfter.IsNull() && !d.Pins.Set() {
+		diags.AddAttributeError(path.Root("rotate_after"), "`rotate_after` needs a pin", fmt.Sprintf(
+			"A sink with no pin follows its source, so it has no value of its own to rotate.\n\n"+
+				"If a generator feeds this sink, set `%s`. Otherwise, put `rotate_after` on the sink that stores the source.", a.kind.Pin))
 	}
 	if both := d.Values.among(d.released()); len(both) > 0 {
 		diags.AddAttributeError(path.Root("release_keys"), "A key is both declared and released", fmt.Sprintf(
@@ -99,12 +106,10 @@ func (a *adapter[M, P]) label(ctx context.Context, model *M) string {
 	return call.Task(call.For(ctx, a.kind.Noun, a.store.Arguments(model).Name))
 }
 
-// readingKey names a refresh's reading. Resources that share an object have one each.
-func (a *adapter[M, P]) readingKey(model *M, private Private) string {
-	if a.kind.Scope == WholeObject {
-		return a.store.Arguments(model).Address
-	}
-	return private.Mark
+// recorded is what the instance's state says.
+func (a *adapter[M, P]) recorded(ctx context.Context, in *Instance[M, P]) record {
+	prior := a.store.Arguments(in.Prior)
+	return record{Private: in.Private, label: a.label(ctx, in.Prior), address: prior.Address, pins: prior.Pins, age: *prior.Age}
 }
 
 // atPrior returns the instance as its state describes it, to work on the object that it has had so far.

@@ -3,7 +3,9 @@
 // of that value in state. This package decides when to write, and whose object
 // it is. A Store supplies what only one kind of object knows.
 //
-// Start at intent.go, which has the life cycle as a table.
+// Start at intent.go, which has the life cycle as a table. The decisions are pure
+// functions, in decide.go for a plan and rules.go for an apply. The files named
+// after Terraform's calls only read, ask those functions, and carry out the answer.
 package sink
 
 import (
@@ -14,14 +16,14 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform-provider-mayfly/internal/clients"
-	"terraform-provider-mayfly/internal/fault"
+	"terraform-provider-mayfly/internal/managed"
 )
 
-// Store is one kind of sink. M is the model of its schema, and P is what it
-// keeps in private state beside the life cycle's own record.
+// Store is one kind of sink. M is the model of its schema, which embeds
+// managed.Age. P is what it keeps in private state beside the life cycle's own record.
 type Store[M, P any] interface {
 	Kind() Kind
-	// Schema carries the store's own schema version.
+	// Schema carries the store's own schema version. The life cycle adds managed.Age's attributes.
 	Schema() schema.Schema
 	// Arguments picks out of a model what the life cycle acts on.
 	Arguments(*M) Arguments
@@ -33,12 +35,12 @@ type Store[M, P any] interface {
 	// Plan fills in the planned model as it will be if no value is written, and
 	// names the changes that need a replacement.
 	Plan(context.Context, *Planning[M, P])
-	// Unsettle makes the attributes unknown that an apply of this reach may change.
-	Unsettle(*Planning[M, P], Reach)
+	// MarkUnknown makes unknown the store's own attributes that the apply may change.
+	MarkUnknown(*Planning[M, P], MayChange)
 
 	// Open returns the object that in.Model names. It reads nothing yet.
 	Open(ctx context.Context, in *Instance[M, P]) (Object[M, P], error)
-	// Import fills in.Model, and in.Private's mark and origin, from an import ID.
+	// Import fills in.Model, and in.Private's Mark and ObjectID, from an import ID.
 	Import(ctx context.Context, in *Instance[M, P], id string) error
 	// Identity gives the values of Kind.Identity's attributes, in order.
 	Identity(*M) []types.String
@@ -78,11 +80,11 @@ type Kind struct {
 
 	// Keyed says that the content is a map. Otherwise it is one value, under OnlyKey.
 	Keyed bool
+	// KeysIn, if set, lists the keys inside a single value, which other resources may own.
+	KeysIn func(value []byte) []string
 	// ShowsIdentity says that state tells the object from a later one of the same
-	// name, so an update cannot meet another unless its plan left room for that.
+	// name, so an update cannot take over another unless its plan left room for that.
 	ShowsIdentity bool
-	// Guarded says that the objects implement Guarded, so a create's plan should ask them.
-	Guarded bool
 	// SharesWrites lets resources with different keys write at the same time,
 	// because the store joins their writes into one.
 	SharesWrites bool
@@ -100,12 +102,16 @@ type Arguments struct {
 	// Address tells the object from every other that the provider can reach. It
 	// is "" while that is unknown.
 	Address string
+	// Version is the version that the model records, as Object.Version spells it.
+	Version string
 
 	Pins         Pins
 	Overwrite    types.Bool
 	KeepExisting types.Bool
 	ReleaseKeys  types.Set
-	// Owner is the model's `owner` attribute, which a sink that deletes must have.
+	// Age points into the model.
+	Age *managed.Age
+	// Owner points to the model's `owner` attribute. A sink has one if its objects are Marked.
 	Owner *types.String
 }
 
@@ -121,72 +127,3 @@ type Instance[M, P any] struct {
 	Own     P
 	Diags   *diag.Diagnostics
 }
-
-// Object is the live object under one name, which may not exist: any method can
-// fail with fault.NotFound. It reads what it is asked for once, and remembers it.
-type Object[M, P any] interface {
-	// Refresh updates in.Model, unless the object is another's. To keep a quiet
-	// plan cheap, it may take an object that looks unchanged for ours.
-	Refresh(ctx context.Context, in *Instance[M, P]) (ours bool, err error)
-	// IsOurs reports whether this is the object that in.Prior and in.Private record.
-	IsOurs(ctx context.Context, in *Instance[M, P]) (bool, error)
-	// Values returns the live content, which is empty if there is none yet.
-	Values(ctx context.Context) (Values, error)
-	// Write applies the change and in.Model's other arguments, marks the object,
-	// and sets in.Model's computed attributes. It sends only what differs.
-	Write(ctx context.Context, in *Instance[M, P], change Change) error
-	// Fail reports a failure as that of ctx's task, in the object's region or cluster.
-	Fail(ctx context.Context, failure *fault.Error) error
-}
-
-// Change is what a write does to the content.
-type Change struct {
-	Values Values   // a nil value removes its key
-	Keys   []string // the keys that the resource owns afterwards
-	// TakeOver says that no state describes the object yet.
-	TakeOver bool
-}
-
-// Deleter is an Object of which destroy removes something.
-type Deleter[M, P any] interface {
-	HasMark(ctx context.Context, mark string) (bool, error)
-	// Delete removes the object, or else the resource's keys but for the spared ones.
-	Delete(ctx context.Context, in *Instance[M, P], spared []string) error
-}
-
-// Whole is the Object of a WholeObject sink.
-type Whole[M, P any] interface {
-	Deleter[M, P]
-	// Create makes and marks the object, or returns false if its name is taken.
-	Create(ctx context.Context, in *Instance[M, P], values Values) (created bool, err error)
-	// Adoptable reports whether an object that already holds the values can be
-	// what an earlier, unrecorded create left.
-	Adoptable(ctx context.Context, in *Instance[M, P], values Values) (bool, error)
-}
-
-// Claimable is an Object that records which resource owns each key.
-type Claimable interface {
-	// OthersKeys lists the keys that resources with other marks own.
-	OthersKeys(ctx context.Context, mark string) ([]string, error)
-	// RemoveKeys removes keys and changes nothing else, if the object is still the one of this origin.
-	RemoveKeys(ctx context.Context, origin string, keys []string) error
-}
-
-// Guarded is an Object that some uses would harm, or that takes no write.
-type Guarded interface {
-	Permits(ctx context.Context, use Use) error
-}
-
-// Use is what a sink is about to do with a Guarded object.
-type Use struct {
-	Tracking, Writing bool
-}
-
-// The codes of faults that the life cycle acts on.
-const (
-	// CodeRaced says that another writer got between a read and the write after
-	// it. The life cycle then reads and decides again.
-	CodeRaced = "Conflict"
-	// CodeRefused says that the store sent no write, or knows that it did not land.
-	CodeRefused = "Refused"
-)

@@ -12,7 +12,9 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform-provider-mayfly/internal/call"
+	"terraform-provider-mayfly/internal/clients"
 	"terraform-provider-mayfly/internal/fault"
+	"terraform-provider-mayfly/internal/generated"
 )
 
 // RandomPassword is mayfly_secretsmanager_random_password.
@@ -75,7 +77,7 @@ func openRandomPassword(ctx context.Context, o *opening, m *randomPasswordModel)
 	if aws.ToString(out.RandomPassword) == "" {
 		return client.Fail(ctx, fault.Malformed())
 	}
-	o.Generated.Add(*out.RandomPassword)
+	clients.Shared[generated.Passwords](o.Clients).Add(*out.RandomPassword)
 	m.Password = types.StringPointerValue(out.RandomPassword)
 	return nil
 }

@@ -144,11 +144,13 @@ func (f *Front) putParameter(req request) reply {
 		}
 	}
 	tier, length := cmp.Or(input.text("Tier"), f.defaultTier()), utf8.RuneCountInString(value)
+	dataType, priorType := cmp.Or(input.text("DataType"), "text"), prior.text("DataType")
+	advancedOnly := slices.Contains([]string{"url", "json", "jsonc"}, dataType)
 	if input["Tier"] == nil && prior.text("Tier") == "Advanced" {
 		tier = "Advanced"
 	}
 	if tier == "Intelligent-Tiering" {
-		if tier = cmp.Or(prior.text("Tier"), "Standard"); length > 4096 {
+		if tier = cmp.Or(prior.text("Tier"), "Standard"); length > 4096 || advancedOnly {
 			tier = "Advanced"
 		}
 	}
@@ -162,6 +164,10 @@ func (f *Front) putParameter(req request) reply {
 		return invalid(req, "Tags and overwrite can't be used together.")
 	case prior.text("Tier") == "Advanced" && tier == "Standard":
 		return invalid(req, "An advanced parameter can't be downgraded.")
+	case advancedOnly && tier == "Standard":
+		return invalid(req, "This data type needs the advanced tier.")
+	case priorType != "" && priorType != dataType && strings.Contains(priorType+dataType, "aws:"):
+		return invalid(req, "The data type cannot change to or from this one.")
 	case input["KeyId"] != nil && input.text("Type") != "SecureString":
 		return invalid(req, "KeyId is for SecureString parameters only.")
 	case input.text("DataType") == "aws:ec2:image" && !strings.HasPrefix(value, "ami-"):

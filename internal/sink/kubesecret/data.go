@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"maps"
-	"slices"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
@@ -49,7 +47,7 @@ func (dataStore) Schema() schema.Schema {
 	return schema.Schema{
 		Version: 1,
 		MarkdownDescription: "Owns some keys of a Kubernetes Secret that something else made, such as a `mayfly_kubernetes_secret`, a chart or an operator. " +
-			"Any number of these can share a Secret. The values never reach state or a plan. Destroy removes the keys, unless `keep_existing` is set or another resource has taken them.",
+			"Any number of these can share a Secret. The values never mayChange state or a plan. Destroy removes the keys, unless `keep_existing` is set, another resource has them too, or the Secret cannot be without them.",
 		Attributes: withShared(map[string]schema.Attribute{
 			"overwrite": schema.BoolAttribute{
 				Optional: true, MarkdownDescription: "Replace a key that is already there with another value, instead of refusing.",
@@ -84,8 +82,8 @@ func (dataStore) Plan(ctx context.Context, p *dataPlanning) {
 	p.Model.Revision = p.Prior.Revision
 }
 
-func (dataStore) Unsettle(p *dataPlanning, reach sink.Reach) {
-	if reach >= sink.Revision {
+func (dataStore) MarkUnknown(p *dataPlanning, mayChange sink.MayChange) {
+	if mayChange >= sink.Version {
 		p.Model.Revision = types.StringUnknown()
 	}
 }
@@ -118,54 +116,48 @@ func (dataStore) Import(ctx context.Context, in *dataInstance, id string) error 
 // secretKeys is a live Secret of which one resource owns some keys.
 type secretKeys struct{ secret }
 
-var _ interface {
-	sink.Deleter[dataModel, struct{}]
-	sink.Claimable
-} = &secretKeys{}
+var _ sink.Marked[dataModel, struct{}] = &secretKeys{}
 
-func (s *secretKeys) Values(ctx context.Context) (sink.Values, error) {
-	values, err := s.secret.Values(ctx)
+// Marks is the first read of a create, so it explains a Secret that is not there.
+func (s *secretKeys) Marks(ctx context.Context) (sink.Marks, error) {
+	marks, err := s.secret.Marks(ctx)
 	if fault.Is(err, fault.NotFound) {
 		failure := fault.From(err)
-		failure.Fix = "This resource only adds keys to a Secret. Check the name and the namespace, and refer to the resource that makes the Secret, so that it comes first."
-		return nil, failure
+		failure.Fix = "This resource only adds keys to a Secret. Check the name and the namespace, " +
+			"and refer to the resource that makes the Secret, so that it comes first."
+		return marks, failure
 	}
-	return values, err
+	return marks, err
 }
 
-func (s *secretKeys) HasMark(ctx context.Context, mark string) (bool, error) {
+// IsSame also accepts the Secret without our claim, which other resources may have taken over.
+func (s *secretKeys) IsSame(ctx context.Context, in *dataInstance) (bool, error) {
 	live, err := s.get(ctx)
-	return err == nil && live.Annotations[claimPrefix+mark] != "", err
-}
-
-// IsOurs also accepts the same Secret without our claim, which other resources may have taken over.
-func (s *secretKeys) IsOurs(ctx context.Context, in *dataInstance) (bool, error) {
-	claimed, err := s.HasMark(ctx, in.Private.Mark)
 	if err != nil {
 		return false, err
 	}
-	live, _ := s.get(ctx)
-	return claimed || string(live.UID) == in.Private.Origin, nil
+	return live.Annotations[claimPrefix+in.Private.Mark] != "" || string(live.UID) == in.Private.ObjectID, nil
 }
 
 func (s *secretKeys) Refresh(ctx context.Context, in *dataInstance) (bool, error) {
-	ours, err := s.IsOurs(ctx, in)
-	if err != nil {
-		return false, err
-	}
-	live, _ := s.get(ctx)
-	// With none of its keys left, the resource has gone as a deleted Secret would have.
-	if keys := in.Private.Keys; len(keys) > 0 && len(removals(live, keys)) == 0 {
-		return false, s.Fail(ctx, &fault.Error{Kind: fault.NotFound, Cause: "It has none of this resource's keys."})
-	}
-	if ours {
+	same, err := s.IsSame(ctx, in)
+	if same {
+		live, _ := s.get(ctx)
 		refreshData(in, live)
 	}
-	return ours, nil
+	return same, err
+}
+
+func (s *secretKeys) Version(ctx context.Context, in *dataInstance) (string, error) {
+	live, err := s.get(ctx)
+	if err != nil {
+		return "", err
+	}
+	return cmp.Or(claimsOn(live)[in.Private.Mark].revision, in.Prior.Revision.ValueString()), nil
 }
 
 func refreshData(in *dataInstance, live *kube.Secret) {
-	in.Private.Origin = string(live.UID)
+	in.Private.ObjectID = string(live.UID)
 	in.Model.Revision = types.StringValue(cmp.Or(claimsOn(live)[in.Private.Mark].revision, in.Model.Revision.ValueString(), string(live.UID)))
 }
 
@@ -184,24 +176,19 @@ func (s *secretKeys) Write(ctx context.Context, in *dataInstance, change sink.Ch
 		Metadata: kube.PatchMetadata{Annotations: sink.Edits(live.Annotations, nil, map[string]string{claimPrefix + in.Private.Mark: ours.String()})},
 		Data:     change.Values,
 	}
-	takeKeys(&patch, live, in.Private.Mark, change.Keys)
+	takeKeys(&patch, live, in.Private, change.Keys)
 	if live, err = s.patch(ctx, live, patch); err == nil {
 		refreshData(in, live)
 	}
 	return err
 }
 
-// Delete removes the keys that the Secret itself still lists as ours.
-func (s *secretKeys) Delete(ctx context.Context, in *dataInstance, spared []string) error {
+func (s *secretKeys) Leave(ctx context.Context, in *dataInstance, _ sink.Marks, remove []string) error {
 	live, err := s.get(ctx)
 	if err != nil {
 		return err
 	}
-	patch := kube.Patch{Metadata: kube.PatchMetadata{Annotations: sink.Edits(live.Annotations, map[string]string{claimPrefix + in.Private.Mark: ""}, nil)}}
-	if !in.Model.KeepExisting.ValueBool() {
-		patch.Data = removals(live, claimsOn(live)[in.Private.Mark].keys)
-		maps.DeleteFunc(patch.Data, func(key string, _ []byte) bool { return slices.Contains(spared, key) })
-	}
-	_, err = s.patch(ctx, live, patch)
+	unclaim := sink.Edits(live.Annotations, map[string]string{claimPrefix + in.Private.Mark: ""}, nil)
+	_, err = s.patch(ctx, live, kube.Patch{Metadata: kube.PatchMetadata{Annotations: unclaim}, Data: removals(live, remove, in.Diags)})
 	return err
 }

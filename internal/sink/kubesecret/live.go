@@ -4,9 +4,13 @@ package kubesecret
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
+	"time"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
 
 	"terraform-provider-mayfly/internal/clients"
 	"terraform-provider-mayfly/internal/fault"
@@ -18,6 +22,7 @@ import (
 const (
 	annotationPrefix   = "mayfly.terraform.local/"
 	ownerAnnotation    = annotationPrefix + "owner"
+	guestAnnotation    = annotationPrefix + "guest"
 	revisionAnnotation = annotationPrefix + "revision"
 	// Each resource that owns some keys has one annotation: this prefix and its mark.
 	claimPrefix = annotationPrefix + "data-"
@@ -45,13 +50,18 @@ func claimsOn(live *kube.Secret) map[string]claim {
 	return claims
 }
 
-// takeKeys adds to a patch what takes the keys out of other resources' claims,
-// so that their destroy leaves those keys.
-func takeKeys(patch *kube.Patch, live *kube.Secret, ownMark string, keys []string) {
-	for mark, theirs := range claimsOn(live) {
+// takeKeys adds to a patch what takes the resource's keys out of other resources' claims,
+// so that their destroy leaves those keys. A guest and its host share a key until one of them writes it.
+func takeKeys(patch *kube.Patch, live *kube.Secret, own sink.Private, keys []string) {
+	claims := claimsOn(live)
+	keys = slices.DeleteFunc(slices.Clone(keys), func(key string) bool {
+		_, written := patch.Data[key]
+		return !written && (own.Guest || slices.Contains(claims[own.Mark].keys, key))
+	})
+	for mark, theirs := range claims {
 		left := slices.DeleteFunc(slices.Clone(theirs.keys), func(key string) bool { return slices.Contains(keys, key) })
 		switch {
-		case mark == ownMark || len(left) == len(theirs.keys):
+		case mark == own.Mark || len(left) == len(theirs.keys):
 		case len(left) == 0:
 			patch.Metadata.Annotations[claimPrefix+mark] = nil
 		default:
@@ -85,38 +95,49 @@ func (s *secret) Values(ctx context.Context) (sink.Values, error) {
 	return live.Data, nil
 }
 
-func (s *secret) OthersKeys(ctx context.Context, ownMark string) ([]string, error) {
+// Marks gives only the claims on keys. A whole Secret's sink adds the rest.
+func (s *secret) Marks(ctx context.Context) (sink.Marks, error) {
 	live, err := s.get(ctx)
 	if err != nil {
-		return nil, err
+		return sink.Marks{}, err
 	}
-	var keys []string
+	marks := sink.Marks{Keys: map[string][]string{}}
 	for mark, theirs := range claimsOn(live) {
-		if mark != ownMark {
-			keys = append(keys, theirs.keys...)
-		}
+		marks.Keys[mark] = theirs.keys
 	}
-	slices.Sort(keys)
-	return keys, nil
+	return marks, nil
 }
 
-func (s *secret) RemoveKeys(ctx context.Context, origin string, keys []string) error {
+// Date is the Secret's creation, since Kubernetes does not say when a key changed.
+func (s *secret) Date(ctx context.Context, _ string) (time.Time, error) {
 	live, err := s.get(ctx)
-	if err != nil || string(live.UID) != origin || live.Immutable {
-		return err
+	if err != nil {
+		return time.Time{}, err
 	}
-	_, err = s.patch(ctx, live, kube.Patch{Data: removals(live, keys)})
-	return err
+	return live.CreationTimestamp.Time, nil
 }
 
-func removals(live *kube.Secret, keys []string) sink.Values {
-	data := sink.Values{}
+// removals leaves out, with a warning, the keys that the cluster would never let go.
+func removals(live *kube.Secret, keys []string, diags *diag.Diagnostics) sink.Values {
+	removed, left := sink.Values{}, maps.Clone(live.Data)
+	var stuck []string
 	for _, key := range keys {
-		if _, present := live.Data[key]; present {
-			data[key] = nil
+		if _, present := left[key]; present && (live.Immutable || kube.NeedsKey(live.Type, left, key)) {
+			stuck = append(stuck, key)
+		} else if present {
+			removed[key] = nil
+			delete(left, key)
 		}
 	}
-	return data
+	if len(stuck) > 0 {
+		why := "its type, " + live.Type + ", requires that"
+		if live.Immutable {
+			why = "it is immutable"
+		}
+		diags.AddWarning(fmt.Sprintf("Secret %q keeps %s", live.Namespace+"/"+live.Name, sink.ListKeys(stuck)),
+			"The resource is destroyed, but the Secret keeps the value because "+why+".\n\nTo be rid of the value, write another over it or delete the Secret.")
+	}
+	return removed
 }
 
 // patch fails with sink.CodeRaced if the Secret has changed since it was read,

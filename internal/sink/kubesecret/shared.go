@@ -17,6 +17,7 @@ import (
 	"terraform-provider-mayfly/internal/check"
 	"terraform-provider-mayfly/internal/fault"
 	"terraform-provider-mayfly/internal/kube"
+	"terraform-provider-mayfly/internal/managed"
 	"terraform-provider-mayfly/internal/sink"
 )
 
@@ -24,6 +25,7 @@ const defaultNamespace = "default"
 
 // shared is in both stores' models.
 type shared struct {
+	managed.Age
 	ID           types.String `tfsdk:"id"`
 	Data         types.Map    `tfsdk:"data_wo"`
 	BinaryData   types.Map    `tfsdk:"binary_data_wo"`
@@ -44,7 +46,8 @@ func adopted(at location) shared {
 func (m *shared) arguments(at location, morePins ...types.String) sink.Arguments {
 	arguments := sink.Arguments{
 		Name: cmp.Or(at.Namespace.ValueString(), defaultNamespace) + "/" + at.Name.ValueString(),
-		Pins: append(sink.Pins{m.DataPin}, morePins...), Overwrite: m.Overwrite, KeepExisting: m.KeepExisting, ReleaseKeys: m.ReleaseKeys, Owner: &m.Owner,
+		Pins: append(sink.Pins{m.DataPin}, morePins...), Overwrite: m.Overwrite, KeepExisting: m.KeepExisting, ReleaseKeys: m.ReleaseKeys,
+		Version: m.Revision.ValueString(), Age: &m.Age, Owner: &m.Owner,
 	}
 	if !at.id().IsUnknown() {
 		arguments.Address = "kubernetes " + arguments.Name

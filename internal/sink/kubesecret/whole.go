@@ -62,6 +62,10 @@ func (wholeStore) Content(config *wholeModel, diags *diag.Diagnostics) sink.Cont
 
 func (wholeStore) Validate(config *wholeModel, content sink.Content, diags *diag.Diagnostics) {
 	validateData(config.Type.ValueString(), content, diags)
+	if config.Immutable.ValueBool() && !config.RotateAfter.IsNull() {
+		diags.AddAttributeError(path.Root("rotate_after"), "An immutable Secret cannot rotate by age",
+			"Its content cannot change in place.\n\nRemove `immutable`, or rotate the value in a store and let this Secret track it.")
+	}
 	annotations := config.meta().Annotations
 	if _, named := annotations.Elements()[kube.ServiceAccountAnnotation]; config.Type.ValueString() == kube.TypeServiceAccountToken && !named && !annotations.IsUnknown() {
 		diags.AddAttributeError(metadataPath("annotations"), "Missing service account",
@@ -91,20 +95,20 @@ func (wholeStore) Plan(ctx context.Context, p *wholePlanning) {
 	p.ReplaceIfChanged(path.Root("type"), p.Model.Type, p.Prior.Type)
 	if p.Prior.Immutable.ValueBool() {
 		p.ReplaceIfChanged(path.Root("immutable"), p.Model.Immutable, p.Prior.Immutable)
-		p.Immutable, p.OrderMatters = path.Root("revision"), generated
+		p.Immutable, p.Disposable = path.Root("revision"), generated
 	}
 	p.Model.ID, p.Model.Revision, meta.UID = meta.id(), p.Prior.Revision, prior.UID
 }
 
-func (wholeStore) Unsettle(p *wholePlanning, reach sink.Reach) {
+func (wholeStore) MarkUnknown(p *wholePlanning, mayChange sink.MayChange) {
 	meta := p.Model.meta()
-	if reach >= sink.Revision {
+	if mayChange >= sink.Version {
 		p.Model.Revision = types.StringUnknown()
 	}
-	if reach >= sink.Identity {
+	if mayChange >= sink.Identity {
 		meta.UID = types.StringUnknown()
 	}
-	if reach >= sink.Place && p.Config.meta().Name.IsNull() {
+	if mayChange >= sink.Place && p.Config.meta().Name.IsNull() {
 		p.Model.ID, meta.Name = types.StringUnknown(), types.StringUnknown()
 	}
 }

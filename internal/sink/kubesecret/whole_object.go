@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"maps"
 	"slices"
 
 	"github.com/hashicorp/terraform-plugin-framework/types"
@@ -18,46 +19,61 @@ import (
 // wholeSecret is a live Secret that one resource owns.
 type wholeSecret struct{ secret }
 
-var _ interface {
-	sink.Whole[wholeModel, struct{}]
-	sink.Claimable
-} = &wholeSecret{}
+var _ sink.Whole[wholeModel, struct{}] = &wholeSecret{}
 
-// IsOurs goes by the mark, which a Secret keeps even when it is restored from a
-// backup. Where either side has no mark yet, it goes by the UID.
-func (s *wholeSecret) IsOurs(ctx context.Context, in *wholeInstance) (bool, error) {
+// IsSame goes by the marks, which a Secret keeps even when it is restored from a
+// backup. For a guest, and where either side has no mark yet, the UID will do.
+func (s *wholeSecret) IsSame(ctx context.Context, in *wholeInstance) (bool, error) {
 	live, err := s.get(ctx)
 	if err != nil {
 		return false, err
 	}
-	if mark := live.Annotations[ownerAnnotation]; mark != "" && in.Private.Mark != "" {
-		return mark == in.Private.Mark, nil
+	holder, mark := live.Annotations[ownerAnnotation], in.Private.Mark
+	if holder != "" && mark != "" {
+		if marked := holder == mark || live.Annotations[guestAnnotation] == mark; marked || !in.Private.Guest {
+			return marked, nil
+		}
 	}
 	return string(live.UID) == in.Prior.meta().UID.ValueString(), nil
 }
 
-func (s *wholeSecret) HasMark(ctx context.Context, mark string) (bool, error) {
-	live, err := s.get(ctx)
-	return err == nil && live.Annotations[ownerAnnotation] == mark, err
+func (s *wholeSecret) Marks(ctx context.Context) (sink.Marks, error) {
+	marks, err := s.secret.Marks(ctx)
+	if live, _ := s.get(ctx); err == nil {
+		marks.Holder, marks.Guest = live.Annotations[ownerAnnotation], live.Annotations[guestAnnotation]
+	}
+	return marks, err
 }
 
 func (s *wholeSecret) Refresh(ctx context.Context, in *wholeInstance) (bool, error) {
-	ours, err := s.IsOurs(ctx, in)
-	if ours {
+	same, err := s.IsSame(ctx, in)
+	if same {
 		live, _ := s.get(ctx)
 		refreshWhole(in, live)
 	}
-	return ours, err
+	return same, err
+}
+
+func (s *wholeSecret) Version(ctx context.Context, _ *wholeInstance) (string, error) {
+	live, err := s.get(ctx)
+	if err != nil {
+		return "", err
+	}
+	return revisionOf(live), nil
+}
+
+// revisionOf gives the UID for an imported Secret, which has no revision until its first write.
+func revisionOf(live *kube.Secret) string {
+	return cmp.Or(live.Annotations[revisionAnnotation], string(live.UID))
 }
 
 func refreshWhole(in *wholeInstance, live *kube.Secret) {
 	m, meta := in.Model, in.Model.meta()
-	in.Private.Mark, in.Private.Origin = cmp.Or(in.Private.Mark, live.Annotations[ownerAnnotation]), string(live.UID)
+	in.Private.Mark, in.Private.ObjectID = cmp.Or(in.Private.Mark, live.Annotations[ownerAnnotation]), string(live.UID)
 	meta.Name, meta.UID = types.StringValue(live.Name), types.StringValue(string(live.UID))
 	meta.Labels, meta.Annotations = sink.RefreshDeclared(meta.Labels, live.Labels), sink.RefreshDeclared(meta.Annotations, live.Annotations)
 	m.ID, m.Type, m.Immutable = meta.id(), types.StringValue(live.Type), types.BoolValue(live.Immutable)
-	// An imported Secret has no revision until its first write.
-	m.Revision = types.StringValue(cmp.Or(live.Annotations[revisionAnnotation], string(live.UID)))
+	m.Revision = types.StringValue(revisionOf(live))
 }
 
 func (s *wholeSecret) Create(ctx context.Context, in *wholeInstance, values sink.Values) (bool, error) {
@@ -104,17 +120,18 @@ func namePrefix(generateName string) string {
 
 // Adoptable requires that this provider wrote the Secret, and that every key in it is accounted for.
 func (s *wholeSecret) Adoptable(ctx context.Context, in *wholeInstance, values sink.Values) (bool, error) {
-	claimed, err := s.OthersKeys(ctx, in.Private.Mark)
+	marks, err := s.Marks(ctx)
 	if err != nil {
 		return false, err
 	}
 	live, _ := s.get(ctx)
+	claimed := marks.ClaimedByOthers(in.Private.Mark)
 	for key := range live.Data {
 		if _, declared := values[key]; !declared && !kube.ControllerKey(live.Type, key) && !slices.Contains(claimed, key) {
 			return false, nil
 		}
 	}
-	return live.Annotations[ownerAnnotation] != "" && live.Type == in.Model.Type.ValueString(), nil
+	return marks.Holder != "" && live.Type == in.Model.Type.ValueString(), nil
 }
 
 func (s *wholeSecret) Write(ctx context.Context, in *wholeInstance, change sink.Change) error {
@@ -134,8 +151,7 @@ func (s *wholeSecret) Write(ctx context.Context, in *wholeInstance, change sink.
 	}
 
 	annotations := sink.Entries(plan.meta().Annotations)
-	annotations[ownerAnnotation] = in.Private.Mark
-	if len(change.Values) > 0 || change.TakeOver {
+	if len(change.Values) > 0 || (change.TakeOver && !in.Private.Guest) {
 		annotations[revisionAnnotation] = rand.Text()
 	}
 	patch := kube.Patch{
@@ -146,14 +162,31 @@ func (s *wholeSecret) Write(ctx context.Context, in *wholeInstance, change sink.
 		Immutable: plan.Immutable.ValueBool() && !live.Immutable,
 		Data:      change.Values,
 	}
-	takeKeys(&patch, live, in.Private.Mark, change.Keys)
+	maps.Copy(patch.Metadata.Annotations, markEdits(live, change.Marks))
+	takeKeys(&patch, live, in.Private, change.Keys)
 	if live, err = s.patch(ctx, live, patch); err == nil {
 		refreshWhole(in, live)
 	}
 	return err
 }
 
-func (s *wholeSecret) Delete(ctx context.Context, _ *wholeInstance, _ []string) error {
+func markEdits(live *kube.Secret, marks sink.Marks) map[string]*string {
+	return marks.Edits(live.Annotations, ownerAnnotation, guestAnnotation)
+}
+
+func (s *wholeSecret) Leave(ctx context.Context, in *wholeInstance, marks sink.Marks, remove []string) error {
+	live, err := s.get(ctx)
+	if err != nil {
+		return err
+	}
+	if string(live.UID) != in.Prior.meta().UID.ValueString() || live.Immutable {
+		remove = nil
+	}
+	_, err = s.patch(ctx, live, kube.Patch{Metadata: kube.PatchMetadata{Annotations: markEdits(live, marks)}, Data: removals(live, remove, in.Diags)})
+	return err
+}
+
+func (s *wholeSecret) Delete(ctx context.Context) error {
 	live, err := s.get(ctx)
 	if err != nil {
 		return err

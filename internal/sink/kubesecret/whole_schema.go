@@ -40,7 +40,7 @@ func (m *wholeModel) meta() *wholeMetadata { return only(m.Metadata) }
 func (wholeStore) Schema() schema.Schema {
 	return schema.Schema{
 		Version: 1,
-		MarkdownDescription: "Writes a Kubernetes Secret whose values never reach state or a plan. Unless it is pinned, each plan compares them with the live ones, " +
+		MarkdownDescription: "Writes a Kubernetes Secret whose values never mayChange state or a plan. Unless it is pinned, each plan compares them with the live ones, " +
 			"so rotation and tampering show with no counter to bump. Keys, labels and annotations that other writers add are kept.",
 		Attributes: withShared(map[string]schema.Attribute{
 			"binary_data_wo_revision": sink.PinAttribute("the content of both maps"),
@@ -60,7 +60,7 @@ func (wholeStore) Schema() schema.Schema {
 				Optional:            true,
 				MarkdownDescription: "Take over a Secret of this name that another writer made, instead of refusing. Its other keys are kept.",
 			},
-			"keep_existing": sink.KeepExistingAttribute(sink.AllOrNone + " The Secret becomes this resource's, so destroy deletes it."),
+			"keep_existing": sink.KeepExistingAttribute(sink.AllOrNone + sink.AsGuest),
 		}),
 		Blocks: metadataBlock("The Secret's name, labels and annotations.", "A change replaces the Secret.", wholeMetadataAttributes()),
 	}

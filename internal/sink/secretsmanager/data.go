@@ -1,7 +1,9 @@
 package secretsmanager
 
 import (
+	"bytes"
 	"context"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -13,6 +15,7 @@ import (
 	"terraform-provider-mayfly/internal/awsclient/secrets"
 	"terraform-provider-mayfly/internal/fault"
 	"terraform-provider-mayfly/internal/sink"
+	"terraform-provider-mayfly/internal/sink/awsstore"
 )
 
 // Data is the resource mayfly_secretsmanager_secret_data.
@@ -38,8 +41,8 @@ func dataTarget(m *dataModel) *target { return &m.target }
 func (dataStore) Kind() sink.Kind {
 	return sink.Kind{
 		Name: "secretsmanager_secret_data", Noun: "secret", Value: "data_wo", Pin: "data_wo_revision",
-		Scope: sink.SomeKeys, Keyed: true, ShowsIdentity: true, Guarded: true, SharesWrites: true,
-		Identity: identityAttributes(), ImportID: sink.RegionalImportID,
+		Scope: sink.SomeKeys, Keyed: true, ShowsIdentity: true, SharesWrites: true,
+		Identity: identityAttributes(), ImportID: awsstore.ImportID,
 	}
 }
 
@@ -47,7 +50,7 @@ func (dataStore) Schema() schema.Schema {
 	return schema.Schema{
 		Version: 1,
 		MarkdownDescription: "Owns some keys of a Secrets Manager secret that is a JSON object, or has no value yet. Any number of these can share a secret, " +
-			"from one configuration or several, and none loses another's key. The values never reach state or a plan. Destroy leaves the keys in place.",
+			"from one configuration or several, and none loses another's key. The values never mayChange state or a plan. Destroy leaves the keys in place.",
 		Attributes: withTarget(map[string]schema.Attribute{
 			"data_wo": schema.MapAttribute{
 				Optional: true, WriteOnly: true, Sensitive: true, ElementType: types.StringType,
@@ -82,7 +85,7 @@ func (dataStore) Content(config *dataModel, diags *diag.Diagnostics) sink.Conten
 	return sink.Keyed(keyProblem, diags, sink.Map{Name: "data_wo", Entries: config.Data})
 }
 
-// keyProblem is stricter than JSON, because key names reach state and messages.
+// keyProblem is stricter than JSON, because key names mayChange state and messages.
 func keyProblem(key string) string {
 	switch {
 	case key == "":
@@ -110,7 +113,9 @@ func (dataStore) Plan(ctx context.Context, p *dataPlanning) {
 	p.Model.ID = p.Model.SecretID
 }
 
-func (dataStore) Unsettle(p *dataPlanning, reach sink.Reach) { unsettle(p, &p.Model.target, reach) }
+func (dataStore) MarkUnknown(p *dataPlanning, mayChange sink.MayChange) {
+	markUnknown(p, &p.Model.target, mayChange)
+}
 
 func (dataStore) Open(ctx context.Context, in *dataInstance) (sink.Object[dataModel, private], error) {
 	live, err := open(ctx, in, dataTarget, !in.Model.Pin.IsNull())
@@ -133,10 +138,13 @@ type members struct {
 	read sink.Once[secrets.Members]
 }
 
-var _ sink.Guarded = &members{}
+var _ interface {
+	sink.Guarded
+	sink.Versioned
+} = &members{}
 
-func (m *members) IsOurs(ctx context.Context, _ *dataInstance) (bool, error)  { return m.isOurs(ctx) }
-func (m *members) Refresh(ctx context.Context, _ *dataInstance) (bool, error) { return m.isOurs(ctx) }
+func (m *members) IsSame(ctx context.Context, _ *dataInstance) (bool, error)  { return m.isSame(ctx) }
+func (m *members) Refresh(ctx context.Context, _ *dataInstance) (bool, error) { return m.isSame(ctx) }
 
 func (m *members) get(ctx context.Context) (secrets.Members, error) {
 	return m.read.Get(func() (secrets.Members, error) {
@@ -150,11 +158,37 @@ func (m *members) get(ctx context.Context) (secrets.Members, error) {
 
 func (m *members) Values(ctx context.Context) (sink.Values, error) {
 	live, err := m.get(ctx)
-	values := sink.Values{}
-	for key, value := range live.Values {
-		values[key] = []byte(value)
+	return asValues(live.Values), err
+}
+
+func (m *members) Version(ctx context.Context, _ *dataInstance) (string, error) {
+	return m.current(ctx)
+}
+
+func (m *members) ValuesAt(ctx context.Context, id string) (sink.Values, error) {
+	version, err := m.versionOf(ctx, id)
+	return membersOf(version.Bytes), err
+}
+
+// Permits keeps a tracking sink from undoing a rotation. A key that is as this resource last left it was not rotated.
+func (m *members) Permits(ctx context.Context, use sink.Use) error {
+	if len(use.Replacing) == 0 {
+		return m.secret.Permits(ctx, use)
 	}
-	return values, err
+	if live, _ := m.describe(ctx); live.Rotates {
+		// If the earlier version cannot be read, every key counts as changed.
+		written, _ := m.ValuesAt(ctx, m.prior.VersionID.ValueString())
+		now, _ := m.Values(ctx)
+		changed := slices.DeleteFunc(slices.Clone(use.Replacing), func(key string) bool { return bytes.Equal(written[key], now[key]) })
+		if len(changed) > 0 {
+			return m.Fail(ctx, &fault.Error{
+				Code:  sink.CodeRefused,
+				Cause: "The secret has automatic rotation on, and another writer has changed " + sink.ListKeys(changed) + ". Tracking would undo that rotation.",
+				Fix:   "Pin the value with `data_wo_revision` and `keep_existing = true`. To put the configured value back all the same, set `overwrite = true`.",
+			})
+		}
+	}
+	return m.secret.Permits(ctx, use)
 }
 
 // Write goes ahead only if the keys that it changes are still as they were

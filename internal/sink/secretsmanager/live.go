@@ -4,6 +4,7 @@
 package secretsmanager
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -17,11 +18,14 @@ import (
 	"terraform-provider-mayfly/internal/call"
 	"terraform-provider-mayfly/internal/check"
 	"terraform-provider-mayfly/internal/fault"
+	"terraform-provider-mayfly/internal/managed"
 	"terraform-provider-mayfly/internal/sink"
+	"terraform-provider-mayfly/internal/sink/awsstore"
 )
 
 // target is in both stores' models.
 type target struct {
+	managed.Age
 	ID           types.String `tfsdk:"id"`
 	ARN          types.String `tfsdk:"arn"`
 	VersionID    types.String `tfsdk:"version_id"`
@@ -47,21 +51,21 @@ func withTarget(own map[string]schema.Attribute) map[string]schema.Attribute {
 		Required: true, Validators: check.NotEmpty,
 		MarkdownDescription: "Name or ARN of the secret, which must exist by apply. Another spelling of the same secret writes nothing, and another secret is treated as on a create.",
 	}
-	own["region"] = sink.RegionAttribute("that of `secret_id` if it is an ARN, and otherwise to the provider's")
+	own["region"] = awsstore.RegionAttribute("that of `secret_id` if it is an ARN, and otherwise to the provider's")
 	own["arn"] = schema.StringAttribute{Computed: true, MarkdownDescription: "ARN of the secret."}
 	return own
 }
 
 func identityAttributes() []sink.IdentityAttribute {
-	return sink.RegionalIdentity("secret_id", "Name or ARN of the secret.")
+	return awsstore.Identity("secret_id", "Name or ARN of the secret.")
 }
 
 func (t *target) identity() []types.String { return []types.String{t.SecretID, t.Region} }
 
 func (t *target) arguments(pins ...types.String) sink.Arguments {
 	return sink.Arguments{
-		Name: t.SecretID.ValueString(), Address: sink.RegionalAddress("secretsmanager", t.Region, t.SecretID),
-		Pins: pins, Overwrite: t.Overwrite, KeepExisting: t.KeepExisting,
+		Name: t.SecretID.ValueString(), Address: awsstore.Address("secretsmanager", t.Region, t.SecretID),
+		Version: t.VersionID.ValueString(), Pins: pins, Overwrite: t.Overwrite, KeepExisting: t.KeepExisting, Age: &t.Age,
 	}
 }
 
@@ -75,18 +79,18 @@ func plan[M any](ctx context.Context, p *sink.Planning[M, private], targetOf fun
 	if configured.Region.IsNull() && planned.SecretID.IsUnknown() {
 		planned.Region = types.StringUnknown()
 	} else {
-		planned.Region = p.Region(ctx, configured.Region, awsclient.RegionOf(planned.SecretID.ValueString()), prior.Region)
+		planned.Region = awsstore.PlanRegion(ctx, p, configured.Region, awsclient.RegionOf(planned.SecretID.ValueString()), prior.Region)
 	}
 }
 
-func unsettle[M any](p *sink.Planning[M, private], planned *target, reach sink.Reach) {
-	if reach >= sink.Revision {
+func markUnknown[M any](p *sink.Planning[M, private], planned *target, mayChange sink.MayChange) {
+	if mayChange >= sink.Version {
 		planned.VersionID = types.StringUnknown()
 	}
-	if reach >= sink.Identity {
+	if mayChange >= sink.Identity {
 		planned.ARN = types.StringUnknown()
 	}
-	p.UnsettleRegion(&planned.Region, reach)
+	awsstore.MarkRegionUnknown(p.Outlook, &planned.Region, mayChange)
 }
 
 // secret is what both stores do with a live secret.
@@ -100,30 +104,36 @@ type secret struct {
 	expected bool
 	// awaited is a version that was written so recently that a description may lack it.
 	awaited string
-	// arn is set if the secret is taken to be the one in state without a look.
-	arn         string
+	// trustedARN is set if a refresh has checked the ARN in state, so that a write can do without a description.
+	trustedARN string
+	writtenAt  int64
+
+	versions    map[string]secrets.Version
 	description sink.Once[secrets.Description]
 }
 
 func open[M any](ctx context.Context, in *sink.Instance[M, private], targetOf func(*M) *target, pinned bool) (secret, error) {
 	t := targetOf(in.Model)
-	client, err := in.InRegion(ctx, t.Region)
+	client, err := awsstore.Client(ctx, in.Clients, t.Region)
+	if err != nil {
+		return secret{}, err
+	}
 	s := secret{Client: secrets.New(client), id: t.SecretID.ValueString(), pinned: pinned, expected: call.IsAfterWrites(ctx)}
+	s.versions = map[string]secrets.Version{}
 	if in.Prior != nil {
 		s.prior = *targetOf(in.Prior)
 	}
 	if in.Prior == nil || !t.SecretID.Equal(s.prior.SecretID) || !t.Region.Equal(s.prior.Region) {
-		return s, err
+		return s, nil
 	}
-	s.expected = true
-	if !pinned && in.Own.mayLag() {
-		s.awaited = s.prior.VersionID.ValueString()
+	s.expected, s.writtenAt = true, in.Own.WrittenAt
+	if in.Own.mayLag() {
+		s.awaited = cmp.Or(in.Private.Seen, s.prior.VersionID.ValueString())
 	}
 	if pinned && in.Config != nil && !in.Private.Stale {
-		// The refresh has checked this ARN, and a call by ARN can reach no other secret.
-		s.id, s.arn = s.prior.ARN.ValueString(), s.prior.ARN.ValueString()
+		s.trustedARN = s.prior.ARN.ValueString()
 	}
-	return s, err
+	return s, nil
 }
 
 // describe asks by the ID as it is configured. Only AWS can say which secret that names.
@@ -131,7 +141,7 @@ func (s *secret) describe(ctx context.Context) (secrets.Description, error) {
 	return s.description.Get(func() (secrets.Description, error) {
 		live, err := call.Until(ctx, call.Lag, func() (secrets.Description, error) { return s.DescribeSecret(ctx, s.id) },
 			func(live secrets.Description, err error) bool {
-				return !s.expected || sink.CaughtUp(s.awaited == "" || slices.Contains(live.Labelled, s.awaited) || live.ARN != s.prior.ARN.ValueString(), err)
+				return !s.expected || awsstore.CaughtUp(err == nil && s.showsAwaited(ctx, live), err)
 			})
 		if fault.Is(err, fault.NotFound) {
 			failure := fault.From(err)
@@ -142,15 +152,19 @@ func (s *secret) describe(ctx context.Context) (secrets.Description, error) {
 	})
 }
 
+func (s *secret) showsAwaited(ctx context.Context, live secrets.Description) bool {
+	return s.awaited == "" || live.ARN != s.prior.ARN.ValueString() || slices.Contains(live.Labelled, s.awaited) || s.followsAwaited(ctx, live)
+}
+
 func (s *secret) resolve(ctx context.Context) (arn string, err error) {
-	if s.arn != "" {
-		return s.arn, nil
-	}
 	live, err := s.describe(ctx)
+	if fault.Is(err, fault.Denied) && s.trustedARN != "" {
+		return s.trustedARN, nil // A call by ARN can reach no other secret.
+	}
 	return live.ARN, err
 }
 
-func (s *secret) isOurs(ctx context.Context) (bool, error) {
+func (s *secret) isSame(ctx context.Context) (bool, error) {
 	arn, err := s.resolve(ctx)
 	return err == nil && arn == s.prior.ARN.ValueString(), err
 }
@@ -197,15 +211,15 @@ func (s *secret) write(ctx context.Context, t *target, own *private, change sink
 
 // lookUp finds the secret of an import ID. Whichever version the ID names, the resource takes over the current one.
 func lookUp[M any](ctx context.Context, in *sink.Instance[M, private], importID string) (target, error) {
-	id, region := sink.SplitImportID(importID)
+	id, region := awsstore.SplitImportID(importID)
 	secretID, _, _ := strings.Cut(id, "|")
-	client, err := in.InRegion(ctx, region)
+	client, err := awsstore.Client(ctx, in.Clients, region)
 	if err != nil {
 		return target{}, err
 	}
 	live, err := call.Until(ctx, call.Lag, func() (secrets.Description, error) { return secrets.New(client).DescribeSecret(ctx, secretID) },
 		func(live secrets.Description, err error) bool {
-			return sink.CaughtUp(live.CurrentID != "", err)
+			return awsstore.CaughtUp(live.CurrentID != "", err)
 		})
 	if err == nil && live.CurrentID == "" {
 		err = client.Fail(ctx, &fault.Error{Cause: "The secret has no value yet.", Fix: "Drop the import: creating the resource writes the first value."})

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"maps"
+	"slices"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
@@ -11,11 +13,10 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform-provider-mayfly/internal/awsclient"
-	"terraform-provider-mayfly/internal/awsclient/secrets"
 	"terraform-provider-mayfly/internal/awsclient/stored"
-	"terraform-provider-mayfly/internal/call"
 	"terraform-provider-mayfly/internal/fault"
 	"terraform-provider-mayfly/internal/sink"
+	"terraform-provider-mayfly/internal/sink/awsstore"
 )
 
 // Version is the resource mayfly_secretsmanager_secret_version.
@@ -52,8 +53,8 @@ func (m *versionModel) setID() {
 func (versionStore) Kind() sink.Kind {
 	return sink.Kind{
 		Name: "secretsmanager_secret_version", Noun: "secret", Value: "secret_string_wo", Pin: "secret_string_wo_version",
-		Scope: sink.CurrentValue, ShowsIdentity: true, Guarded: true,
-		MovedFrom: []string{"aws_secretsmanager_secret_version"}, Identity: identityAttributes(), ImportID: sink.RegionalImportID,
+		Scope: sink.CurrentValue, ShowsIdentity: true, KeysIn: keysIn,
+		MovedFrom: []string{"aws_secretsmanager_secret_version"}, Identity: identityAttributes(), ImportID: awsstore.ImportID,
 	}
 }
 
@@ -114,6 +115,10 @@ func untagged(values sink.Values) stored.Value {
 	return stored.Value{Bytes: value[1:], Binary: value[0] == binaryTag}
 }
 
+func keysIn(taggedValue []byte) []string {
+	return slices.Sorted(maps.Keys(membersOf(taggedValue[1:])))
+}
+
 const invalidValue = "Invalid secret value"
 
 func (versionStore) Content(config *versionModel, diags *diag.Diagnostics) sink.Content {
@@ -152,8 +157,8 @@ const (
 
 func (versionStore) Plan(ctx context.Context, p *versionPlanning) { plan(ctx, p, versionTarget) }
 
-func (versionStore) Unsettle(p *versionPlanning, reach sink.Reach) {
-	unsettle(p, &p.Model.target, reach)
+func (versionStore) MarkUnknown(p *versionPlanning, mayChange sink.MayChange) {
+	markUnknown(p, &p.Model.target, mayChange)
 	p.Model.setID()
 }
 
@@ -193,36 +198,45 @@ func (versionStore) Move(peerState []byte) (*versionModel, sink.Private, bool) {
 // currentVersion is the version of a live secret that has AWSCURRENT.
 type currentVersion struct {
 	secret
-	value sink.Once[sink.Values]
 }
 
-var _ sink.Guarded = &currentVersion{}
+var _ interface {
+	sink.Guarded
+	sink.Versioned
+} = &currentVersion{}
 
-func (v *currentVersion) IsOurs(ctx context.Context, _ *versionInstance) (bool, error) {
-	return v.isOurs(ctx)
+func (v *currentVersion) IsSame(ctx context.Context, _ *versionInstance) (bool, error) {
+	return v.isSame(ctx)
 }
 
 // Refresh leaves a pinned sink's version alone, even once AWS has pruned it.
 func (v *currentVersion) Refresh(ctx context.Context, in *versionInstance) (bool, error) {
-	ours, err := v.isOurs(ctx)
-	if live, _ := v.describe(ctx); ours && !in.Model.pinned() && live.CurrentID != "" {
+	same, err := v.isSame(ctx)
+	if live, _ := v.describe(ctx); same && !in.Model.pinned() && live.CurrentID != "" {
 		in.Model.VersionID = types.StringValue(live.CurrentID)
 		in.Model.setID()
 	}
-	return ours, err
+	return same, err
+}
+
+func (v *currentVersion) Version(ctx context.Context, _ *versionInstance) (string, error) {
+	return v.current(ctx)
 }
 
 func (v *currentVersion) Values(ctx context.Context) (sink.Values, error) {
-	return v.value.Get(func() (sink.Values, error) {
-		live, err := v.describe(ctx)
-		if err != nil || live.CurrentID == "" {
-			return nil, err
-		}
-		current, err := call.Until(ctx, call.Lag, func() (secrets.Version, error) {
-			return v.GetSecret(ctx, live.ARN, live.CurrentID, "")
-		}, call.Found)
-		return tagged(current.Value), err
-	})
+	id, err := v.current(ctx)
+	if err != nil || id == "" {
+		return nil, err
+	}
+	return v.ValuesAt(ctx, id)
+}
+
+func (v *currentVersion) ValuesAt(ctx context.Context, id string) (sink.Values, error) {
+	version, err := v.versionOf(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	return tagged(version.Value), nil
 }
 
 func (v *currentVersion) Permits(ctx context.Context, use sink.Use) error {
@@ -241,7 +255,7 @@ func (v *currentVersion) Permits(ctx context.Context, use sink.Use) error {
 func (v *currentVersion) Write(ctx context.Context, in *versionInstance, change sink.Change) error {
 	m := in.Model
 	mustBeFirst := (change.TakeOver && m.Overwrite.Equal(types.BoolValue(false))) ||
-		(m.KeepExisting.ValueBool() && (change.TakeOver || !in.Prior.pinned()))
+		(m.KeepExisting.ValueBool() && m.pinned() && (change.TakeOver || !in.Prior.pinned()))
 	err := v.write(ctx, &m.target, &in.Own, change, func(arn string) (string, error) {
 		if !mustBeFirst {
 			return v.PutSecret(ctx, arn, untagged(change.Values))

@@ -2,7 +2,11 @@ package sinktest
 
 import (
 	"fmt"
+	"slices"
 	"testing"
+	"testing/synctest"
+
+	"golang.org/x/sync/errgroup"
 
 	"terraform-provider-mayfly/internal/providertest"
 )
@@ -35,31 +39,48 @@ func deletesKeys(t Traits) bool { return t.Keyed && deletes(t) }
 // Run holds the store to the whole contract.
 func (s Suite) Run(t *testing.T) {
 	t.Parallel()
-	run := func(name string, test func(*trial)) {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			test(newTrial(t, s.Traits, s.NewService(t)))
-		})
-	}
-	for _, clauses := range [][]clause{valueClauses(), ownerClauses(), keyClauses()} {
-		for _, c := range clauses {
-			if c.applies(s.Traits) {
-				run(c.name, c.test)
-			}
+	tests := map[string]func(*trial){}
+	for _, c := range slices.Concat(valueClauses(), ownerClauses(), guestClauses(), replacementClauses(), keyClauses(), ageClauses()) {
+		if c.applies(s.Traits) {
+			tests[c.name] = c.test
 		}
 	}
 	for seed := range s.Sequences {
-		run(fmt.Sprint("sequence ", seed), func(s *trial) { runSequence(s, uint64(seed)) }) //nolint:gosec // It is small and not negative.
+		tests[fmt.Sprint("sequence ", seed)] = func(s *trial) { runSequence(s, uint64(seed)) } //nolint:gosec // It is small and not negative.
 	}
+
+	// On a real service most of the time is spent waiting out a lag that might be there.
+	// So the tests run side by side, without each holding one of the suite's parallel slots.
+	var group errgroup.Group
+	group.SetLimit(sideBySide)
+	for name, test := range tests {
+		group.Go(func() error {
+			t.Run(name, func(t *testing.T) {
+				run := func(t *testing.T) { test(newTrial(t, s.Traits, s.NewService(t))) }
+				if s.fakeClock {
+					synctest.Test(t, run)
+				} else {
+					run(t)
+				}
+			})
+			return nil
+		})
+	}
+	_ = group.Wait()
 }
 
+const sideBySide = 8
+
 const (
+	unknown = providertest.Unknown
+
 	noOp    = providertest.NoOp
 	create  = providertest.Create
 	update  = providertest.Update
 	replace = providertest.Replace
 
 	replacesLiveValue = "replaces a live value"
+	anothersMark      = "another Mayfly resource's mark"
 	madeAnew          = "made anew"
 )
 

@@ -67,6 +67,41 @@ func keyClauses() []clause {
 			s.holds("one", theirs)
 		}},
 
+		{"keep_existing says when it finds nothing to keep, and what is there", keyed, func(s *trial) {
+			theirs := Data{"db_password": fresh()}
+			s.pinGenerated("1")
+			s.keepExisting = true
+			s.plan(flags{}).succeeds().isSilent()
+			s.Make("one", theirs)
+			s.plan(flags{}).succeeds().does(create).warns("nothing to keep", `lacks "password"`, `are "db_password"`)
+			s.adopt(s.PeerType != "")
+			s.apply().does(update).warns("nothing to keep", `lacks "password"`, `are "db_password"`)
+			s.holds("one", merged(theirs, Data{Key: s.live()[Key]}))
+		}},
+
+		{"a pinned key that has gone shows in each plan, and is not written again", keyed, func(s *trial) {
+			s.values, s.pin = Data{Key: fresh(), "user": fresh()}, "1"
+			s.apply()
+			number := s.number()
+			for _, key := range []string{Key, "user"} {
+				s.Drop("one", key)
+				left := s.live()
+				for range 2 {
+					s.apply().does(noOp).warns("pinned key has gone", toJSON(key), "roll back", s.Pin)
+				}
+				s.holds("one", left)
+			}
+			s.Edit("one", s.values)
+			s.apply().does(noOp).isSilent()
+			s.numberIs(number)
+
+			s.Drop("one", Key)
+			s.pin = "2"
+			s.apply()
+			s.holds("one", s.values)
+			s.settled()
+		}},
+
 		{"a key whose reply was lost is removed once it is dropped", keyed, func(s *trial) {
 			s.apply()
 			kept := s.values
@@ -124,8 +159,8 @@ func keyClauses() []clause {
 			second := s.other()
 			second.values = Data{Key: fresh()}
 			ours, theirs, process := s.plan(flags{}).succeeds(), second.plan(flags{}).succeeds(), s.process()
-			s.carryOut(ours, process).succeeds()
-			second.carryOut(theirs, process).fails(`declares "password" with another value`)
+			s.carryOut(s.Context(), ours, process).succeeds()
+			second.carryOut(s.Context(), theirs, process).fails(`declares "password" with another value`)
 			s.holds("one", s.values)
 		}},
 
@@ -140,7 +175,7 @@ func keyClauses() []clause {
 			var group sync.WaitGroup
 			process := s.process()
 			for i, writer := range writers {
-				group.Go(func() { outcomes[i] = writer.carryOut(outcomes[i], process) })
+				group.Go(func() { outcomes[i] = writer.carryOut(s.Context(), outcomes[i], process) })
 			}
 			group.Wait()
 			for _, o := range outcomes {

@@ -40,7 +40,7 @@ func ownerClauses() []clause {
 		{"a create adopts what an unrecorded one left", always, func(s *trial) {
 			s.apply()
 			s.resource.Forget()
-			s.apply().does(create).isSilent()
+			s.apply().does(create).warnsOnlyOfMark(s.Traits)
 			s.settled()
 			if s.destroy(); s.Owns {
 				s.holds("one", nil)
@@ -115,9 +115,10 @@ func ownerClauses() []clause {
 		}},
 
 		{"a sink whose object another state has taken over converges", owns, func(s *trial) {
-			s.pin, s.keepExisting = "1", true
+			s.pin = "1"
 			s.apply()
 			s.other().apply()
+			s.keepExisting = true
 			s.label = "edited"
 			// A refresh may miss a take-over that wrote no value, but not twice.
 			s.run(flags{})
@@ -185,14 +186,14 @@ func ownerClauses() []clause {
 			var group sync.WaitGroup
 			s.BeforeDelete(func() {
 				created := make(chan struct{})
-				group.Go(func() { create = renamed.carryOut(create, process); close(created) })
+				group.Go(func() { create = renamed.carryOut(s.Context(), create, process); close(created) })
 				// A create that waits for this delete, as it should, does not end in the meantime.
 				select {
 				case <-created:
 				case <-time.After(time.Second):
 				}
 			})
-			s.carryOut(destroy, process).succeeds()
+			s.carryOut(s.Context(), destroy, process).succeeds()
 			group.Wait()
 			create.succeeds()
 			s.holds("one", s.values)

@@ -1,7 +1,8 @@
 package sinktest
 
 import (
-	"maps"
+	"fmt"
+	"strings"
 
 	"terraform-provider-mayfly/internal/providertest"
 )
@@ -14,7 +15,9 @@ func valueClauses() []clause {
 			s.settled()
 			before := s.revision()
 			s.values = Data{Key: fresh()}
-			s.apply().does(update).warns("differs from its configuration", s.Pin)
+			if o := s.apply().does(update).warns("differs from its configuration"); strings.Contains(o.plan.Warnings, s.Pin) {
+				s.Error("a pin was advised, which would stop the copy following")
+			}
 			s.holds("one", s.values)
 			if s.revision() == before {
 				s.Error("a write left the revision as it was")
@@ -88,9 +91,12 @@ func valueClauses() []clause {
 			s.apply()
 			s.pinGenerated("1")
 			s.keepExisting = true
-			s.apply().isSilent()
+			number := s.number()
+			if o := s.apply(); o.plan.Get(s.Revision) != s.revision() || o.plan.Get("number") != fmt.Sprint(number) || o.plan.Warnings != "" {
+				s.Errorf("a first pin that keeps the value planned more than the pin: %v %s", o.plan.Value, o.plan.Warnings)
+			}
 			s.resource.Forget()
-			s.apply().does(create).isSilent()
+			s.apply().does(create).warnsOnlyOfMark(s.Traits)
 			s.holds("one", s.values)
 			s.settled()
 			s.pin = "2"
@@ -181,57 +187,6 @@ func valueClauses() []clause {
 			s.apply()
 			s.values = nil
 			s.plan(flags{}).fails("is null")
-		}},
-
-		{"an unknown target that turns out unchanged leaves a pinned value", always, func(s *trial) {
-			s.pinGenerated("1")
-			s.apply()
-			first := s.live()
-			s.run(flags{atPlan: unknownTarget}).succeeds().does(update).warns(madeAnew)
-			s.holds("one", first)
-			s.settled()
-		}},
-
-		{"an unknown target that turns out changed is followed in the same apply", always, func(s *trial) {
-			s.apply()
-			for _, next := range []struct{ target, pin string }{{"two", ""}, {"three", "1"}} {
-				s.pin = next.pin
-				s.apply()
-				old, left := s.target, maps.Clone(s.values)
-				s.prepare(next.target)
-				s.target = next.target
-				s.run(flags{atPlan: unknownTarget}).succeeds()
-				s.holds(next.target, s.values)
-				if s.Owns {
-					left = nil
-				} else if s.RemovesKeys {
-					left = Data{}
-				}
-				s.holds(old, left)
-				s.settled()
-			}
-		}},
-
-		{"a pinned or ignored value that is written anew in another place warns", always, func(s *trial) {
-			s.apply()
-			s.prepare("two")
-			s.target = "two"
-			s.plan(flags{Options: providertest.Options{IgnoreChanges: []string{s.Value}}}).succeeds().warns(madeAnew)
-			s.target, s.pin = "one", "1"
-			s.apply()
-			s.target = "two"
-			s.apply().warns(madeAnew)
-		}},
-
-		{"a replacement of a pinned sink warns", deletes, func(s *trial) {
-			s.pinGenerated("1")
-			s.apply()
-			s.prepare("two")
-			s.target = "two"
-			s.apply().does(replace).warns(madeAnew)
-			if s.resource.Tainted = true; s.Owns {
-				s.apply().does(replace).warns(madeAnew)
-			}
 		}},
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"strconv"
+	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
@@ -12,6 +13,7 @@ import (
 
 	"terraform-provider-mayfly/internal/call"
 	"terraform-provider-mayfly/internal/fault"
+	"terraform-provider-mayfly/internal/managed"
 	"terraform-provider-mayfly/internal/sink"
 )
 
@@ -22,6 +24,7 @@ type memoryStore struct {
 }
 
 type memoryModel struct {
+	managed.Age
 	Name         types.String `tfsdk:"name"`
 	Label        types.String `tfsdk:"label"`
 	Value        types.String `tfsdk:"value_wo"`
@@ -58,7 +61,7 @@ func (memoryStore) Schema() schema.Schema {
 
 func (s memoryStore) Arguments(m *memoryModel) sink.Arguments {
 	arguments := sink.Arguments{
-		Name: m.Name.ValueString(), Address: m.Name.ValueString(),
+		Name: m.Name.ValueString(), Address: m.Name.ValueString(), Version: m.Revision.ValueString(), Age: &m.Age,
 		Pins: sink.Pins{m.Pin}, Overwrite: m.Overwrite, KeepExisting: m.KeepExisting, ReleaseKeys: m.ReleaseKeys,
 	}
 	if s.kind.Scope == sink.WholeObject {
@@ -90,24 +93,27 @@ func (s memoryStore) Plan(_ context.Context, p *memoryPlanning) {
 	}
 }
 
-func (memoryStore) Unsettle(p *memoryPlanning, reach sink.Reach) {
-	if reach >= sink.Revision {
+func (memoryStore) MarkUnknown(p *memoryPlanning, mayChange sink.MayChange) {
+	if mayChange >= sink.Version {
 		p.Model.Revision = types.StringUnknown()
 	}
 }
 
 func (s memoryStore) Open(_ context.Context, in *memoryInstance) (sink.Object[memoryModel, struct{}], error) {
 	object := &memoryObject{memoryStore: s, name: in.Model.Name.ValueString()}
-	if s.kind.Scope == sink.WholeObject {
+	switch {
+	case s.kind.Scope != sink.WholeObject:
+		return versionedMemoryObject{object, history{object}}, nil
+	case s.kind.Keyed:
 		return wholeMemoryObject{object}, nil
 	}
-	return object, nil
+	return versionedWholeMemoryObject{wholeMemoryObject{object}, history{object}}, nil
 }
 
 func (s memoryStore) Import(ctx context.Context, in *memoryInstance, id string) error {
 	in.Model = &memoryModel{Name: types.StringValue(id), Data: types.MapNull(types.StringType), ReleaseKeys: types.SetNull(types.StringType)}
 	live, err := (&memoryObject{memoryStore: s, name: id}).get(ctx)
-	in.Private.Mark = live.mark
+	in.Private.Mark = live.marks.Holder
 	record(in, live)
 	return err
 }
@@ -133,43 +139,60 @@ func (o *memoryObject) get(ctx context.Context) (entry, error) {
 }
 
 func record(in *memoryInstance, live entry) {
-	in.Private.Origin, in.Model.Revision = live.origin, types.StringValue(strconv.Itoa(live.revision))
+	in.Private.ObjectID, in.Model.Revision = live.id, types.StringValue(strconv.Itoa(live.revision))
 }
 
-func (o *memoryObject) IsOurs(ctx context.Context, in *memoryInstance) (bool, error) {
+func (o *memoryObject) IsSame(ctx context.Context, in *memoryInstance) (bool, error) {
 	live, err := o.get(ctx)
-	if live.mark != "" {
-		return live.mark == in.Private.Mark, err
+	if marked := live.marks.Holder == in.Private.Mark || live.marks.Guest == in.Private.Mark; live.marks.Holder != "" && (marked || !in.Private.Guest) {
+		return marked, err
 	}
-	return err == nil && live.origin == in.Private.Origin, err
+	return err == nil && live.id == in.Private.ObjectID, err
 }
 
 func (o *memoryObject) Refresh(ctx context.Context, in *memoryInstance) (bool, error) {
 	if o.memory.denies() {
 		return false, o.Fail(ctx, denied())
 	}
-	ours, err := o.IsOurs(ctx, in)
-	if live, _ := o.get(ctx); ours {
+	same, err := o.IsSame(ctx, in)
+	if live, _ := o.get(ctx); same {
 		record(in, live)
 	}
-	return ours, err
+	return same, err
 }
 
 func denied() *fault.Error { return &fault.Error{Kind: fault.Denied, Cause: "Access is denied."} }
 
 func (o *memoryObject) Values(ctx context.Context) (sink.Values, error) {
 	live, err := o.get(ctx)
-	if err == nil && len(live.data) > 0 && o.memory.denies() {
+	if err != nil {
+		return nil, err
+	}
+	return o.valuesOf(ctx, live.data())
+}
+
+func (o *memoryObject) valuesOf(ctx context.Context, content Data) (sink.Values, error) {
+	if len(content) > 0 && o.memory.denies() {
 		return nil, o.Fail(ctx, denied())
 	}
 	values := sink.Values{}
-	for key, value := range live.data {
+	for key, value := range content {
 		if !o.kind.Keyed {
 			key = sink.OnlyKey
 		}
 		values[key] = []byte(value)
 	}
-	return values, err
+	return values, nil
+}
+
+func (o *memoryObject) Version(ctx context.Context, _ *memoryInstance) (string, error) {
+	live, err := o.get(ctx)
+	return strconv.Itoa(live.revision), err
+}
+
+func (o *memoryObject) Date(ctx context.Context, _ string) (time.Time, error) {
+	live, err := o.get(ctx)
+	return live.versions[0].made, err
 }
 
 func (o *memoryObject) Write(ctx context.Context, in *memoryInstance, change sink.Change) error {
@@ -177,67 +200,94 @@ func (o *memoryObject) Write(ctx context.Context, in *memoryInstance, change sin
 	if err != nil {
 		return err
 	}
-	return o.put(ctx, in, live, change.Values)
+	next, err := o.put(ctx, live, change)
+	if err == nil {
+		record(in, next)
+	}
+	return err
 }
 
-func (o *memoryObject) put(ctx context.Context, in *memoryInstance, live entry, values sink.Values) error {
-	next := live
-	if next.data = maps.Clone(live.data); len(values) > 0 {
-		next.revision++
-	}
-	for key, value := range values {
+func (o *memoryObject) put(ctx context.Context, live entry, change sink.Change) (entry, error) {
+	next, content := live, maps.Clone(live.data())
+	for key, value := range change.Values {
 		if !o.kind.Keyed {
 			key = Key
 		}
-		if next.data[key] = string(value); value == nil {
-			delete(next.data, key)
+		if content[key] = string(value); value == nil {
+			delete(content, key)
 		}
 	}
-	if o.kind.Scope == sink.WholeObject && in != nil {
-		next.mark = in.Private.Mark
+	if len(change.Values) > 0 {
+		next = live.with(content)
+		next.revision = len(next.versions) - 1
 	}
-	if (len(values) > 0 || next.mark != live.mark) && o.memory.put(o.name, next) {
-		return o.Fail(ctx, fault.Unconfirmed(&fault.Error{Cause: "The connection broke."}))
+	if o.kind.Scope == sink.WholeObject {
+		next.marks = change.Marks
 	}
-	if in != nil {
-		record(in, next)
+	changes := len(change.Values) > 0 || next.marks.Holder != live.marks.Holder || next.marks.Guest != live.marks.Guest
+	if changes && o.memory.put(o.name, next) {
+		return next, o.Fail(ctx, fault.Unconfirmed(&fault.Error{Cause: "The connection broke."}))
 	}
-	return nil
+	return next, nil
 }
 
-type wholeMemoryObject struct{ *memoryObject }
+// history makes a memoryObject sink.Versioned.
+type history struct{ object *memoryObject }
 
-func (o wholeMemoryObject) HasMark(ctx context.Context, mark string) (bool, error) {
+func (h history) ValuesAt(ctx context.Context, version string) (sink.Values, error) {
+	live, _ := h.object.get(ctx)
+	number, _ := strconv.Atoi(version)
+	if number >= len(live.versions) {
+		return nil, h.object.Fail(ctx, &fault.Error{Kind: fault.NotFound, Cause: "It has no such version."})
+	}
+	return h.object.valuesOf(ctx, live.versions[number].data)
+}
+
+type (
+	versionedMemoryObject struct {
+		*memoryObject
+		history
+	}
+	versionedWholeMemoryObject struct {
+		wholeMemoryObject
+		history
+	}
+	wholeMemoryObject struct{ *memoryObject }
+)
+
+func (o wholeMemoryObject) Marks(ctx context.Context) (sink.Marks, error) {
 	live, err := o.get(ctx)
-	return live.mark == mark, err
+	return live.marks, err
 }
 
 func (o wholeMemoryObject) Create(ctx context.Context, in *memoryInstance, values sink.Values) (bool, error) {
 	if _, taken := o.memory.get(o.name); taken {
 		return false, nil
 	}
-	return true, o.put(ctx, in, newEntry(Data{}), values)
+	made, err := o.put(ctx, newEntry(Data{}), sink.Change{Values: values, Marks: sink.Marks{Holder: in.Private.Mark}})
+	record(in, made)
+	return err == nil, err
 }
 
 func (wholeMemoryObject) Adoptable(context.Context, *memoryInstance, sink.Values) (bool, error) {
 	return true, nil
 }
 
-func (o wholeMemoryObject) Delete(context.Context, *memoryInstance, []string) error {
+func (o wholeMemoryObject) Delete(context.Context) error {
 	o.memory.deleteAsProvider(o.name)
 	return nil
 }
 
-func (wholeMemoryObject) OthersKeys(context.Context, string) ([]string, error) { return nil, nil }
-
-func (o wholeMemoryObject) RemoveKeys(ctx context.Context, origin string, keys []string) error {
+func (o wholeMemoryObject) Leave(ctx context.Context, in *memoryInstance, marks sink.Marks, remove []string) error {
 	live, err := o.get(ctx)
-	if err != nil || live.origin != origin {
-		return err
+	change := sink.Change{Values: sink.Values{}, Marks: marks}
+	for _, key := range remove {
+		if live.id == in.Private.ObjectID {
+			change.Values[key] = nil
+		}
 	}
-	removals := sink.Values{}
-	for _, key := range keys {
-		removals[key] = nil
+	if err == nil {
+		_, err = o.put(ctx, live, change)
 	}
-	return o.put(ctx, nil, live, removals)
+	return err
 }

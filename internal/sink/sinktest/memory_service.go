@@ -4,9 +4,10 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
-	"maps"
+	"slices"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
 	"github.com/hashicorp/terraform-plugin-framework/provider"
@@ -32,6 +33,7 @@ func InMemory(scope sink.Scope, keyed bool, sequences int) Suite {
 		Traits: Traits{
 			Type: "mayfly_memory", Value: kind.Value, Pin: kind.Pin, Revision: "revision",
 			Keyed: keyed, Owns: scope == sink.WholeObject, Overwrites: scope == sink.CurrentValue,
+			Versioned: isVersioned(kind), fakeClock: true,
 		},
 		NewService: func(t *testing.T) Service { return &memory{t: t, kind: kind, entries: map[string]entry{}} },
 		Sequences:  sequences,
@@ -48,16 +50,36 @@ type memory struct {
 	losesReply   bool
 	deniesReads  bool
 	beforeDelete func()
+	afterWrite   func()
 }
 
-// entry is one object. Its data is replaced and never changed, so a copy is safe to read.
+// entry is one object. Its versions are added to and never changed, so a copy is safe to read.
 type entry struct {
-	origin, mark string
-	revision     int
-	data         Data
+	id       string
+	marks    sink.Marks
+	versions []version
+	// revision is the index of the last version that a sink can notice.
+	revision int
 }
 
-func newEntry(content Data) entry { return entry{origin: rand.Text(), data: maps.Clone(content)} }
+type version struct {
+	data Data
+	made time.Time
+}
+
+func newEntry(content Data) entry { return entry{id: rand.Text()}.with(content) }
+
+func (e entry) with(content Data) entry {
+	e.versions = append(slices.Clip(e.versions), version{merged(content), time.Now()})
+	return e
+}
+
+func (e entry) data() Data {
+	if len(e.versions) == 0 {
+		return nil
+	}
+	return e.versions[len(e.versions)-1].data
+}
 
 func (m *memory) locked(do func()) {
 	m.mu.Lock()
@@ -76,8 +98,15 @@ func (m *memory) denies() (denies bool) {
 }
 
 func (m *memory) put(name string, live entry) (replyLost bool) {
-	m.locked(func() { m.entries[name], replyLost, m.losesReply = live, m.losesReply, false })
-	return replyLost
+	var hook func()
+	m.locked(func() {
+		m.entries[name], replyLost, hook = live, m.losesReply, m.afterWrite
+		m.losesReply, m.afterWrite = false, nil
+	})
+	if hook != nil {
+		hook()
+	}
+	return replyLost || hook != nil
 }
 
 func (m *memory) deleteAsProvider(name string) {
@@ -119,12 +148,13 @@ func (*memory) Arguments(target, label string) string {
 	return fmt.Sprintf(`"name": %q, "label": %q`, target, label)
 }
 
+func (*memory) Lag()                          {}
 func (*memory) ImportID(target string) string { return target }
 func (*memory) PeerState(string) string       { return "" }
 
 func (m *memory) Read(target string) Data {
 	live, _ := m.get(target)
-	return live.data
+	return live.data()
 }
 
 func (m *memory) Make(target string, content Data) {
@@ -132,19 +162,35 @@ func (m *memory) Make(target string, content Data) {
 }
 
 func (m *memory) Edit(target string, content Data) {
+	m.replace(target, merged(m.Read(target), content))
+}
+
+func (m *memory) Drop(target, key string) {
+	content := merged(m.Read(target))
+	delete(content, key)
+	m.replace(target, content)
+}
+
+func (m *memory) replace(target string, content Data) {
 	m.locked(func() {
-		live := m.entries[target]
-		live.data = merged(live.data, content)
-		live.revision++
+		live := m.entries[target].with(content)
+		if isVersioned(m.kind) {
+			live.revision = len(live.versions) - 1
+		}
 		m.entries[target] = live
 	})
 }
+
+// isVersioned leaves out the whole map, which is shaped like a Kubernetes Secret.
+func isVersioned(kind sink.Kind) bool { return kind.Scope != sink.WholeObject || !kind.Keyed }
 
 func (m *memory) Remove(target string)     { m.locked(func() { delete(m.entries, target) }) }
 func (m *memory) LoseReply()               { m.locked(func() { m.losesReply = true }) }
 func (m *memory) DenyReads()               { m.locked(func() { m.deniesReads = true }) }
 func (m *memory) BeforeDelete(hook func()) { m.locked(func() { m.beforeDelete = hook }) }
 
+func (m *memory) AfterWrite(hook func()) { m.locked(func() { m.afterWrite = hook }) }
+
 func (m *memory) Heal() {
-	m.locked(func() { m.losesReply, m.deniesReads, m.beforeDelete = false, false, nil })
+	m.locked(func() { m.losesReply, m.deniesReads, m.beforeDelete, m.afterWrite = false, false, nil, nil })
 }

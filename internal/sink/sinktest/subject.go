@@ -12,7 +12,6 @@ import (
 	"strings"
 	"testing"
 
-	"terraform-provider-mayfly/internal/call"
 	"terraform-provider-mayfly/internal/providertest"
 )
 
@@ -38,6 +37,11 @@ type Traits struct {
 	Overwrites bool
 	// RemovesKeys says that destroy removes the keys of an object that the sink does not own.
 	RemovesKeys bool
+	// Versioned says that a refresh sees what other writers have done to the value.
+	Versioned bool
+
+	// fakeClock says that the service is in this process, so that a test can sleep for days.
+	fakeClock bool
 }
 
 // Service is the world behind a store, as its other users see it. A target is an
@@ -58,15 +62,21 @@ type Service interface {
 	Make(target string, content Data)
 	// Edit sets some keys of the target.
 	Edit(target string, content Data)
+	// Drop removes one key of a Keyed store's target.
+	Drop(target, key string)
 	Remove(target string)
 
+	// Lag lets earlier writes show, and makes the provider's reads trail its later ones, if the service's can.
+	Lag()
 	// LoseReply lets the next write land, and tells the provider that it failed.
 	LoseReply()
 	// DenyReads refuses every read of a value.
 	DenyReads()
 	// BeforeDelete calls hook while the next delete is on its way.
 	BeforeDelete(hook func())
-	// Heal ends the three above.
+	// AfterWrite calls hook when the next write has landed, and before the provider hears of it.
+	AfterWrite(hook func())
+	// Heal ends the four above.
 	Heal()
 }
 
@@ -75,6 +85,7 @@ type block struct {
 	target, label string
 	values        Data
 	pin           string
+	rotateAfter   string
 	overwrite     *bool
 	keepExisting  bool
 	release       []string
@@ -127,8 +138,6 @@ func (s *trial) process() *providertest.Provider {
 	return s.provider
 }
 
-func (s *trial) context() context.Context { return call.WithoutLag(s.Context()) }
-
 func toJSON[T any](value T) string {
 	encoded, _ := json.Marshal(value) // Only plain data comes here.
 	return string(encoded)
@@ -150,6 +159,7 @@ func (s *trial) render(b block) string {
 	add(s.Keyed && b.values != nil, s.Value, toJSON(b.values))
 	add(!s.Keyed && b.values != nil, s.Value, toJSON(b.values[Key]))
 	add(b.pin != "", s.Pin, toJSON(b.pin))
+	add(b.rotateAfter != "", "rotate_after", toJSON(b.rotateAfter))
 	add(b.overwrite != nil, "overwrite", toJSON(b.overwrite))
 	add(b.keepExisting, "keep_existing", "true")
 	add(b.release != nil, "release_keys", toJSON(b.release))
@@ -165,16 +175,8 @@ type flags struct {
 	atPlan func(*block)
 	// between runs after the plan and before the apply.
 	between func()
-}
-
-// outcome is how a run went.
-type outcome struct {
-	t *testing.T
-
-	plan     *providertest.Plan
-	planned  bool   // false if the plan failed
-	warnings string // the apply's
-	err      error
+	// interrupted cancels the apply as its first write lands, and killed loses whatever state the apply would have saved.
+	interrupted, killed bool
 }
 
 func (s *trial) plan(f flags) outcome {
@@ -186,7 +188,7 @@ func (s *trial) plan(f flags) outcome {
 	if !f.destroy {
 		config = s.render(b)
 	}
-	plan, err := s.resource.Plan(s.context(), s.process(), config, f.Options)
+	plan, err := s.resource.Plan(s.Context(), s.process(), config, f.Options)
 	return s.checked(outcome{t: s.T, plan: plan, planned: err == nil, err: err})
 }
 
@@ -200,12 +202,20 @@ func (s *trial) run(f flags) outcome {
 	if f.between != nil {
 		f.between()
 	}
-	return s.carryOut(o, s.process())
+	ctx, cancel := context.WithCancel(s.Context())
+	defer cancel()
+	if f.interrupted {
+		s.AfterWrite(cancel)
+	}
+	if saved := *s.resource; f.killed {
+		defer func() { *s.resource = saved }()
+	}
+	return s.carryOut(ctx, o, s.process())
 }
 
-func (s *trial) carryOut(o outcome, p *providertest.Provider) outcome {
+func (s *trial) carryOut(ctx context.Context, o outcome, p *providertest.Provider) outcome {
 	s.Helper()
-	o.warnings, o.err = s.resource.Apply(s.context(), p, o.plan, s.render(s.block))
+	o.warnings, o.err = s.resource.Apply(ctx, p, o.plan, s.render(s.block))
 	return s.checked(o)
 }
 
@@ -241,9 +251,9 @@ func (s *trial) adopt(moved bool) {
 	s.Helper()
 	var err error
 	if moved {
-		err = s.resource.Move(s.context(), s.process(), s.PeerType, s.PeerState(s.target))
+		err = s.resource.Move(s.Context(), s.process(), s.PeerType, s.PeerState(s.target))
 	} else {
-		err = s.resource.Import(s.context(), s.process(), s.ImportID(s.target))
+		err = s.resource.Import(s.Context(), s.process(), s.ImportID(s.target))
 	}
 	if err != nil {
 		s.Fatal(err)
@@ -256,57 +266,4 @@ func (s *trial) holds(target string, want Data) {
 	if got := s.Read(target); !maps.Equal(got, want) || (got == nil) != (want == nil) {
 		s.Fatalf("%s holds %v, want %v", target, got, want)
 	}
-}
-
-func (o outcome) succeeds() outcome {
-	o.t.Helper()
-	if o.err != nil {
-		o.t.Fatal(o.err)
-	}
-	return o
-}
-
-func (o outcome) fails(phrases ...string) outcome {
-	o.t.Helper()
-	return o.mentions(fmt.Sprint(o.err), phrases)
-}
-
-// ownsUp is for a run whose reply was lost. A store may find out that the write landed, and must otherwise say that it may have.
-func (o outcome) ownsUp() outcome {
-	o.t.Helper()
-	if o.err == nil {
-		return o
-	}
-	return o.fails("may have landed")
-}
-
-// warns looks at the plan's warnings only, since those of the apply come too late.
-func (o outcome) warns(phrases ...string) {
-	o.t.Helper()
-	o.mentions(o.plan.Warnings, phrases)
-}
-
-func (o outcome) mentions(text string, phrases []string) outcome {
-	o.t.Helper()
-	for _, phrase := range phrases {
-		if !strings.Contains(text, phrase) {
-			o.t.Fatalf("expected %q in: %s", phrase, text)
-		}
-	}
-	return o
-}
-
-func (o outcome) isSilent() {
-	o.t.Helper()
-	if o.plan.Warnings != "" {
-		o.t.Fatalf("expected no warning, got: %s", o.plan.Warnings)
-	}
-}
-
-func (o outcome) does(action providertest.Action) outcome {
-	o.t.Helper()
-	if o.plan.Action != action {
-		o.t.Fatalf("the plan's action is %s, want %s; %v %s", o.plan.Action, action, o.err, o.plan.Warnings)
-	}
-	return o
 }

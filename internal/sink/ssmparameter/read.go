@@ -12,6 +12,7 @@ import (
 	"terraform-provider-mayfly/internal/call"
 	"terraform-provider-mayfly/internal/fault"
 	"terraform-provider-mayfly/internal/sink"
+	"terraform-provider-mayfly/internal/sink/awsstore"
 )
 
 // parameter is a live parameter. SSM gives its value, its settings and its tags
@@ -29,15 +30,21 @@ type parameter struct {
 	tagList     sink.Once[map[string]string]
 }
 
-var _ sink.Whole[model, private] = &parameter{}
+var _ interface {
+	sink.Whole[model, private]
+	sink.Versioned
+} = &parameter{}
 
 func open(ctx context.Context, in *instance, m *model) (*parameter, error) {
-	client, err := in.InRegion(ctx, m.Region)
+	client, err := awsstore.Client(ctx, in.Clients, m.Region)
+	if err != nil {
+		return nil, err
+	}
 	p := &parameter{Client: parameters.New(client), name: m.Name.ValueString()}
 	if in.Prior != nil {
 		p.since = in.Prior.Version.ValueInt64()
 	}
-	return p, err
+	return p, nil
 }
 
 // patience is how long to wait out "not found". A parameter that nothing has told of is simply not there.
@@ -50,7 +57,9 @@ func (p *parameter) patience(ctx context.Context) time.Duration {
 
 func (p *parameter) getSince(ctx context.Context, version int64, decrypt bool) (parameters.Parameter, error) {
 	return call.Until(ctx, p.patience(ctx), func() (parameters.Parameter, error) { return p.GetParameter(ctx, p.name, decrypt) },
-		func(live parameters.Parameter, err error) bool { return sink.CaughtUp(live.Version >= version, err) })
+		func(live parameters.Parameter, err error) bool {
+			return awsstore.CaughtUp(live.Version >= version, err)
+		})
 }
 
 func (p *parameter) get(ctx context.Context) (parameters.Parameter, error) {
@@ -61,7 +70,7 @@ func (p *parameter) describe(ctx context.Context) (parameters.Description, error
 	return p.description.Get(func() (parameters.Description, error) {
 		return call.Until(ctx, p.patience(ctx), func() (parameters.Description, error) { return p.DescribeParameter(ctx, p.name) },
 			func(live parameters.Description, err error) bool {
-				return sink.CaughtUp(live.Version >= p.since, err)
+				return awsstore.CaughtUp(live.Version >= p.since, err)
 			})
 	})
 }
@@ -92,7 +101,7 @@ func (p *parameter) Values(ctx context.Context) (sink.Values, error) {
 	return sink.Values{sink.OnlyKey: []byte(live.Value)}, err
 }
 
-// stamp is a parameter's origin: one of its versions, and when that was written.
+// stamp is a parameter's sink.Private.ObjectID: one of its versions, and when that was written.
 // A parameter that is made anew has other dates, whatever its version numbers.
 type stamp struct{ version, milliseconds int64 }
 
@@ -103,48 +112,54 @@ func stampOf(version int64, modified time.Time) stamp {
 func (s stamp) String() string { return fmt.Sprintf("%d@%d", s.version, s.milliseconds) }
 
 // parseStamp gives the zero stamp for "".
-func parseStamp(origin string) (s stamp) {
-	_, _ = fmt.Sscanf(origin, "%d@%d", &s.version, &s.milliseconds)
+func parseStamp(recorded string) (s stamp) {
+	_, _ = fmt.Sscanf(recorded, "%d@%d", &s.version, &s.milliseconds)
 	return s
 }
 
-func (p *parameter) HasMark(ctx context.Context, mark string) (bool, error) {
+func (p *parameter) Marks(ctx context.Context) (sink.Marks, error) {
 	tags, err := p.tags(ctx)
-	return err == nil && tags[ownerTag] == mark, err
+	return sink.Marks{Holder: tags[ownerTag], Guest: tags[guestTag]}, err
 }
 
-// IsOurs goes by the mark, and for a parameter that has none by the origin.
-func (p *parameter) IsOurs(ctx context.Context, in *instance) (bool, error) {
+// IsSame goes by the marks. For a guest, and for a parameter that has none, it goes by the stamp.
+func (p *parameter) IsSame(ctx context.Context, in *instance) (bool, error) {
+	marked := func(tags map[string]string) bool {
+		return in.Private.Mark != "" && (tags[ownerTag] == in.Private.Mark || tags[guestTag] == in.Private.Mark)
+	}
 	tags, err := p.tags(ctx)
-	if err != nil || (tags[ownerTag] == in.Private.Mark && in.Private.Mark != "") {
+	if err != nil || marked(tags) {
 		return err == nil, err
 	}
-	if tags[ownerTag] == "" {
-		if same, err := p.hasOrigin(ctx, in); same || err != nil {
+	if tags[ownerTag] == "" || in.Private.Guest {
+		if same, err := p.hasStamp(ctx, in); same || err != nil {
 			return same, err
 		}
 	}
 	// The tags may lag the write of our mark.
 	tags, err = call.Until(ctx, call.Lag, func() (map[string]string, error) { return p.ParameterTags(ctx, p.name) },
-		func(tags map[string]string, err error) bool { return err != nil || tags[ownerTag] == in.Private.Mark })
-	return err == nil && in.Private.Mark != "" && tags[ownerTag] == in.Private.Mark, err
+		func(tags map[string]string, err error) bool { return err != nil || marked(tags) })
+	if err == nil {
+		p.tagList = sink.Known(tags)
+	}
+	return err == nil && marked(tags), err
 }
 
-func (p *parameter) hasOrigin(ctx context.Context, in *instance) (bool, error) {
+func (p *parameter) hasStamp(ctx context.Context, in *instance) (bool, error) {
 	live, err := p.latest(ctx)
-	origin := parseStamp(in.Private.Origin)
+	recorded := parseStamp(in.Private.ObjectID)
 	switch {
-	case err != nil, !in.Prior.hasARN(live.ARN), live.Version < origin.version:
+	case err != nil, !in.Prior.hasARN(live.ARN), live.Version < recorded.version:
 		return false, err
-	case origin == stamp{}:
+	case recorded == stamp{}:
 		// Another provider's state, or an earlier release's, gives only the version.
 		return in.Private.Mark == "" && live.Version >= in.Prior.Version.ValueInt64(), nil
-	case live.Version > origin.version:
-		if live, err = p.GetParameter(ctx, fmt.Sprintf("%s:%d", p.name, origin.version), false); fault.Is(err, fault.NotFound) {
+	case live.Version > recorded.version:
+		if live, err = p.GetParameter(ctx, fmt.Sprintf("%s:%d", p.name, recorded.version), false); fault.Is(err, fault.NotFound) {
 			return false, nil
 		}
 	}
-	return err == nil && stampOf(live.Version, live.Modified) == origin, err
+	return err == nil && stampOf(live.Version, live.Modified) == recorded, err
 }
 
 func (m *model) hasARN(arn string) bool {
@@ -153,9 +168,9 @@ func (m *model) hasARN(arn string) bool {
 
 // looksUnchanged reports whether nothing in a read shows a write since state was recorded.
 func looksUnchanged(in *instance, live parameters.Parameter) bool {
-	origin := parseStamp(in.Private.Origin)
+	recorded := parseStamp(in.Private.ObjectID)
 	return live.Version == in.Prior.Version.ValueInt64() && live.Type == in.Prior.Type.ValueString() && in.Prior.hasARN(live.ARN) &&
-		(origin.version != live.Version || origin == stampOf(live.Version, live.Modified))
+		(recorded.version != live.Version || recorded == stampOf(live.Version, live.Modified))
 }
 
 // Refresh costs one read while nothing has changed and no tags are declared.
@@ -175,16 +190,16 @@ func (p *parameter) Refresh(ctx context.Context, in *instance) (bool, error) {
 	checked := !unchanged || in.Private.Stale || len(state.Tags.Elements()) > 0
 	if checked {
 		// A "not found" now is a lag, since the parameter has just been read.
-		if ours, err := p.IsOurs(ctx, in); fault.Is(err, fault.NotFound) {
+		if same, err := p.IsSame(ctx, in); fault.Is(err, fault.NotFound) {
 			return true, nil
-		} else if !ours {
+		} else if !same {
 			return false, err
 		}
 		tags, _ := p.tags(ctx)
 		state.Tags = sink.RefreshDeclared(state.Tags, tags)
 	}
-	if in.Private.Mark == "" || (checked && (!unchanged || in.Private.Origin == "")) {
-		in.Private.Origin = stampOf(live.Version, live.Modified).String()
+	if in.Private.Mark == "" || (checked && (!unchanged || in.Private.ObjectID == "")) {
+		in.Private.ObjectID = stampOf(live.Version, live.Modified).String()
 	}
 	state.ARN = sink.StringOrNull(cmp.Or(live.ARN, state.ARN.ValueString()))
 

@@ -10,10 +10,13 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform-provider-mayfly/internal/check"
+	"terraform-provider-mayfly/internal/managed"
 	"terraform-provider-mayfly/internal/sink"
+	"terraform-provider-mayfly/internal/sink/awsstore"
 )
 
 type model struct {
+	managed.Age
 	ID             types.String `tfsdk:"id"`
 	ARN            types.String `tfsdk:"arn"`
 	Version        types.Int64  `tfsdk:"version"`
@@ -42,7 +45,9 @@ type private struct {
 }
 
 func (store) Schema() schema.Schema {
-	notOurs := check.That("must not be "+ownerTag+", which the provider uses", func(key string) bool { return key != ownerTag })
+	notOurs := check.That("must not be "+ownerTag+" or "+guestTag+", which the provider uses", func(key string) bool {
+		return key != ownerTag && key != guestTag
+	})
 	return schema.Schema{
 		Version: 1,
 		MarkdownDescription: "Writes an SSM parameter whose value never reaches state or a plan. Unless it is pinned, each plan compares the value with the live one. " +
@@ -81,7 +86,8 @@ func (store) Schema() schema.Schema {
 			"data_type": schema.StringAttribute{
 				Optional: true, Computed: true, Validators: check.That("must be a data type, such as text, json or aws:ec2:image", dataType.MatchString),
 				MarkdownDescription: "The type that SSM checks the value against, such as `text`, `json`, `url`, `integer` or `aws:ec2:image`. " +
-					"If it is not set, a new parameter gets `text` and an existing one keeps its own. A change replaces the parameter.",
+					"If it is not set, a new parameter gets `text` and an existing one keeps its own. `url`, `json` and `jsonc` need the advanced tier. " +
+					"A change to or from `aws:ec2:image` or `aws:ssm:integration` replaces the parameter.",
 			},
 			"allowed_pattern": schema.StringAttribute{
 				Optional: true, MarkdownDescription: "Regular expression that SSM checks each value against.",
@@ -94,8 +100,8 @@ func (store) Schema() schema.Schema {
 			"overwrite": schema.BoolAttribute{
 				Optional: true, MarkdownDescription: "Take over a parameter of this name that has another value, instead of refusing.",
 			},
-			"keep_existing": sink.KeepExistingAttribute(" The parameter becomes this resource's, so destroy deletes it."),
-			"region":        sink.RegionAttribute("the provider's. A change replaces the parameter"),
+			"keep_existing": sink.KeepExistingAttribute(sink.AsGuest),
+			"region":        awsstore.RegionAttribute("the provider's. A change replaces the parameter"),
 			"id":            schema.StringAttribute{Computed: true, MarkdownDescription: "The name, which is also the import ID."},
 			"arn":           schema.StringAttribute{Computed: true, MarkdownDescription: "ARN of the parameter."},
 			"owner":         sink.OwnerAttribute(),

@@ -11,6 +11,7 @@ import (
 
 const (
 	ownerTag = "mayfly:owner"
+	guestTag = "mayfly:guest"
 
 	secureString = "SecureString"
 	defaultKey   = "alias/aws/ssm"
@@ -23,6 +24,16 @@ const (
 	maxStandardLength = 4096
 	maxAdvancedLength = 8192
 )
+
+// needsAdvancedTier reports whether only an advanced parameter can have the data type.
+func needsAdvancedTier(dataType string) bool {
+	return dataType == "url" || dataType == "json" || dataType == "jsonc"
+}
+
+// isFixed reports whether SSM refuses to change a parameter's data type to this one, or from it.
+func isFixed(dataType types.String) bool {
+	return dataType.ValueString() == parameters.ImageDataType || dataType.ValueString() == "aws:ssm:integration"
+}
 
 // settings are all that a put sets besides the value. A change to any of them makes a version.
 type settings = parameters.Settings

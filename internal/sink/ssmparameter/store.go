@@ -18,6 +18,7 @@ import (
 	"terraform-provider-mayfly/internal/call"
 	"terraform-provider-mayfly/internal/fault"
 	"terraform-provider-mayfly/internal/sink"
+	"terraform-provider-mayfly/internal/sink/awsstore"
 )
 
 // Parameter is the resource mayfly_ssm_parameter.
@@ -36,14 +37,15 @@ var _ sink.Mover[model] = store{}
 func (store) Kind() sink.Kind {
 	return sink.Kind{
 		Name: "ssm_parameter", Noun: "parameter", Value: "value_wo", Pin: "value_wo_version", Scope: sink.WholeObject,
-		MovedFrom: []string{"aws_ssm_parameter"}, Identity: sink.RegionalIdentity("name", "Name of the parameter."), ImportID: sink.RegionalImportID,
+		MovedFrom: []string{"aws_ssm_parameter"}, Identity: awsstore.Identity("name", "Name of the parameter."), ImportID: awsstore.ImportID,
 	}
 }
 
 func (store) Arguments(m *model) sink.Arguments {
 	return sink.Arguments{
-		Name: m.Name.ValueString(), Address: sink.RegionalAddress("ssm", m.Region, m.Name),
-		Pins: sink.Pins{m.Pin}, Overwrite: m.Overwrite, KeepExisting: m.KeepExisting, Owner: &m.Owner,
+		Name: m.Name.ValueString(), Address: awsstore.Address("ssm", m.Region, m.Name),
+		Pins: sink.Pins{m.Pin}, Overwrite: m.Overwrite, KeepExisting: m.KeepExisting,
+		Version: formatVersion(m.Version.ValueInt64()), Age: &m.Age, Owner: &m.Owner,
 	}
 }
 
@@ -78,11 +80,11 @@ func (store) Plan(ctx context.Context, p *planning) {
 	plan, config, prior := p.Model, p.Config, p.Prior
 	plan.ID = plan.Name
 	if prior == nil {
-		plan.Region = p.Region(ctx, config.Region, "", types.StringNull())
-		checkLength(ctx, p)
+		plan.Region = awsstore.PlanRegion(ctx, p, config.Region, "", types.StringNull())
+		checkTier(ctx, p)
 		return
 	}
-	plan.Region, plan.ARN, plan.Version = p.Region(ctx, config.Region, "", prior.Region), prior.ARN, prior.Version
+	plan.Region, plan.ARN, plan.Version = awsstore.PlanRegion(ctx, p, config.Region, "", prior.Region), prior.ARN, prior.Version
 	if config.Tier.IsNull() {
 		plan.Tier = prior.Tier
 	}
@@ -100,11 +102,14 @@ func (store) Plan(ctx context.Context, p *planning) {
 
 	p.ReplaceIfChanged(path.Root("name"), plan.Name, prior.Name)
 	p.ReplaceIfChanged(path.Root("region"), plan.Region, prior.Region)
-	p.ReplaceIfChanged(path.Root("data_type"), plan.DataType, prior.DataType)
+	// An unknown data type may turn out to be a fixed one.
+	if isFixed(prior.DataType) || isFixed(plan.DataType) || plan.DataType.IsUnknown() {
+		p.ReplaceIfChanged(path.Root("data_type"), plan.DataType, prior.DataType)
+	}
 	if (plan.Tier.IsUnknown() || plan.Tier.ValueString() == standardTier) && isAdvanced(ctx, p) {
 		p.Replace(path.Root("tier"), !plan.Tier.IsUnknown())
 	}
-	checkLength(ctx, p)
+	checkTier(ctx, p)
 }
 
 // isAdvanced has to ask SSM what Intelligent-Tiering has resolved to. If it may
@@ -125,20 +130,33 @@ func tooLongForStandard(value string) bool {
 	return utf8.RuneCountInString(value) > maxStandardLength
 }
 
-// checkLength refuses a long value only if the tier is sure to be the standard one.
-func checkLength(ctx context.Context, p *planning) {
-	tier := cmp.Or(p.Model.Tier.ValueString(), standardTier)
-	if tier != standardTier || p.Config.Tier.IsUnknown() || !tooLongForStandard(p.Config.Value.ValueString()) {
+// checkTier refuses what needs the advanced tier only if the tier is sure to be the standard one.
+func checkTier(ctx context.Context, p *planning) {
+	if cmp.Or(p.Model.Tier.ValueString(), standardTier) != standardTier || p.Config.Tier.IsUnknown() {
 		return
 	}
-	const problem, fix = "`value_wo` exceeds the standard tier's limit of 4,096 characters.", "\n\nSet `tier = \"Advanced\"`, which AWS charges for."
+	const fix = "\n\nSet `tier = \"Advanced\"`, which AWS charges for."
+	if dataType := p.Model.DataType; needsAdvancedTier(dataType.ValueString()) && (p.Prior == nil || p.NewVersion) {
+		problem := "The data type " + dataType.String() + " needs the advanced tier."
+		if p.Config.Tier.IsNull() {
+			p.Diags.AddWarning("A parameter may need the advanced tier", problem+" The apply fails if the account's default tier is the standard one."+fix)
+		} else {
+			p.Diags.AddAttributeError(path.Root("tier"), "Invalid argument", problem+fix)
+		}
+	}
+	if !tooLongForStandard(p.Config.Value.ValueString()) {
+		return
+	}
+	const problem = "`value_wo` exceeds the standard tier's limit of 4,096 characters."
+	tier := standardTier
 	if p.Config.Tier.IsNull() {
-		client, err := p.InRegion(ctx, p.Model.Region)
+		client, err := awsstore.Client(ctx, p.Clients, p.Model.Region)
 		if err == nil {
-			tier, err = parameters.New(client).DefaultParameterTier(p.Briefly(ctx))
+			tier, err = parameters.New(client).DefaultParameterTier(p.WithShortDeadline(ctx))
 		}
 		if err != nil {
-			p.Diags.AddWarning("A parameter may be too long for its tier", problem+" The account's default tier could not be read, and the apply fails if that is the standard one."+fix)
+			p.Diags.AddWarning("A parameter may be too long for its tier",
+				problem+" The account's default tier could not be read, and the apply fails if that is the standard one."+fix)
 			return
 		}
 	}
@@ -147,14 +165,14 @@ func checkLength(ctx context.Context, p *planning) {
 	}
 }
 
-func (store) Unsettle(p *planning, reach sink.Reach) {
-	if reach >= sink.Revision {
+func (store) MarkUnknown(p *planning, mayChange sink.MayChange) {
+	if mayChange >= sink.Version {
 		p.Model.Version = types.Int64Unknown()
 	}
-	if reach >= sink.Identity {
+	if mayChange >= sink.Identity {
 		p.Model.ARN = types.StringUnknown()
 	}
-	p.UnsettleRegion(&p.Model.Region, reach)
+	awsstore.MarkRegionUnknown(p.Outlook, &p.Model.Region, mayChange)
 }
 
 func (store) Open(ctx context.Context, in *instance) (sink.Object[model, private], error) {
@@ -170,11 +188,11 @@ func adopted(name, region string) *model {
 }
 
 func (store) Import(ctx context.Context, in *instance, id string) error {
-	name, region := sink.SplitImportID(id)
+	name, region := awsstore.SplitImportID(id)
 	if !validName(name) {
 		return call.Fail(ctx, "", &fault.Error{Cause: "That is not a parameter's name.", Fix: "Give it as /the/name or /the/name@region, not as an ARN."})
 	}
-	client, err := in.InRegion(ctx, region)
+	client, err := awsstore.Client(ctx, in.Clients, region)
 	if err != nil {
 		return err
 	}
@@ -186,7 +204,7 @@ func (store) Import(ctx context.Context, in *instance, id string) error {
 	in.Model = adopted(name, client.Region())
 	in.Model.setSettings(described.Settings)
 	in.Model.ARN, in.Model.Version = sink.StringOrNull(described.ARN), types.Int64Value(described.Version)
-	in.Private.Mark, in.Private.Origin = tags[ownerTag], stampOf(described.Version, described.Modified).String()
+	in.Private.Mark, in.Private.ObjectID = tags[ownerTag], stampOf(described.Version, described.Modified).String()
 	return err
 }
 
@@ -208,6 +226,7 @@ func (store) Move(peerState []byte) (*model, sink.Private, bool) {
 	err := json.Unmarshal(peerState, &peer)
 	region, mark := awsclient.RegionOf(peer.ARN), peer.Tags[ownerTag]
 	delete(peer.Tags, ownerTag)
+	delete(peer.Tags, guestTag)
 	state := adopted(peer.Name, region)
 	state.setSettings(settings{
 		Type: peer.Type, DataType: peer.DataType, Description: peer.Description, AllowedPattern: peer.AllowedPattern, KeyID: peer.KeyID, Tier: peer.Tier,

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
@@ -11,17 +12,14 @@ import (
 	"terraform-provider-mayfly/internal/call"
 	"terraform-provider-mayfly/internal/fault"
 	"terraform-provider-mayfly/internal/sink"
+	"terraform-provider-mayfly/internal/sink/awsstore"
 )
-
-func markedTags(in *instance) map[string]string {
-	tags := sink.Entries(in.Model.Tags)
-	tags[ownerTag] = in.Private.Mark
-	return tags
-}
 
 func (p *parameter) Create(ctx context.Context, in *instance, values sink.Values) (bool, error) {
 	value, want := string(values[sink.OnlyKey]), in.Model.settings()
-	written, err := p.CreateParameter(ctx, p.name, value, forPut(in, value, want), markedTags(in))
+	tags := sink.Entries(in.Model.Tags)
+	tags[ownerTag] = in.Private.Mark
+	written, err := p.CreateParameter(ctx, p.name, value, forPut(in, value, want), tags)
 	if fault.HasCode(err, "ParameterAlreadyExists") {
 		// Whether to take it over must be decided on its latest value.
 		described, err := p.describe(ctx)
@@ -42,14 +40,14 @@ func (p *parameter) Create(ctx context.Context, in *instance, values sink.Values
 	if in.Model.ARN = sink.StringOrNull(live.ARN); err != nil {
 		in.Diags.AddWarning(fmt.Sprintf("Parameter %q was written, but its ARN is null until a refresh can read it", p.name), fault.From(err).Detail())
 	} else {
-		in.Private.Origin = stampOf(live.Version, live.Modified).String()
+		in.Private.ObjectID = stampOf(live.Version, live.Modified).String()
 	}
 	return true, nil
 }
 
 // forPut leaves the tier to the account's default where the configuration does, and the standard one would not do.
 func forPut(in *instance, value string, want settings) settings {
-	if in.Config.Tier.IsNull() && want.Tier == standardTier && tooLongForStandard(value) {
+	if in.Config.Tier.IsNull() && want.Tier == standardTier && (tooLongForStandard(value) || needsAdvancedTier(want.DataType)) {
 		want.Tier, in.Own.Undescribed = "", true
 	}
 	return want
@@ -68,7 +66,7 @@ func (p *parameter) confirm(ctx context.Context, in *instance, sent settings, wr
 		return nil
 	}
 	stored := func(live parameters.Description, err error) bool {
-		return sink.CaughtUp(live.Version >= written.Version, err)
+		return awsstore.CaughtUp(live.Version >= written.Version, err)
 	}
 	live, err := call.Until(ctx, in.Policy().Timeout, func() (parameters.Description, error) { return p.DescribeParameter(ctx, p.name) }, stored)
 	if !stored(live, err) {
@@ -93,7 +91,9 @@ func (p *parameter) Write(ctx context.Context, in *instance, change sink.Change)
 		if err != nil {
 			return err
 		}
-		return p.TagParameter(ctx, p.name, sink.Edits(live, priorTags, markedTags(in)))
+		edits := sink.Edits(live, priorTags, sink.Entries(in.Model.Tags))
+		maps.Copy(edits, change.Marks.Edits(live, ownerTag, guestTag))
+		return p.TagParameter(ctx, p.name, edits)
 	}
 	if change.TakeOver {
 		if err := p.putIfNeeded(ctx, in, change); err != nil {
@@ -119,10 +119,19 @@ func (p *parameter) putIfNeeded(ctx context.Context, in *instance, change sink.C
 	}
 	want, written := wanted(in, have), parameters.Written{Version: version, Tier: have.Tier}
 	switch {
+	case change.TakeOver && have.Tier == advancedTier && want.Tier == standardTier:
+		return p.Fail(ctx, &fault.Error{
+			Code:  sink.CodeRefused,
+			Cause: "It already exists in the advanced tier, which SSM cannot change to the standard one. It was left untouched.",
+			Fix:   "Remove `tier`, or delete the parameter first.",
+		})
 	case hasValue:
 		written, err = p.OverwriteParameter(ctx, p.name, string(value), forPut(in, string(value), want))
 	case !satisfies(have, want):
 		written, err = p.putSettings(ctx, want)
+		if err == nil && in.Private.Seen == formatVersion(written.Version-1) {
+			in.Private.Seen = formatVersion(written.Version) // It has the same value, so no refresh needs to compare the two.
+		}
 	}
 	if err == nil && written.Version != version {
 		err = p.confirm(ctx, in, want, written)
@@ -152,7 +161,7 @@ func (p *parameter) liveSettings(ctx context.Context, in *instance, change sink.
 	}
 	described, err := p.describe(ctx)
 	if err == nil && change.TakeOver {
-		in.Model.ARN, in.Private.Origin = sink.StringOrNull(described.ARN), stampOf(described.Version, described.Modified).String()
+		in.Model.ARN, in.Private.ObjectID = sink.StringOrNull(described.ARN), stampOf(described.Version, described.Modified).String()
 	}
 	return described.Settings, described.Version, err
 }
@@ -196,6 +205,14 @@ func (p *parameter) putSettings(ctx context.Context, want settings) (parameters.
 	return written, err
 }
 
-func (p *parameter) Delete(ctx context.Context, _ *instance, _ []string) error {
+func (p *parameter) Leave(ctx context.Context, _ *instance, marks sink.Marks, _ []string) error {
+	live, err := p.tags(ctx)
+	if err != nil {
+		return err
+	}
+	return p.TagParameter(ctx, p.name, marks.Edits(live, ownerTag, guestTag))
+}
+
+func (p *parameter) Delete(ctx context.Context) error {
 	return p.DeleteParameter(ctx, p.name)
 }

@@ -1,4 +1,5 @@
-package sink
+// Package awsstore has what the stores on AWS share: the region, and the names and IDs that include it.
+package awsstore
 
 import (
 	"context"
@@ -9,11 +10,11 @@ import (
 
 	"terraform-provider-mayfly/internal/awsclient"
 	"terraform-provider-mayfly/internal/check"
+	"terraform-provider-mayfly/internal/clients"
 	"terraform-provider-mayfly/internal/fault"
 	"terraform-provider-mayfly/internal/report"
+	"terraform-provider-mayfly/internal/sink"
 )
-
-// This file has what the stores on AWS share.
 
 // RegionAttribute is `region`. fallback says what it defaults to.
 func RegionAttribute(fallback string) schema.StringAttribute {
@@ -23,9 +24,9 @@ func RegionAttribute(fallback string) schema.StringAttribute {
 	}
 }
 
-// Region chooses the region without a network call. home is the region of the
+// PlanRegion chooses the region without a network call. home is the region of the
 // object's ARN, if it is given by one, and prior is null for a new sink.
-func (p *Planning[M, P]) Region(ctx context.Context, configured types.String, home string, prior types.String) types.String {
+func PlanRegion[M, P any](ctx context.Context, p *sink.Planning[M, P], configured types.String, home string, prior types.String) types.String {
 	if !configured.IsNull() {
 		return configured
 	}
@@ -39,42 +40,42 @@ func (p *Planning[M, P]) Region(ctx context.Context, configured types.String, ho
 	case !fault.Is(err, fault.Unconfigured):
 		report.Error(p.Diags, err)
 	case !prior.IsNull():
-		p.Unplaced = true
+		p.PlaceUnknown = true
 		return prior
 	}
 	return types.StringUnknown()
 }
 
-// UnsettleRegion makes the region unknown if it depends on provider settings that are.
-func (p *Planning[M, P]) UnsettleRegion(region *types.String, reach Reach) {
-	if p.Unplaced && reach == Place {
+// MarkRegionUnknown makes the region unknown if it depends on provider settings that are.
+func MarkRegionUnknown(outlook sink.Outlook, region *types.String, mayChange sink.MayChange) {
+	if outlook.PlaceUnknown && mayChange == sink.Place {
 		*region = types.StringUnknown()
 	}
 }
 
-// InRegion returns a client for the region, or for the provider's if that is not known.
-func (in *Instance[M, P]) InRegion(ctx context.Context, region types.String) (*awsclient.Client, error) {
-	return in.AWS(ctx, awsclient.Target{Region: region.ValueString()})
+// Client returns a client for the region, or for the provider's if that is not known.
+func Client(ctx context.Context, provider *clients.Clients, region types.String) (*awsclient.Client, error) {
+	return provider.AWS(ctx, awsclient.Target{Region: region.ValueString()})
 }
 
-// RegionalAddress is Arguments.Address for an object of an AWS service.
-func RegionalAddress(service string, region, name types.String) string {
+// Address is sink.Arguments.Address for an object of an AWS service.
+func Address(service string, region, name types.String) string {
 	if region.ValueString() == "" || name.ValueString() == "" {
 		return ""
 	}
 	return service + " " + region.ValueString() + " " + name.ValueString()
 }
 
-// RegionalIdentity is Kind.Identity for an object that has a name and a region.
-func RegionalIdentity(name, description string) []IdentityAttribute {
-	return []IdentityAttribute{
+// Identity is sink.Kind.Identity for an object that has a name and a region.
+func Identity(name, description string) []sink.IdentityAttribute {
+	return []sink.IdentityAttribute{
 		{Name: name, Description: description},
 		{Name: "region", Description: "Region of the object. Defaults to the provider's.", Optional: true},
 	}
 }
 
-// RegionalImportID is Kind.ImportID for RegionalIdentity.
-func RegionalImportID(identity []string) string {
+// ImportID is sink.Kind.ImportID for Identity.
+func ImportID(identity []string) string {
 	if identity[1] == "" {
 		return identity[0]
 	}
@@ -88,7 +89,7 @@ func SplitImportID(id string) (rest string, region types.String) {
 	if match := importRegion.FindStringSubmatch(id); match != nil {
 		return match[1], types.StringValue(match[2])
 	}
-	return id, StringOrNull(awsclient.RegionOf(id))
+	return id, sink.StringOrNull(awsclient.RegionOf(id))
 }
 
 // CaughtUp is the test for call.Until that waits out a read that lags a write.

@@ -1,4 +1,5 @@
-package clients
+// Package generated remembers the passwords that a run has generated, so that a sink can tell when it is fed by a generator.
+package generated
 
 import (
 	"bytes"
@@ -10,17 +11,17 @@ import (
 // shortestRecognised keeps a very short password from being found by chance.
 const shortestRecognised = 8
 
-// Generated remembers, in memory and for one run, the passwords that this
+// Passwords holds, in memory and for one run, those that this
 // provider has generated and no pinned sink has stored. A tracking sink that is
 // given one can never settle, and should say so.
-type Generated struct {
+type Passwords struct {
 	mu sync.Mutex
 	// Each password as it is, and as it looks inside JSON.
 	spellings [][]byte
 }
 
 // Add notes a new password.
-func (g *Generated) Add(password string) {
+func (g *Passwords) Add(password string) {
 	if len(password) < shortestRecognised {
 		return
 	}
@@ -31,14 +32,14 @@ func (g *Generated) Add(password string) {
 }
 
 // In reports whether one of the values holds such a password.
-func (g *Generated) In(values [][]byte) bool {
+func (g *Passwords) In(values [][]byte) bool {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	return slices.ContainsFunc(g.spellings, heldBy(values))
 }
 
 // Stored forgets the passwords in values, which may now be read back and tracked.
-func (g *Generated) Stored(values [][]byte) {
+func (g *Passwords) Stored(values [][]byte) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	var kept [][]byte

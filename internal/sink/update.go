@@ -1,0 +1,182 @@
+package sink
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+
+	"terraform-provider-mayfly/internal/call"
+	"terraform-provider-mayfly/internal/fault"
+	"terraform-provider-mayfly/internal/managed"
+	"terraform-provider-mayfly/internal/report"
+)
+
+// Update never deletes an object. Only Terraform replaces.
+func (a *adapter[M, P]) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
+	in := a.instance(&resp.Diagnostics)
+	in.Config, in.Model = managed.Decode[M](ctx, req.Config, in.Diags), managed.Decode[M](ctx, req.Plan, in.Diags)
+	in.Prior = managed.Decode[M](ctx, req.State, in.Diags)
+	if in.loadPrivate(ctx, req.Private); in.Diags.HasError() {
+		return
+	}
+	d := a.declare(in.Config, in.Diags)
+	if in.Diags.HasError() {
+		return
+	}
+	// An update gets the configuration as it was written. Only the plan has ignore_changes applied.
+	d.Arguments = a.store.Arguments(in.Model)
+	d.Age.KeepFrom(*a.store.Arguments(in.Prior).Age)
+	a.setIdentity(resp.Identity, in.Prior)
+	before, notes := in.Private, in.Private.Plan
+
+	ctx = a.doing(ctx, a.verb("update"), in.Model)
+	err := a.writing(ctx, in, d, func() error {
+		if notes.NeedsReplacement {
+			return a.createIfGone(ctx, in, d)
+		}
+		return a.untilSettled(ctx, func() error { return a.update(ctx, in, d, notes) })
+	})
+	// The next refresh decides again whether the value is due, once it has seen whether a failed write landed.
+	in.Private.Due, in.Private.Plan = "", planNotes{}
+	if err != nil {
+		// The response keeps the prior state, so the private state must not run ahead of it.
+		in.Private.Seen, in.Private.Guest = before.Seen, before.Guest
+		in.savePrivate(ctx, resp.Private)
+		report.Error(in.Diags, err)
+		return
+	}
+	in.Private.Stale, in.Private.Adopted = false, in.Private.Adopted && !d.Pins.Set()
+	in.savePrivate(ctx, resp.Private)
+	a.setIdentity(resp.Identity, in.Model)
+	managed.FillUnknowns(ctx, req.Plan, in.Model, &resp.State, in.Diags)
+}
+
+// createIfGone is the update of a sink that turns out to need a replacement.
+func (a *adapter[M, P]) createIfGone(ctx context.Context, in *Instance[M, P], d declaration) error {
+	old := in.atPrior()
+	looks := a.doing(ctx, a.verb("update"), old.Model)
+	object, err := a.store.Open(looks, old)
+	if err != nil {
+		return err
+	}
+	switch isSame, err := object.IsSame(looks, old); presenceOf(isSame, err) {
+	case same:
+		return object.Fail(looks, needsReplacement())
+	case undetermined:
+		return err
+	default:
+		return a.create(call.AfterWrites(ctx), in, d)
+	}
+}
+
+func (a *adapter[M, P]) update(ctx context.Context, in *Instance[M, P], d declaration, notes planNotes) error {
+	visible := d
+	if notes.Ignored {
+		visible.ignored, visible.Values = true, maps.Clone(d.Values)
+		maps.DeleteFunc(visible.Values, func(key string, _ []byte) bool { return !slices.Contains(notes.Visible, key) })
+	}
+	intent := intentOf(a.recorded(ctx, in), visible)
+	switch {
+	case intent == rotate, intent == renew:
+		visible = d // These ask for the value, even one that is otherwise ignored.
+	case intent == keepOrWrite && notes.MayChange < Value:
+		intent = recordPin // The plan found every key there, and showed no write.
+	}
+
+	object, err := a.store.Open(ctx, in)
+	if err != nil {
+		return err
+	}
+	isSame, err := object.IsSame(ctx, in)
+	planAllowsAnother := notes.MayChange == Place || (intent.mayWrite() && (notes.MayChange == Identity || !a.kind.ShowsIdentity))
+	switch presence := presenceOf(isSame, err); {
+	case presence == same:
+		return a.write(ctx, object, in, visible, intent, d.keys())
+	case presence == undetermined:
+		return err
+	case planAllowsAnother:
+		return a.create(ctx, in, d)
+	}
+	in.Private.Stale = true // The next refresh must not take it for the same one by its looks.
+	return object.Fail(ctx, changedSincePlan())
+}
+
+// write updates the object that state describes. keys are all that the configuration declares, the ignored ones included.
+func (a *adapter[M, P]) write(ctx context.Context, object Object[M, P], in *Instance[M, P], d declaration, intent intent, keys []string) error {
+	live, err := a.readForUpdate(ctx, object, in, intent)
+	if err != nil {
+		return err
+	}
+	in.Private.Mark = cmp.Or(in.Private.Mark, rand.Text())
+	e := a.encounter(in, d, live)
+	changes, refusal := e.updateRules(intent)
+	if refusal != nil {
+		return object.Fail(ctx, refusal)
+	}
+	if intent == track {
+		if err := permits(ctx, object, d.trackingUse(live, changes.keys())); err != nil {
+			return err
+		}
+	}
+
+	change := Change{Values: changes}
+	if a.kind.Keyed {
+		change.Keys = keys
+	}
+	in.Private.Guest, change.Marks = e.standing(in.Private.Guest, changes)
+	if err := object.Write(ctx, in, change); err != nil {
+		if a.kind.Keyed && fault.MayHaveLanded(err) {
+			// If these keys did land, they are ours to remove once they are dropped.
+			in.Private.Inherited = union(in.Private.Inherited, without(changes.keys(), in.Private.Keys))
+		}
+		return err
+	}
+
+	in.Private.Inherited = without(in.Private.ownedKeys(), keys, d.released())
+	if intent.mayWrite() && intent != keepOrWrite && !d.ignored {
+		in.Private.Inherited = nil
+	}
+	in.Private.Keys = change.Keys
+	in.Private.Missing = without(in.Private.Missing, without(in.Private.Missing, keys), changes.keys())
+	if len(changes) > 0 {
+		in.Private.Seen = a.store.Arguments(in.Model).Version
+	}
+	switch {
+	case e.altersValue(changes):
+		d.Age.Changed(time.Now())
+	case intent == renew:
+		in.Diags.AddWarning("Nothing was rotated in "+a.label(ctx, in.Model), "Its value was due, but the configured one equals the live one. "+staysDue)
+	case intent == recordPin && a.kind.Keyed:
+		a.noteMissingKeys(ctx, object, in)
+	}
+	return nil
+}
+
+// readForUpdate reads the values only if the update may write one.
+func (a *adapter[M, P]) readForUpdate(ctx context.Context, object Object[M, P], in *Instance[M, P], intent intent) (live reading, err error) {
+	if live.marks, err = marksOn(ctx, object); err != nil || !intent.mayWrite() {
+		return live, err
+	}
+	live.values, live.unread = object.Values(ctx)
+	if intent == track && live.unread == nil {
+		// The refresh may have been denied, and then an update that finds nothing to write is the first to see a rotation.
+		a.followChanges(ctx, object, in)
+	}
+	return live, nil
+}
+
+func (a *adapter[M, P]) noteMissingKeys(ctx context.Context, object Object[M, P], in *Instance[M, P]) {
+	// The pin is recorded either way, so a failed read only costs the warning.
+	live, err := object.Values(ctx)
+	if missing := without(in.Private.Keys, live.keys()); err == nil && len(missing) > 0 {
+		in.Private.Missing = missing
+		in.Diags.AddWarning("The "+a.label(ctx, in.Model)+" lacks declared keys", fmt.Sprintf(
+			"This first pin is recorded without writing, so these are still absent: %s.\n\nChange the pin to write every value.", ListKeys(missing)))
+	}
+}
