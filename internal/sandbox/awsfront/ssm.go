@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"unicode/utf8"
 
@@ -26,6 +27,8 @@ var parameterOperations = handlers{
 
 type parameterState struct {
 	defaultTier atomic.Pointer[types.ParameterTier]
+	// dataTypes has, by name, the data types that moto does not know. Only descriptions show them.
+	dataTypes sync.Map
 }
 
 // SetDefaultTier sets the tier of a put that names none.
@@ -106,6 +109,9 @@ func (f *Front) describeParameters(req request) reply {
 		page := decode[object](answer.body)
 		parameters := decode[[]object](page["Parameters"])
 		for _, parameter := range parameters {
+			if dataType, own := f.parameters.dataTypes.Load(parameter.text("Name")); own {
+				parameter["DataType"] = encode(dataType)
+			}
 			parameter["ARN"] = encode(fmt.Sprintf("arn:aws:ssm:%s:%s:parameter/%s", req.region, f.ID, strings.TrimPrefix(parameter.text("Name"), "/")))
 		}
 		page["Parameters"] = encode(parameters)
@@ -175,8 +181,15 @@ func (f *Front) putParameter(req request) reply {
 		return jsonReply(http.StatusOK, object{"Version": encode(decode[int](prior["Version"]) + 1), "Tier": encode(tier)})
 	}
 	input["Tier"] = encode(tier)
+	motoKnows := dataType == "text" || dataType == "aws:ec2:image"
+	if !motoKnows {
+		input["DataType"] = encode("text")
+	}
 	answer := f.forward(as(req, "PutParameter", input))
 	if answer.ok() {
+		if f.parameters.dataTypes.Delete(input.text("Name")); !motoKnows {
+			f.parameters.dataTypes.Store(input.text("Name"), dataType)
+		}
 		answer.body = encode(object{"Version": decode[object](answer.body)["Version"], "Tier": input["Tier"]})
 	}
 	return answer
