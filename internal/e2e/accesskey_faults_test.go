@@ -49,27 +49,6 @@ func TestAccessKeyRotationThatFails(t *testing.T) {
 	}
 }
 
-func TestAccessKeyChangeOfUserThatFailsKeepsAWorkingKeyAndConverges(t *testing.T) {
-	t.Parallel()
-	for _, operation := range []string{createKey, putValue, "iam:DeleteAccessKey"} {
-		t.Run(operation, func(t *testing.T) {
-			k := newKeyWorld(alone(t), "blog")
-			k.applyKey("")
-			before := k.sharedMembers()
-			k.AWSTap.Inject(operation, tap.Always, tap.Deny)
-			k.keyFails(`"user": "blog"`).has("Access is denied")
-			equal(k.world, "the old key signs", k.signs(before), true)
-
-			k.AWSTap.Heal()
-			k.applyKey(`"user": "blog"`)
-			equal(k.world, "the old user's keys", len(k.shopKeys()), 0)
-			equal(k.world, "the stored key is the new user's", k.signsAs("blog", k.sharedMembers()), true)
-			equal(k.world, "the new user's keys", len(k.keysOf("blog")), 1)
-			k.keyIsSettled(`"user": "blog"`)
-		})
-	}
-}
-
 // killAfter lets a run's first requests take effect, the last of them unheard, and drops the rest.
 func (k *keyWorld) killAfter(requests int, arguments string) {
 	k.AWSTap.Inject("", requests-1, tap.Exchange.Pass)

@@ -6,7 +6,11 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/url"
+	"os"
+	"path/filepath"
+	"regexp"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -145,7 +149,7 @@ func (k *keyWorld) keyIsSettled(arguments string) {
 	equal(k.world, "warnings", state.Warnings+plan.Warnings, "")
 }
 
-func TestAccessKeyExample(t *testing.T) {
+func TestAccessKeyExampleRotatesByAgeWithNoEdit(t *testing.T) {
 	onBoth(t, func(w *world) {
 		w.createShopUser()
 		w.createSecret(secretsmanager.CreateSecretInput{Name: new("prod/shop/aws")})
@@ -155,15 +159,15 @@ func TestAccessKeyExample(t *testing.T) {
 		equal(w, "the key signs", w.signs(first), true)
 
 		w.Account.Lag()
-		w.setEnv("TF_VAR_rotation", "2")
-		w.apply().has("0 added, 3 changed, 0 destroyed")
+		w.ageState(91 * 24 * time.Hour)
+		w.apply().has("The access key is due for rotation", "0 added, 3 changed, 0 destroyed")
 		second := w.kubeData("aws")
 		differs(w, "the key", second[keyIDMember], first[keyIDMember])
 		differs(w, "the pod template", w.podTemplate(), template)
 		equal(w, "both keys sign", w.signs(first) && w.signs(second), true)
 
-		w.setEnv("TF_VAR_keep_previous", "false")
-		w.apply().has("0 added, 1 changed, 0 destroyed")
+		w.ageState(8 * 24 * time.Hour)
+		w.apply().has("The previous access key will be deleted", "0 added, 1 changed, 0 destroyed")
 		equal(w, "only the new key signs", !w.signs(first) && w.signs(second), true)
 		w.planIsEmpty()
 		w.auditsClean()
@@ -177,6 +181,15 @@ func TestAccessKeyExample(t *testing.T) {
 		w.destroy()
 		equal(w, "keys after destroy", len(w.shopKeys()), 0)
 	})
+}
+
+// ageState makes every value in state older, since a test cannot move the provider's clock.
+func (w *world) ageState(by time.Duration) {
+	state := regexp.MustCompile(`"changed_at": ?"[^"]+"`).ReplaceAllStringFunc(w.readFile("terraform.tfstate"), func(member string) string {
+		changed := must(time.Parse(time.RFC3339, strings.Split(member, `"`)[3]))
+		return fmt.Sprintf(`"changed_at": %q`, changed.Add(-by).Format(time.RFC3339))
+	})
+	w.ok(os.WriteFile(filepath.Join(w.workspace.Dir, "terraform.tfstate"), []byte(state), 0o600))
 }
 
 func TestAccessKeyIsImportedAndSurvivesItsOwnReplacement(t *testing.T) {
@@ -206,59 +219,28 @@ func TestAccessKeyIsImportedAndSurvivesItsOwnReplacement(t *testing.T) {
 	})
 }
 
-func TestAccessKeyRenamedWithoutMovedEndsWithAWorkingKey(t *testing.T) {
-	w := alone(t)
-	w.createShopUser()
-	w.sharedSecret("{}")
-	w.AWSTap.Inject("iam:DeleteAccessKey", tap.Always, tap.Delay(time.Second))
-	for _, name := range []string{"old", "new"} {
-		w.configure(`
-			resource "mayfly_iam_access_key" %q {
-			  user      = "shop"
-			  secret_id = "shared"
-			}`, name)
-		w.apply()
-		equal(w, "the stored key signs", w.signs(w.sharedMembers()), true)
-	}
-}
-
-func TestAccessKeyWithAnUnknownUserIsReplacedOnlyIfTheUserChanges(t *testing.T) {
+// The in-process tests take the decisions. This shows that both CLIs plan again during apply as they assume.
+func TestAccessKeyWithAnUnknownUserIsReplacedOnlyByTerraform(t *testing.T) {
 	onBoth(t, func(w *world) {
 		w.createShopUser()
 		w.createUser("blog")
 		w.sharedSecret("{}")
-		declare := func(user string, generation int) {
+		declare := func(user string) {
 			w.configure(`
-				resource "terraform_data" "user" {
-				  input            = %q
-				  triggers_replace = %d
-				}
+				resource "terraform_data" "user" { input = %q }
 				resource "mayfly_iam_access_key" "it" {
 				  user      = terraform_data.user.output
 				  secret_id = "shared"
-				}`, user, generation)
+				}`, user)
 		}
-		declare("shop", 1)
+		declare("shop")
 		w.apply()
-		first := w.sharedMembers()
-
-		declare("shop", 2)
-		w.apply().has("The access key may be replaced")
-		equal(w, "the stored key", w.sharedMembers(), first)
-		equal(w, "the user's keys", w.shopKeys(), []string{first[keyIDMember]})
-
-		declare("blog", 3)
-		w.apply()
+		declare("blog")
+		w.applyFails().has("The access key may be replaced", "Plan again with a refresh")
+		equal(w, "the stored key signs", w.signs(w.sharedMembers()), true)
+		w.apply().has("must be replaced")
 		equal(w, "the stored key is the new user's", w.signsAs("blog", w.sharedMembers()), true)
 		equal(w, "the old user's keys", len(w.shopKeys()), 0)
-		w.planIsEmpty()
-
-		w.configure(`
-			resource "mayfly_iam_access_key" "it" {
-			  user      = "shop"
-			  secret_id = "shared"
-			}`)
-		w.plan().has("must be replaced")
 	})
 }
 
@@ -273,7 +255,7 @@ func TestAccessKeyPlanWarnsOfAKeyThatItWillLose(t *testing.T) {
 	k.output(k.planKey(`"secret_id": "theirs"`).Warnings).has("replaces another access key", theirs)
 	k.resource = providertest.Sink{Provider: k.resource.Provider, Name: k.resource.Name}
 	k.output(must(k.resource.Plan(k.Context(), keyConfig(`"secret_id": "theirs"`))).Warnings).has("replaces another access key", theirs)
-	equal(k.world, "warnings for a key that a create adopts", must(k.resource.Plan(k.Context(), keyConfig(""))).Warnings, "")
+	k.output(must(k.resource.Plan(k.Context(), keyConfig(""))).Warnings).has("lost state or a second workspace").lacks("replaces another")
 }
 
 func TestAccessKeyRotatesRollsBackAndMovesWithLaggingReads(t *testing.T) {
@@ -341,8 +323,8 @@ func TestAccessKeyDrift(t *testing.T) {
 	adopted := k.applyKey(config)
 	equal(k.world, "the key after the state was lost", adopted.Get("id"), first)
 	k.output(adopted.Warnings).has("--access-key-id " + k.shopKeys()[1])
-	must(k.resource.Destroy(k.Context()))
-	equal(k.world, "only the unproven key is left", len(k.shopKeys()) == 1 && !k.signs(whole), true)
+	k.output(must(k.resource.Destroy(k.Context())).Warnings).has("--access-key-id " + first)
+	equal(k.world, "the lost state's key and the unproven one are left", len(k.shopKeys()) == 2 && k.signs(whole), true)
 }
 
 func TestAccessKeyThatWasJustDeletedIsNotAdopted(t *testing.T) {
@@ -366,6 +348,11 @@ func TestAccessKeyRefusalsChangeNothing(t *testing.T) {
 		`"user": ""`:                                "must be an IAM user's name",
 		`"keys": {"secret_key": "A"}`:               "must be one of",
 		`"keys": {"secret": "` + keyIDMember + `"}`: "two fields to one member",
+		`"rotate_after": "90"`:                      "must be a positive duration",
+		`"rotate_after": "0d"`:                      "must be a positive duration",
+		`"overlap": "-1h"`:                          "must be a positive duration",
+		`"rotate_after": "1d", "overlap": "24h"`:    "must be shorter than `rotate_after`",
+		`"keep_previous": false, "overlap": "1h"`:   "Remove one of them",
 	} {
 		k.keyFails(arguments).has(want)
 	}

@@ -1,29 +1,14 @@
-variable "rotation" {
-  description = "Change this to issue a new key."
-  default     = "1"
-}
-
-variable "keep_previous" {
-  description = "Set this to false once every pod has the new key."
-  default     = true
-}
-
 # The user and the secret already exist. The secret needs no value.
 resource "mayfly_iam_access_key" "shop" {
-  user          = "shop"
-  secret_id     = "prod/shop/aws"
-  rotation      = var.rotation
-  keep_previous = var.keep_previous
+  user         = "shop"
+  secret_id    = "prod/shop/aws"
+  rotate_after = "90d"
+  overlap      = "7d"
 }
 
 ephemeral "mayfly_secretsmanager_secret_version" "aws" {
   secret_id = mayfly_iam_access_key.shop.secret_id
-  wait_for  = mayfly_iam_access_key.shop.version_id
-}
-
-ephemeral "mayfly_decode" "aws" {
-  text   = ephemeral.mayfly_secretsmanager_secret_version.aws.secret_string
-  format = "json"
+  wait_for  = mayfly_iam_access_key.shop.number
 }
 
 resource "mayfly_kubernetes_secret" "aws" {
@@ -31,5 +16,5 @@ resource "mayfly_kubernetes_secret" "aws" {
     name      = "aws"
     namespace = var.namespace
   }
-  data_wo = ephemeral.mayfly_decode.aws.values
+  data_wo = ephemeral.mayfly_secretsmanager_secret_version.aws.values
 }

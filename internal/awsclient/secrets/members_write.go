@@ -10,7 +10,6 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/service/secretsmanager"
 
-	"terraform-provider-mayfly/internal/awsclient"
 	"terraform-provider-mayfly/internal/awsclient/stored"
 	"terraform-provider-mayfly/internal/call"
 	"terraform-provider-mayfly/internal/fault"
@@ -24,8 +23,6 @@ const (
 	draftStage = "MAYFLY_PENDING"
 	// Each lost race costs one of the secret's 100 versions a day.
 	maxRaces = 12
-	// labelElsewhere is AWS's code for a label that is not where the request says.
-	labelElsewhere = "InvalidParameterException"
 )
 
 // The reasons for which a write starts again.
@@ -133,7 +130,7 @@ func (w *sharedWrite) confirm(ctx context.Context, versionID string) error {
 	if versionID == "" || slices.Contains(w.overtaken, versionID) {
 		return nil
 	}
-	err := w.moveStage(ctx, currentStage, "", versionID)
+	err := w.client.moveLabel(ctx, w.secretARN, currentStage, "", versionID)
 	// A refusal names the version that has the label. After any other failure, the read has to do.
 	if fault.HasCode(err, labelElsewhere) && !strings.Contains(fault.From(err).Cause, versionID) {
 		return errOvertaken
@@ -175,7 +172,7 @@ func (w *sharedWrite) swap(ctx context.Context, secret Description, next documen
 		return errRotating
 	}
 	_, err = call.Until(ctx, call.Lag, func() (struct{}, error) {
-		return struct{}{}, w.moveStage(ctx, currentStage, base, w.staged)
+		return struct{}{}, w.client.moveLabel(ctx, w.secretARN, currentStage, base, w.staged)
 	}, call.Found)
 	switch {
 	case err == nil:
@@ -192,18 +189,8 @@ func (w *sharedWrite) swap(ctx context.Context, secret Description, next documen
 // unstage takes draftStage off again. A failure is harmless: the next put moves it.
 func (w *sharedWrite) unstage(ctx context.Context, outcome error) {
 	if w.staged != "" && outcome == nil {
-		_ = w.moveStage(call.WithTimeout(ctx, call.Lag), draftStage, w.staged, "")
+		_ = w.client.moveLabel(call.WithTimeout(ctx, call.Lag), w.secretARN, draftStage, w.staged, "")
 	}
-}
-
-func (w *sharedWrite) moveStage(ctx context.Context, stage, from, to string) error {
-	out, err := secretsmanager.NewFromConfig(w.client.Config).UpdateSecretVersionStage(ctx, &secretsmanager.UpdateSecretVersionStageInput{
-		SecretId: &w.secretARN, VersionStage: &stage, RemoveFromVersionId: awsclient.Optional(from), MoveToVersionId: awsclient.Optional(to),
-	})
-	if err == nil && out.ARN == nil {
-		return fault.Unconfirmed(fault.Malformed())
-	}
-	return err
 }
 
 // unsettled is for a failure to learn what became of a refused swap, which may

@@ -34,10 +34,11 @@ type Version struct {
 // Description is what can be known of a secret without reading it.
 type Description struct {
 	ARN        string
-	CurrentID  string   // "" if it has no value yet
-	PreviousID string   // the version that has AWSPREVIOUS, if one does
-	PendingID  string   // the version that has AWSPENDING, if one does
-	Labelled   []string // the IDs of the versions that have a stage
+	CurrentID  string            // "" if it has no value yet
+	PreviousID string            // the version that has AWSPREVIOUS, if one does
+	PendingID  string            // the version that has AWSPENDING, if one does
+	Labelled   []string          // the IDs of the versions that have a stage
+	Labels     map[string]string // the version that has each stage
 	Rotates    bool
 	// Neither a replica nor a secret that a service owns takes a put.
 	PrimaryRegion string // "" unless it is a replica
@@ -149,17 +150,14 @@ func (c *Client) describeSecret(ctx context.Context, secretID string) (Descripti
 	if primary := aws.ToString(out.PrimaryRegion); primary != awsclient.RegionOf(*out.ARN) {
 		description.PrimaryRegion = primary
 	}
+	labels := map[string]string{}
 	for id, stages := range out.VersionIdsToStages {
 		description.Labelled = append(description.Labelled, id)
-		if slices.Contains(stages, currentStage) {
-			description.CurrentID = id
-		}
-		if slices.Contains(stages, previousStage) {
-			description.PreviousID = id
-		}
-		if slices.Contains(stages, rotationStage) {
-			description.PendingID = id
+		for _, stage := range stages {
+			labels[stage] = id
 		}
 	}
+	description.Labels = labels
+	description.CurrentID, description.PreviousID, description.PendingID = labels[currentStage], labels[previousStage], labels[rotationStage]
 	return description, nil
 }

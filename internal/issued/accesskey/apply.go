@@ -5,6 +5,8 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
+	"slices"
+	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
@@ -12,6 +14,7 @@ import (
 
 	"terraform-provider-mayfly/internal/call"
 	"terraform-provider-mayfly/internal/fault"
+	"terraform-provider-mayfly/internal/managed"
 	"terraform-provider-mayfly/internal/report"
 )
 
@@ -19,197 +22,165 @@ import (
 // the key, whereas the next create adopts a key that reached the secret.
 func (r *accessKey) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
 	diags := &resp.Diagnostics
-	var plan model
-	if diags.Append(req.Plan.Get(ctx, &plan)...); diags.HasError() {
+	c := r.newChange(situation{planned: managed.Decode[model](ctx, req.Plan, diags)}, diags)
+	if diags.HasError() {
 		return
 	}
-	if made := r.create(ctx, plan, diags); !diags.HasError() {
-		diags.Append(save(ctx, &made.state, made.private, &resp.State, resp.Identity, resp.Private)...)
-	}
-}
-
-func (r *accessKey) create(ctx context.Context, plan model, diags *diag.Diagnostics) *change {
-	c := &change{accessKey: r, plan: plan, private: privateState{Owner: rand.Text()}, diags: diags}
-	defer r.lock(plan.User)()
 	if report.Error(diags, c.apply(ctx)); !diags.HasError() {
-		r.owners.Store(c.state.ID.ValueString(), c.private.Owner)
+		diags.Append(save(ctx, &c.state, c.private, &resp.State, resp.Identity, resp.Private)...)
 	}
-	return c
 }
 
 // Update saves as much as was done, also after a failure.
 func (r *accessKey) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
 	diags := &resp.Diagnostics
-	c := &change{accessKey: r, private: loadPrivate(ctx, req.Private, diags), diags: diags}
-	diags.Append(req.Plan.Get(ctx, &c.plan)...)
-	if diags.Append(req.State.Get(ctx, &c.state)...); diags.HasError() {
+	c := r.newChange(situation{
+		prior: managed.Decode[model](ctx, req.State, diags), planned: managed.Decode[model](ctx, req.Plan, diags),
+		private: loadPrivate(ctx, req.Private, diags),
+	}, diags)
+	if diags.HasError() {
 		return
 	}
-	if c.plan.User.Equal(c.state.User) {
-		report.Error(diags, c.apply(ctx))
+	if c.hasNewUser() {
+		report.Error(diags, c.applyToNewUser(ctx))
 	} else {
-		c = c.replace(ctx)
+		report.Error(diags, c.apply(ctx))
 	}
-	diags.Append(save(ctx, &c.state, c.private, &resp.State, resp.Identity, resp.Private)...)
-}
-
-// replace gives a new user a key, and returns the change whose state is to be
-// saved. The old keys stay in state until they are deleted, so that the next
-// apply finishes the job: it adopts the new key from the secret.
-func (c *change) replace(ctx context.Context) *change {
-	successor := c.create(ctx, c.plan, c.diags)
-	if c.diags.HasError() {
-		return c
+	if diags.Append(save(ctx, &c.state, c.private, &resp.State, resp.Identity, resp.Private)...); !diags.HasError() {
+		managed.FillUnknowns(ctx, req.Plan, &c.state, &resp.State, diags)
 	}
-	if c.deleteKeys(ctx, &c.state, c.private, c.diags); c.diags.HasError() {
-		return c
-	}
-	return successor
-}
-
-func (r *accessKey) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
-	diags := &resp.Diagnostics
-	var state model
-	private := loadPrivate(ctx, req.Private, diags)
-	if diags.Append(req.State.Get(ctx, &state)...); !diags.HasError() {
-		r.deleteKeys(ctx, &state, private, diags)
-	}
-}
-
-func (r *accessKey) deleteKeys(ctx context.Context, state *model, private privateState, diags *diag.Diagnostics) {
-	defer r.lock(state.User)()
-	ctx = call.For(ctx, "delete the access key of user", state.User.ValueString())
-	owner, err := r.userOf(ctx, state)
-	for _, id := range []string{state.PreviousID.ValueString(), state.ID.ValueString()} {
-		if mark, taken := r.owners.Load(id); taken && mark != private.Owner {
-			diags.AddWarning("The access key was kept", fmt.Sprintf(
-				"Key %s of user %s was not deleted, because this resource's replacement has adopted it. To get a new key, change `rotation`.", id, state.User))
-		} else if id != "" && err == nil {
-			_, err = owner.delete(ctx, id)
-		}
-	}
-	report.Error(diags, err)
 }
 
 // change is one create or update. Each step records in state what it has done.
 type change struct {
 	*accessKey
-	plan, state model // state is empty for a create
-	private     privateState
-	diags       *diag.Diagnostics
+	situation
+
+	state model // starts as the prior state
+	diags *diag.Diagnostics
 
 	user  user
-	store store
-	keys  keyList    // the user's
-	held  credential // in the planned members, even if it is no key of the user
-	key   credential // the user's key that is stored, or the zero value
-	// obsolete names the members that the key has been in, if they are in the same secret.
+	keys  keyList // the user's
+	store store   // the planned members
+	old   store   // the members that the prior state names, unless their secret has gone
+
+	held   credential // in the planned members, even if it is no key of the user
+	moving credential // in the old members, if the plan names others
+	key    credential // the user's key that is in use, or the zero value
+	adopts bool       // whether that key comes from another resource, or from nobody known
+	// obsolete names the old members, if the write is to remove them.
 	obsolete map[string]string
 }
 
+func (r *accessKey) newChange(s situation, diags *diag.Diagnostics) *change {
+	c := &change{accessKey: r, situation: s, diags: diags}
+	c.private.Owner = cmp.Or(c.private.Owner, rand.Text())
+	if s.prior != nil {
+		c.state = *s.prior
+	}
+	return c
+}
+
+// applyToNewUser is for a plan that could not show a replacement. It deletes nothing.
+func (c *change) applyToNewUser(ctx context.Context) error {
+	ctx = call.For(ctx, "update the access key of user", c.prior.User.ValueString())
+	old, err := c.userOf(ctx, c.prior)
+	if err != nil {
+		return err
+	}
+	remains := func(keys keyList) bool {
+		return keys.has(c.prior.ID.ValueString()) || keys.has(c.prior.PreviousID.ValueString())
+	}
+	keys, err := call.Until(ctx, call.Lag, func() (keyList, error) { return old.listOnce(ctx) },
+		func(keys keyList, _ error) bool { return !remains(keys) })
+	switch {
+	case err != nil && !fault.HasCode(err, noSuchEntity):
+		return err
+	case remains(keys):
+		return old.client.Fail(ctx, &fault.Error{
+			Cause: "`user` has changed, which needs a replacement, and the plan showed an update. Nothing was changed.",
+			Fix:   "Plan again with a refresh, which shows the replacement. `replace_triggered_by` gets it in one apply.",
+		})
+	}
+	successor := c.newChange(situation{planned: c.planned}, c.diags)
+	if err := successor.apply(ctx); err != nil {
+		return err
+	}
+	_, _ = c.leaveSecret(ctx, c.prior, c.private.ownership) // A mark that stays is on a key that has gone.
+	if successor.state.Number.ValueInt64() <= c.prior.Number.ValueInt64() {
+		successor.state.Number = c.prior.Number
+		successor.state.RaiseNumber(time.Now())
+	}
+	c.state, c.private = successor.state, successor.private
+	return nil
+}
+
 func (c *change) apply(ctx context.Context) error {
-	ctx = call.For(call.AfterWrites(ctx), "manage the access key of user", c.plan.User.ValueString())
+	ctx = call.For(call.AfterWrites(ctx), "manage the access key of user", c.planned.User.ValueString())
+	unlock, err := c.lock(ctx, c.planned)
+	if err != nil {
+		return err
+	}
+	defer unlock()
 	if err := c.observe(ctx); err != nil {
 		return err
 	}
-	// The first value after a create, an import or a move is only recorded.
-	due := !c.state.SecretID.IsNull() && !c.plan.Rotation.Equal(c.state.Rotation) && !c.private.Rotated
-	var err error
-	switch {
-	case !c.plan.ID.IsUnknown() && c.key.id != c.plan.ID.ValueString():
-		return c.user.client.Fail(ctx, &fault.Error{Cause: "The key, or the secret, has changed since the plan was made. Nothing was changed.", Fix: "Plan again."})
-	case c.key.id == "" || due:
-		err = c.issue(ctx)
-	case c.plan.VersionID.IsUnknown():
-		err = c.write(ctx, c.key)
-	}
-	if err != nil {
-		return err
-	}
-	c.state.User, c.state.SecretID, c.state.Keys, c.state.Rotation = c.plan.User, c.plan.SecretID, c.plan.Keys, c.plan.Rotation
-	c.state.Region, c.private = types.StringValue(c.store.client.Region()), privateState{Owner: c.private.Owner}
-	return c.finish(ctx)
-}
-
-// observe finds the key that is in use. It changes nothing but that key's status.
-func (c *change) observe(ctx context.Context) (err error) {
-	if c.user, err = c.userOf(ctx, &c.plan); err != nil {
-		return err
-	}
-	if c.store, err = c.openStore(ctx, &c.plan); err != nil {
-		return err
-	}
-	if c.held, _, err = c.store.read(ctx); err != nil {
-		return err
-	}
-	before, err := c.heldBefore(ctx)
-	if err != nil {
-		return err
-	}
-	expected := cmp.Or(before.id, c.held.id, c.state.ID.ValueString())
-	if c.keys, err = c.user.list(ctx, func(keys keyList) bool { return expected == "" || keys.has(expected) }); err != nil {
-		return err
-	}
-	// A key that is moving wins, unless its new place already holds a newer one.
-	if c.key = c.held; c.keys.has(before.id) && !c.others().has(c.held.id) {
-		c.key = before
-	}
-	if err := c.confirmKey(ctx); err != nil {
-		return err
-	}
-	recorded := c.state.Status
-	c.private.Rotated = c.state.follow(c.keys, c.key.id) || c.private.Rotated
-	if !recorded.IsNull() && !recorded.Equal(c.plan.Status) {
-		// A list that lags must not cancel a planned change of status.
-		c.state.Status = recorded
-	}
-	if !c.plan.ID.IsUnknown() && c.plan.KeepPrevious.ValueBool() && c.key.id == c.plan.ID.ValueString() {
-		// If the previous key has gone since the plan, that is for the next refresh to record.
-		c.state.PreviousID = c.plan.PreviousID
-	}
-	return nil
-}
-
-// heldBefore returns the key in the members that the state names, if the plan names others.
-func (c *change) heldBefore(ctx context.Context) (credential, error) {
-	if c.state.SecretID.IsNull() || c.plan.storesLike(&c.state) {
-		return credential{}, nil
-	}
-	old, err := c.openStore(ctx, &c.state)
-	if fault.Is(err, fault.NotFound) || fault.Is(err, fault.PendingDeletion) {
-		return credential{}, nil
-	}
-	if err != nil {
-		return credential{}, err
-	}
-	held, _, err := old.read(ctx)
-	if old.secret.ARN == c.store.secret.ARN && held.id == c.state.ID.ValueString() {
-		c.obsolete = old.names
-	}
-	return held, err
-}
-
-// confirmKey settles whether the user has the stored key, where a list that
-// lags would do harm: a create would adopt a deleted key, or an update replace
-// a working one. Setting the key's status is a write, so its answer is current.
-func (c *change) confirmKey(ctx context.Context) error {
-	listed := c.keys.has(c.key.id)
-	if c.key.id == "" || (listed && !c.state.ID.IsNull()) {
-		return nil
-	}
-	exists, err := c.user.setStatus(ctx, c.key.id, c.plan.Status.ValueString())
-	switch {
-	case err != nil:
-		return err
-	case !exists:
-		c.keys, c.key = c.keys.without(c.key.id), credential{}
-	case !listed:
+	if !c.planned.ID.IsUnknown() && c.key.id != c.planned.ID.ValueString() {
 		return c.user.client.Fail(ctx, &fault.Error{
-			Cause: "IAM has key " + c.key.id + ", which the secret holds, but does not list it yet. No key was issued.",
-			Fix:   "IAM's reads can lag its writes. Wait a moment, then run again.",
+			Cause: "The key, or the secret, has changed since the plan was made. Nothing was changed.", Fix: "Plan again.",
 		})
 	}
-	return nil
+	if c.mustKeepKey() && c.key.id != c.prior.ID.ValueString() {
+		return c.user.client.Fail(ctx, nothingToKeep(c.prior))
+	}
+	issues := c.key.id == "" || (c.prior != nil && c.rotates() == yes)
+	endsOverlap := c.prior != nil && c.endsOverlap() == yes
+	if err := c.prepare(ctx, issues); err != nil {
+		return err
+	}
+	if issues {
+		// AWS shows the new key's secret once, so nothing from here on may stop half-way.
+		ctx = call.Uninterrupted(ctx)
+		if err := c.issue(ctx); err != nil {
+			return err
+		}
+	}
+	c.leaveOldPlace(ctx)
+	c.record(ctx)
+	if err := c.setStatus(ctx); err != nil {
+		return err
+	}
+	// The plan has shown either that no previous key is left, or that this one goes.
+	if c.planned.PreviousID.IsNull() || (endsOverlap && c.state.PreviousID.Equal(c.prior.PreviousID)) {
+		if err := c.deletePrevious(ctx); err != nil {
+			return err
+		}
+	}
+	c.state.KeepPrevious = c.planned.KeepPrevious
+	c.warnOfOthers()
+	return c.markKey(ctx)
+}
+
+// prepare stores the key that is in use, and makes room if another is to be issued.
+func (c *change) prepare(ctx context.Context, issues bool) error {
+	if !issues {
+		if !c.planned.VersionID.IsUnknown() {
+			return nil
+		}
+		return c.write(ctx, c.key)
+	}
+	if err := c.store.client.AwaitRotation(inSecret(ctx, c.store.secret.ARN), c.store.secret.ARN); err != nil {
+		return err
+	}
+	if c.hasMoved() && c.key.id != "" {
+		// With its mark already here, a run that is killed can be told from a sibling.
+		if _, err := c.store.write(ctx, c.key, c.held, nil); err != nil {
+			return err
+		}
+		c.held = c.key
+		_, _ = c.mark(ctx, c.store.place, c.private.Owner) // It is tried again at the end.
+	}
+	return c.makeRoom(ctx)
 }
 
 func (c *change) write(ctx context.Context, key credential) error {
@@ -220,43 +191,43 @@ func (c *change) write(ctx context.Context, key credential) error {
 	return err
 }
 
-// finish sets the stored key's status, and ends the overlap if the plan says so.
-func (c *change) finish(ctx context.Context) error {
-	if !c.state.Status.Equal(c.plan.Status) {
-		exists, err := onceVisible(ctx, func() (bool, error) { return c.user.setStatus(ctx, c.key.id, c.plan.Status.ValueString()) })
-		if !exists && err == nil {
-			err = c.user.client.Fail(ctx, &fault.Error{Cause: "IAM does not have key " + c.key.id + ", so its status was not set.", Fix: "Plan again."})
-		}
-		if err != nil {
-			return err
-		}
-		c.state.Status = c.plan.Status
+// record takes the planned arguments into state, once the key is stored.
+func (c *change) record(ctx context.Context) {
+	state, plan := &c.state, c.planned
+	state.User, state.SecretID, state.Keys, state.Rotation = plan.User, plan.SecretID, plan.Keys, plan.Rotation
+	state.Region, state.RotateAfter, state.Overlap = types.StringValue(c.store.client.Region()), plan.RotateAfter, plan.Overlap
+	state.KeepExisting = plan.KeepExisting
+	if plan.ChangedAt.IsUnknown() {
+		c.date(ctx, state)
 	}
-	if !c.plan.KeepPrevious.ValueBool() {
-		if err := c.deletePrevious(ctx); err != nil {
-			return err
-		}
+	own := c.private.ownership
+	own.Copies = slices.DeleteFunc(own.Copies, func(left keyCopy) bool { return !c.keys.has(left.KeyID) })
+	c.private = privateState{ownership: own}
+}
+
+func (c *change) setStatus(ctx context.Context) error {
+	if c.state.Status.Equal(c.planned.Status) {
+		return nil
 	}
-	c.state.KeepPrevious = c.plan.KeepPrevious
+	exists, err := onceVisible(ctx, func() (bool, error) { return c.user.setStatus(ctx, c.key.id, c.planned.Status.ValueString()) })
+	if !exists && err == nil {
+		err = c.user.client.Fail(ctx, &fault.Error{Cause: "IAM does not have key " + c.key.id + ", so its status was not set.", Fix: "Plan again."})
+	}
+	if err == nil {
+		c.state.Status = c.planned.Status
+	}
+	return err
+}
+
+func (c *change) warnOfOthers() {
 	if others := c.others(); len(others) > 0 {
 		c.diags.AddWarning("The user has another access key", c.user.howToDelete(fmt.Sprintf(
 			"User %s has a key that this resource cannot prove is its own, so the next rotation will find no room. "+
-				"A run that was cut short, or lost state, can leave one. If nothing uses it, delete it:", c.plan.User), others))
+				"A run that was cut short, or lost state, can leave one. If nothing uses it, delete it:", c.planned.User), others))
 	}
-	return nil
 }
 
 // others lists the user's keys that are not provably this resource's.
 func (c *change) others() keyList {
 	return c.keys.without(c.state.ID.ValueString(), c.state.PreviousID.ValueString())
-}
-
-func (c *change) deletePrevious(ctx context.Context) error {
-	if id := c.state.PreviousID.ValueString(); id != "" {
-		if _, err := c.user.delete(ctx, id); err != nil {
-			return err
-		}
-		c.keys, c.state.PreviousID = c.keys.without(id), types.StringNull()
-	}
-	return nil
 }

@@ -3,12 +3,11 @@ package accesskey
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
-	"github.com/aws/aws-sdk-go-v2/aws/retry"
 	"github.com/aws/aws-sdk-go-v2/service/iam"
 	"github.com/aws/aws-sdk-go-v2/service/iam/types"
 
@@ -22,18 +21,18 @@ const (
 	noSuchEntity = "NoSuchEntity"
 )
 
-// Lengths are checked apart, since a counted pattern slows every start of the provider.
-var (
-	userNameCharacters = regexp.MustCompile(`^[\w+=,.@-]+$`)
-	keyIDCharacters    = regexp.MustCompile(`^[A-Z0-9]+$`)
-)
-
 func isUserName(text string) bool {
-	return len(text) <= 64 && userNameCharacters.MatchString(text)
+	return len(text) <= 64 && consistsOf(text, upperAndDigits+"abcdefghijklmnopqrstuvwxyz_+=,.@-")
 }
 
 func isKeyID(text string) bool {
-	return len(text) >= 16 && len(text) <= 128 && keyIDCharacters.MatchString(text)
+	return len(text) >= 16 && len(text) <= 128 && consistsOf(text, upperAndDigits)
+}
+
+const upperAndDigits = "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
+
+func consistsOf(text, characters string) bool {
+	return text != "" && strings.Trim(text, characters) == ""
 }
 
 // user is one IAM user. Every call names it, since IAM would otherwise act on the caller.
@@ -110,14 +109,14 @@ func (u user) listOnce(ctx context.Context) (keyList, error) {
 func (u user) create(ctx context.Context, before keyList) (key, string, error) {
 	// The call has no idempotency token, so it is repeated only after a plain refusal.
 	out, err := call.Until(ctx, call.Lag, func() (*iam.CreateAccessKeyOutput, error) {
-		return u.api().CreateAccessKey(ctx, &iam.CreateAccessKeyInput{UserName: &u.name}, func(o *iam.Options) { o.Retryer = aws.NopRetryer{} })
+		return u.api().CreateAccessKey(call.AtMostOnce(ctx), &iam.CreateAccessKeyInput{UserName: &u.name})
 	}, func(_ *iam.CreateAccessKeyOutput, err error) bool { return !passingRefusal(err) })
 	switch {
 	case fault.HasCode(err, "LimitExceeded"):
 		failure := fault.From(err)
 		failure.Fix = "A user can have two access keys. Delete one that is not in use, then apply again."
 		return key{}, "", failure
-	case passingRefusal(err), fault.Is(err, fault.Denied):
+	case err != nil && !fault.MayHaveLanded(err):
 		return key{}, "", err
 	case err == nil && complete(out.AccessKey):
 		made := out.AccessKey
@@ -125,7 +124,7 @@ func (u user) create(ctx context.Context, before keyList) (key, string, error) {
 	case err == nil:
 		err = u.client.Fail(ctx, fault.Malformed())
 	}
-	return key{}, "", u.unheardCreate(ctx, before, fault.From(err))
+	return key{}, "", u.unheardCreate(ctx, before, fault.Settled(err))
 }
 
 // passingRefusal includes what IAM's lag causes, after a user is made or a key deleted.
@@ -134,8 +133,7 @@ func passingRefusal(err error) bool {
 		return false
 	}
 	code := fault.From(err).Code
-	_, throttled := retry.DefaultThrottleErrorCodes[code]
-	return throttled || code == "LimitExceeded" || code == noSuchEntity
+	return awsclient.IsThrottle(code) || code == "LimitExceeded" || code == noSuchEntity
 }
 
 func complete(k *types.AccessKey) bool {
@@ -185,9 +183,13 @@ func onceVisible(ctx context.Context, try func() (found bool, err error)) (bool,
 func (u user) howToDelete(lead string, keys keyList) string {
 	lead += "\n"
 	for _, k := range keys {
-		lead += fmt.Sprintf("\n  aws iam delete-access-key --user-name %s --access-key-id %s  # made %s", u.name, k.id, timestamp(k.created))
+		lead += "\n  " + u.deleteCommand(k.id) + "  # made " + timestamp(k.created)
 	}
 	return lead
+}
+
+func (u user) deleteCommand(id string) string {
+	return fmt.Sprintf("aws iam delete-access-key --user-name %s --access-key-id %s", u.name, id)
 }
 
 func timestamp(t time.Time) string {

@@ -5,22 +5,17 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"terraform-provider-mayfly/internal/call"
 	"terraform-provider-mayfly/internal/fault"
 )
 
 // issue makes a key and stores it. The newest of the resource's keys that still
 // exists may be in use, so it stays, and becomes the previous key.
 func (c *change) issue(ctx context.Context) error {
-	if err := c.makeRoom(ctx); err != nil {
-		return err
-	}
 	made, secret, err := c.user.create(ctx, c.keys)
 	if err != nil {
 		return err
 	}
-	// The secret now exists only here, so an interrupt should not stop it being stored.
-	ctx, c.key = call.Uninterrupted(ctx), credential{made.id, secret}
+	c.key = credential{made.id, secret}
 	if err := c.write(ctx, c.key); err != nil {
 		if err := c.afterFailedWrite(ctx, made, err); err != nil {
 			return err
@@ -30,37 +25,37 @@ func (c *change) issue(ctx context.Context) error {
 		c.state.PreviousID = c.state.ID
 	}
 	c.state.setCurrent(made)
+	c.state.Changed(made.created)
 	return nil
 }
 
-func (c *change) makeRoom(ctx context.Context) error {
-	hasRoom := func(keys keyList) bool {
-		return len(keys) < maxKeys || (keys.has(c.state.ID.ValueString()) && keys.has(c.state.PreviousID.ValueString()))
+// makeRoom deletes the previous key, if the user has two and both are the resource's.
+func (c *change) makeRoom(ctx context.Context) (err error) {
+	bothOurs := func(keys keyList) bool {
+		return keys.has(c.state.ID.ValueString()) && keys.has(c.state.PreviousID.ValueString())
 	}
+	hasRoom := func(keys keyList) bool { return len(keys) < maxKeys || bothOurs(keys) }
 	if !hasRoom(c.keys) {
 		// The list may still show a key that has just been deleted.
-		keys, err := c.user.list(ctx, hasRoom)
-		if err != nil {
-			return err
-		}
-		if c.keys = keys; !hasRoom(keys) {
-			return c.user.client.Fail(ctx, &fault.Error{
-				Cause: "The user already has two access keys, which is the most that AWS allows, and this resource will not delete one that it cannot prove is its own. " +
-					"A run that was cut short can leave such a key. Nothing was changed.",
-				Fix: c.user.howToDelete("Delete one that nothing uses, then apply again:", c.others()),
-			})
-		}
+		c.keys, err = c.user.list(ctx, hasRoom)
 	}
-	if len(c.keys) < maxKeys {
-		return nil
+	if err == nil && bothOurs(c.keys) {
+		err = c.deletePrevious(ctx)
 	}
-	return c.deletePrevious(ctx)
+	if err != nil || len(c.keys) < maxKeys {
+		return err
+	}
+	return c.user.client.Fail(ctx, &fault.Error{
+		Cause: "The user already has two access keys, which is the most that AWS allows, and this resource will not delete one " +
+			"that it cannot prove is its own. A run that was cut short can leave such a key. Nothing was changed.",
+		Fix: c.user.howToDelete("Delete one that nothing uses, then apply again:", c.others()),
+	})
 }
 
 // afterFailedWrite returns nil if the new key turns out to be stored. It deletes
 // the key only if a read shows that it is not, and no write can still arrive.
 func (c *change) afterFailedWrite(ctx context.Context, made key, writeErr error) error {
-	failure := fault.From(writeErr)
+	failure := fault.Settled(writeErr)
 	held, versionID, err := c.store.read(ctx)
 	switch {
 	case err == nil && held == c.key:

@@ -1,21 +1,20 @@
 package accesskey
 
 import (
-	"cmp"
 	"context"
-	"encoding/json"
+	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"terraform-provider-mayfly/internal/awsclient"
+	"terraform-provider-mayfly/internal/managed"
 )
 
-// privateState is what a refresh found that the next apply must act on, and the owner mark.
+// privateState is the resource's marks, and what a refresh found that the next apply must act on.
 type privateState struct {
-	// Owner is random, and tells this resource from its successor.
-	Owner string `json:"owner,omitempty"`
+	ownership
+
 	// Unstored says that the secret holds no key of the user.
 	Unstored bool `json:"unstored,omitempty"`
 	// Incomplete says that the secret lacks a field that can be derived again.
@@ -24,53 +23,47 @@ type privateState struct {
 	// after a run that was killed. It stands for the rotation that is due:
 	// another would delete the key that the secret's readers still use.
 	Rotated bool `json:"rotated,omitempty"`
+	// Due and OverlapDue are the `rotate_after` and the `overlap` that have run out.
+	Due        managed.Due `json:"due,omitempty"`
+	OverlapDue managed.Due `json:"overlap_due,omitempty"`
 }
 
 func (p privateState) needsApply() bool {
 	return p.Unstored || p.Incomplete || p.Rotated
 }
 
-const privateKey = "mayfly"
-
-// privateData is the framework's private state, whose type it does not export.
-type privateData interface {
-	GetKey(ctx context.Context, key string) ([]byte, diag.Diagnostics)
-	SetKey(ctx context.Context, key string, value []byte) diag.Diagnostics
+// noteWhatIsDue is for a refresh, so that a plan never reads the clock.
+func (p *privateState) noteWhatIsDue(m *model, now time.Time) {
+	p.Due, p.OverlapDue = m.DueAt(now), ""
+	if !m.PreviousID.IsNull() {
+		p.OverlapDue = managed.Age{ChangedAt: m.ChangedAt, RotateAfter: m.Overlap}.DueAt(now)
+	}
 }
 
-func loadPrivate(ctx context.Context, from privateData, diags *diag.Diagnostics) (private privateState) {
-	saved, problems := from.GetKey(ctx, privateKey)
-	diags.Append(problems...)
-	if saved != nil && json.Unmarshal(saved, &private) != nil {
-		diags.AddError("Cannot read this resource's private state", "It is damaged.\n\nRemove the resource from state. The next apply adopts the key that the secret holds.")
-	}
+func loadPrivate(ctx context.Context, from managed.PrivateState, diags *diag.Diagnostics) (private privateState) {
+	managed.LoadPrivate(ctx, from, diags, &private)
 	return private
 }
 
 // save records the state, with the identity and the private state that go with it.
-func save(ctx context.Context, m *model, private privateState, state *tfsdk.State, id *tfsdk.ResourceIdentity, to privateData) (diags diag.Diagnostics) {
-	saved, _ := json.Marshal(private) // Strings and booleans cannot fail.
-	diags.Append(to.SetKey(ctx, privateKey, saved)...)
+func save(
+	ctx context.Context, m *model, private privateState, state *tfsdk.State, id *tfsdk.ResourceIdentity, to managed.PrivateState,
+) (diags diag.Diagnostics) {
+	managed.SavePrivate(ctx, to, &diags, private)
 	diags.Append(state.Set(ctx, m)...)
 	diags.Append(id.Set(ctx, identity{m.User, m.ID})...)
 	return diags
 }
 
-// region is "" for the provider's.
-func (m *model) region() string {
-	return cmp.Or(m.Region.ValueString(), awsclient.RegionOf(m.SecretID.ValueString()))
-}
-
-func (m *model) storesLike(other *model) bool {
-	return m.SecretID.Equal(other.SecretID) && m.Region.Equal(other.Region) && m.Keys.Equal(other.Keys)
-}
-
 // follow brings the keys in state up to date with the user's keys and with the
 // ID that the secret holds. It reports whether that ID is new to the state.
-func (m *model) follow(keys keyList, heldID string) (rotated bool) {
+func (m *model) follow(keys keyList, heldID string, now time.Time) (rotated bool) {
 	id, previous := m.ID.ValueString(), m.PreviousID.ValueString()
-	if keys.has(heldID) && heldID != id {
-		rotated = id != "" && heldID != previous && !m.SecretID.IsNull()
+	if held, exists := keys.find(heldID); exists && heldID != id {
+		if !m.isTakenOver() {
+			rotated = heldID != previous
+			m.Changed(m.cameIntoUse(held, now))
+		}
 		if keys.has(id) || previous == heldID {
 			previous = id
 		}
@@ -83,6 +76,14 @@ func (m *model) follow(keys keyList, heldID string) (rotated bool) {
 		m.setCurrent(current)
 	}
 	return rotated
+}
+
+// cameIntoUse dates a key that was put in the secret elsewhere. A roll-back leaves no date, so it counts from now.
+func (m *model) cameIntoUse(k key, now time.Time) time.Time {
+	if changed, err := time.Parse(time.RFC3339, m.ChangedAt.ValueString()); err == nil && k.created.After(changed) {
+		return k.created
+	}
+	return now
 }
 
 func (m *model) setCurrent(k key) {

@@ -2,6 +2,7 @@ package accesskey
 
 import (
 	"testing"
+	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/types"
 )
@@ -28,7 +29,7 @@ func TestStateFollowsTheKeyThatTheSecretHolds(t *testing.T) {
 		for _, id := range c.keys {
 			keys = append(keys, key{id: id})
 		}
-		rotated := state.follow(keys, c.held)
+		rotated := state.follow(keys, c.held, time.Now())
 		if state.ID.ValueString() != c.id || state.PreviousID.ValueString() != c.previous || rotated != c.rotated {
 			t.Errorf("%s: got %s, %s, %t", name, state.ID, state.PreviousID, rotated)
 		}

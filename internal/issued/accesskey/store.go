@@ -23,19 +23,36 @@ type store struct {
 	client *secrets.Client
 	secret secrets.Description
 	names  map[string]string // of the members, by field
+	place  place
+}
+
+func newStore(client *secrets.Client, secret secrets.Description, m *model) store {
+	return store{client, secret, m.memberNames(), placeOf(secret.ARN, m)}
+}
+
+func (r *accessKey) secretsOf(ctx context.Context, region string) (*secrets.Client, error) {
+	client, err := r.clients.AWS(ctx, awsclient.Target{Region: region})
+	if err != nil {
+		return nil, err
+	}
+	return secrets.New(client), nil
+}
+
+// hasGone reports whether err says that a secret is deleted, or soon will be.
+func hasGone(err error) bool {
+	return fault.Is(err, fault.NotFound) || fault.Is(err, fault.PendingDeletion)
 }
 
 // openStore waits out the secret's lag, for as long as it is missing.
 func (r *accessKey) openStore(ctx context.Context, m *model) (store, error) {
-	regional, err := r.clients.AWS(ctx, awsclient.Target{Region: m.region()})
+	client, err := r.secretsOf(ctx, m.region())
 	if err != nil {
 		return store{}, err
 	}
-	client := secrets.New(regional)
 	secret, err := call.Until(ctx, call.Lag, func() (secrets.Description, error) {
 		return client.DescribeSecret(inSecret(ctx, m.SecretID.ValueString()), m.SecretID.ValueString())
 	}, call.Found)
-	return store{client, secret, m.memberNames()}, err
+	return newStore(client, secret, m), err
 }
 
 // inSecret names the secret as well as the user in errors.

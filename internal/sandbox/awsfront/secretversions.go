@@ -3,6 +3,7 @@ package awsfront
 import (
 	"net/http"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -116,7 +117,8 @@ func (f *Front) updateSecretVersionStage(req request) reply {
 }
 
 func (f *Front) moveStage(req request, secret describedSecret, stage, from, to string) reply {
-	if stage == currentStage {
+	// A plain put to moto would also drop a label of the user's own from the version that was current.
+	if stage == currentStage || (to != "" && !strings.HasPrefix(stage, "AWS")) {
 		f.secrets.moved.Store(secret.ARN, true)
 	}
 	return f.forward(as(req, "UpdateSecretVersionStage", map[string]string{

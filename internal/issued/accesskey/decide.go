@@ -1,0 +1,215 @@
+package accesskey
+
+import (
+	"slices"
+
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"terraform-provider-mayfly/internal/managed"
+)
+
+// situation is all that a plan decides from.
+type situation struct {
+	prior   *model // nil for a create
+	planned *model // the configuration, with its defaults
+	private privateState
+	// refreshed is false under -refresh=false, and when Terraform plans again during apply.
+	refreshed bool
+	seen      reading
+}
+
+// reading is what the plan has read by itself. The zero value is nothing.
+type reading struct {
+	keyLost   bool   // the secret in state no longer holds a key of the user
+	heldID    string // the key in the planned members, if they are new to the resource
+	userHasIt answer // whether that key is one of the planned user's
+	denied    bool   // the planned members may not be read
+	marked    bool   // they have another resource's mark
+}
+
+// answer is maybe where it depends on something that is not known yet.
+type answer int
+
+const (
+	no answer = iota
+	maybe
+	yes
+)
+
+type action int
+
+const (
+	nothing action = iota
+	create
+	update
+	replace
+	refuse // `keep_existing` has found nothing to keep
+)
+
+// previousFate is what a plan shows for previous_id.
+type previousFate int
+
+const (
+	previousStays previousFate = iota
+	previousUnknown
+	previousNone
+)
+
+// reach is how much a plan leaves unknown, and so how much its apply may do.
+type reach int
+
+const (
+	leavesKey    reach = iota
+	storesKey          // the version and the age
+	mayChangeKey       // the key's ID too: only then may the apply issue or adopt one
+)
+
+type decision struct {
+	action   action
+	reach    reach
+	previous previousFate
+	warnings []warning
+}
+
+// decide is the life cycle. Whatever it shows as known stays so once the
+// unknown arguments are known, since Terraform plans again during apply.
+func decide(s situation) decision {
+	if s.prior == nil {
+		return decision{create, mayChangeKey, previousNone, s.warningsOfPlace()}
+	}
+	d := decision{action: update, reach: s.reach()}
+	d.previous = s.fateOfPrevious(d.reach == mayChangeKey)
+	switch {
+	case s.mustKeepKey() && !s.seen.denied && s.seen.heldID != s.prior.ID.ValueString():
+		return decision{action: refuse}
+	case s.planned.User.IsUnknown():
+		d.warnings = []warning{userUnknown}
+	case s.hasNewUser() && s.refreshed:
+		return decision{replace, mayChangeKey, d.previous, s.warningsOfPlace()}
+	case s.hasNewUser():
+		// Terraform may be planning again, and would refuse an update that turned into a replacement.
+		return decision{update, mayChangeKey, d.previous, []warning{userChangedUnrefreshed}}
+	case d.reach == leavesKey && !s.changesInPlace():
+		d.action = nothing
+	}
+	d.warnings = slices.Concat(d.warnings, s.warningsOfKey(), s.warningsOfPlace())
+	return d
+}
+
+func (s situation) reach() reach {
+	switch {
+	case s.prior.isTakenOver() && s.seen.userHasIt == yes && s.seen.heldID == s.prior.ID.ValueString():
+		return storesKey
+	case s.hasNewPlace(), s.rotates() != no, s.private.needsApply(), s.seen.keyLost:
+		return mayChangeKey
+	}
+	return leavesKey
+}
+
+// mustKeepKey reports whether `keep_existing` forbids a new key.
+func (s situation) mustKeepKey() bool {
+	return s.prior != nil && s.prior.isTakenOver() && s.planned.KeepExisting.ValueBool()
+}
+
+func (s situation) hasNewUser() bool {
+	return !s.planned.User.Equal(s.prior.User)
+}
+
+// hasNewPlace reports whether the key may go to members that the resource has not written for this user.
+func (s situation) hasNewPlace() bool {
+	return s.prior == nil || s.hasNewUser() || !s.planned.storesLike(s.prior)
+}
+
+// changesInPlace reports whether anything changes that leaves the key as it is.
+func (s situation) changesInPlace() bool {
+	now, before := s.planned, s.prior
+	same := now.Status.Equal(before.Status) && now.KeepPrevious.Equal(before.KeepPrevious) &&
+		now.RotateAfter.Equal(before.RotateAfter) && now.Overlap.Equal(before.Overlap) && now.KeepExisting.Equal(before.KeepExisting)
+	return !same || (s.endsOverlap() != no && !before.PreviousID.IsNull())
+}
+
+// rotates says whether a new key is asked for. The first `rotation` after an import or a move is only recorded.
+func (s situation) rotates() answer {
+	if s.prior.isTakenOver() || s.private.Rotated {
+		return no
+	}
+	changed := no
+	if s.planned.Rotation.IsUnknown() {
+		changed = maybe
+	} else if !s.planned.Rotation.Equal(s.prior.Rotation) {
+		changed = yes
+	}
+	return max(changed, hasRunOut(s.private.Due, s.planned.RotateAfter))
+}
+
+// endsOverlap says whether the key in the prior state's previous_id is to be deleted.
+func (s situation) endsOverlap() answer {
+	switch {
+	case s.planned.dropsPrevious():
+		return yes
+	case s.planned.KeepPrevious.IsUnknown():
+		return maybe
+	}
+	return hasRunOut(s.private.OverlapDue, s.planned.Overlap)
+}
+
+func hasRunOut(due managed.Due, planned types.String) answer {
+	switch {
+	case !due.Holds(planned):
+		return no
+	case planned.IsUnknown():
+		return maybe
+	}
+	return yes
+}
+
+// fateOfPrevious lets only a rotation that was asked for delete the key in use.
+// A key that is issued as a repair leaves that to a later plan, which shows it.
+func (s situation) fateOfPrevious(keyMayChange bool) previousFate {
+	switch ends := s.endsOverlap(); {
+	case s.rotates() == yes && s.planned.dropsPrevious(), !keyMayChange && ends == yes:
+		return previousNone
+	case keyMayChange, ends == maybe:
+		return previousUnknown
+	}
+	return previousStays
+}
+
+// warningsOfKey says what the plan's own lines do not.
+func (s situation) warningsOfKey() (warnings []warning) {
+	add := func(w warning, applies bool) {
+		if applies {
+			warnings = append(warnings, w)
+		}
+	}
+	notHeld := s.seen.heldID != s.prior.ID.ValueString()
+	unstored := s.private.Unstored || s.seen.keyLost || (s.prior.isTakenOver() && notHeld && !s.mustKeepKey())
+	add(keyUnstored, unstored)
+	moves := !s.prior.isTakenOver() && !s.planned.namesSecretOf(s.prior)
+	add(secretChanges, moves && notHeld && !unstored && !s.meetsSiblingsKey())
+	add(alreadyRotated, !unstored && s.private.Rotated)
+	add(rotationDue, s.rotates() != no && s.private.Due.Holds(s.planned.RotateAfter))
+	add(noOverlap, s.rotates() != no && s.planned.dropsPrevious())
+	add(overlapOver, s.private.OverlapDue.Holds(s.planned.Overlap))
+	return warnings
+}
+
+// warningsOfPlace is about what the planned members already hold.
+func (s situation) warningsOfPlace() []warning {
+	startsAfresh := s.prior == nil || s.hasNewUser()
+	switch {
+	case s.seen.heldID != "" && s.seen.userHasIt == no:
+		return []warning{writesOverKey}
+	case startsAfresh && (s.seen.userHasIt == yes || (s.seen.denied && s.seen.marked)):
+		return []warning{sharesKey}
+	case !startsAfresh && s.meetsSiblingsKey():
+		return []warning{siblingsKey}
+	}
+	return nil
+}
+
+// meetsSiblingsKey reports whether the key is to move to members that hold the user's other key.
+func (s situation) meetsSiblingsKey() bool {
+	own := []string{s.prior.ID.ValueString(), s.prior.PreviousID.ValueString()}
+	return !s.prior.isTakenOver() && s.seen.userHasIt == yes && !slices.Contains(own, s.seen.heldID)
+}

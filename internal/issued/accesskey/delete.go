@@ -1,0 +1,113 @@
+package accesskey
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"fmt"
+	"slices"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"terraform-provider-mayfly/internal/call"
+	"terraform-provider-mayfly/internal/fault"
+	"terraform-provider-mayfly/internal/managed"
+	"terraform-provider-mayfly/internal/report"
+)
+
+func (r *accessKey) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
+	diags := &resp.Diagnostics
+	state, private := managed.Decode[model](ctx, req.State, diags), loadPrivate(ctx, req.Private, diags)
+	if !diags.HasError() {
+		ctx = call.For(ctx, "delete the access key of user", state.User.ValueString())
+		report.Error(diags, r.destroy(ctx, state, private.ownership, diags))
+	}
+}
+
+func (r *accessKey) destroy(ctx context.Context, state *model, own ownership, diags *diag.Diagnostics) error {
+	owner, err := r.userOf(ctx, state)
+	if err != nil {
+		return err
+	}
+	unlock, err := r.lock(ctx, state)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	own.Owner = cmp.Or(own.Owner, rand.Text())
+	shared, err := r.leaveSecret(ctx, state, own)
+	if err != nil {
+		return err
+	}
+	for _, id := range []string{state.PreviousID.ValueString(), state.ID.ValueString()} {
+		adopted, err := r.leaveCopies(ctx, own, id)
+		switch {
+		case id == "" || err != nil:
+		case shared || adopted:
+			warnOfKeptKey(owner, id, diags)
+		default:
+			_, err = owner.delete(ctx, id)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// leaveSecret removes the resource's mark, and reports whether another resource has its key.
+func (r *accessKey) leaveSecret(ctx context.Context, state *model, own ownership) (shared bool, err error) {
+	if state.isTakenOver() {
+		return false, nil
+	}
+	s, err := r.openStore(ctx, state)
+	if hasGone(err) {
+		return false, nil
+	}
+	if err != nil {
+		failure := fault.From(err)
+		failure.Cause += " Only the secret can show whether another resource has the key too, so the key was not deleted."
+		return false, failure
+	}
+	marks, err := r.leave(ctx, s.place, own.Owner)
+	if !own.Marked && slices.Contains(marks, unmarkedHolder) {
+		_, _ = r.unmark(ctx, s.place, unmarkedHolder) // If it stays, it only keeps the key from being deleted.
+	}
+	return slices.ContainsFunc(own.others(marks), func(mark string) bool {
+		return slices.Contains([]string{"", state.ID.ValueString(), state.PreviousID.ValueString()}, keyOfMark(mark))
+	}), err
+}
+
+// deletePrevious ends the overlap. Other resources on the same members follow
+// the secret to its new key, so only one that has the key elsewhere still needs it.
+func (c *change) deletePrevious(ctx context.Context) error {
+	id := c.state.PreviousID.ValueString()
+	if id == "" {
+		return nil
+	}
+	adopted, err := c.leaveCopies(ctx, c.private.ownership, id)
+	if err != nil {
+		return err
+	}
+	takenAlong := slices.ContainsFunc(c.private.others(c.store.place.marksIn(c.store.secret)), func(mark string) bool {
+		return keyOfMark(mark) == id
+	})
+	if adopted || takenAlong {
+		warnOfKeptKey(c.user, id, c.diags)
+	} else if _, err := c.user.delete(ctx, id); err != nil {
+		return err
+	} else {
+		c.keys = c.keys.without(id)
+	}
+	c.state.PreviousID = types.StringNull()
+	return nil
+}
+
+func warnOfKeptKey(owner user, id string, diags *diag.Diagnostics) {
+	diags.AddWarning("The access key was kept", fmt.Sprintf(
+		"Key %s of user %q was not deleted, because another resource may have it too: this one's replacement, or one in this or another state. "+
+			"The last of them to be destroyed deletes it.\n\nIf that state is lost, and nothing uses the key, delete it:\n\n  %s",
+		id, owner.name, owner.deleteCommand(id)))
+}
