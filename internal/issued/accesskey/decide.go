@@ -183,7 +183,11 @@ func (s situation) warningsOfKey() (warnings []warning) {
 		}
 	}
 	notHeld := s.seen.heldID != s.prior.ID.ValueString()
-	unstored := s.private.Unstored || s.seen.keyLost || (s.prior.isTakenOver() && notHeld && !s.mustKeepKey())
+	unstored := s.private.Unstored || s.seen.keyLost
+	if s.prior.isTakenOver() {
+		// No refresh has looked in the secret, since the state did not name it.
+		unstored = notHeld && !s.mustKeepKey()
+	}
 	add(keyUnstored, unstored)
 	moves := !s.prior.isTakenOver() && !s.planned.namesSecretOf(s.prior)
 	add(secretChanges, moves && notHeld && !unstored && !s.meetsSiblingsKey())

@@ -42,7 +42,7 @@ func keepsNone(s *situation)   { s.planned.KeepPrevious = types.BoolValue(false)
 func keepsKey(s *situation)    { s.planned.KeepExisting = types.BoolValue(true) }
 func unstored(s *situation)    { s.private.Unstored = true }
 func rotated(s *situation)     { s.private.Rotated = true }
-func imported(s *situation)    { s.prior = takenOver("shop", importedID) }
+func imported(s *situation)    { s.prior, s.private.Unstored = takenOver("shop", importedID), true }
 func due(s *situation) {
 	s.private.Due, s.prior.RotateAfter, s.planned.RotateAfter = "9d", text("9d"), text("9d")
 }
