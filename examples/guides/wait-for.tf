@@ -9,5 +9,5 @@ resource "mayfly_secretsmanager_secret_version" "password" {
 # version_id is unknown while a write is planned, so this read comes after it.
 ephemeral "mayfly_secretsmanager_secret_version" "password" {
   secret_id = "prod/shop/password"
-  wait_for  = mayfly_secretsmanager_secret_version.password.version_id
+  wait_for  = mayfly_secretsmanager_secret_version.password.number
 }

@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 	"unicode/utf16"
 
 	"github.com/aws/aws-sdk-go-v2/service/secretsmanager"
@@ -147,15 +148,10 @@ var completeExamples = map[string]func(*world){
 	"ecr-pull-secret": func(w *world) {
 		w.unsetEnv("KUBE_CONFIG_PATH")
 		w.setEnv("TF_VAR_cluster_name", sandbox.EKSClusterName)
-		// The test cannot wait an hour, so it pins by the second and then by the year.
-		hourly := w.readFile("main.tf")
-		w.write("main.tf", strings.Replace(hourly, `"YYYY-MM-DD hh"`, `"hh:mm:ss"`, 1))
 		w.apply()
 		w.putKubeData("ecr", data{".dockerconfigjson": `{"auths": {}}`})
-		nextSecond()
-		w.apply().has(oneUpdate)
-		w.write("main.tf", strings.Replace(hourly, `"YYYY-MM-DD hh"`, `"YYYY"`, 1))
-		w.apply()
+		w.ageState(7 * time.Hour)
+		w.apply().has(oneUpdate, "due for rotation")
 		var config struct {
 			Auths map[string]struct{ Username, Password, Auth string }
 		}
@@ -178,7 +174,7 @@ var completeExamples = map[string]func(*world){
 	},
 }
 
-var testedElsewhere = []string{"cognito-rotation", "cognito-to-ssm", "eks-split-roles", "iam-access-key", "json-secret", "provider-from-secret", "terraform-test"}
+var testedElsewhere = []string{"cognito-rotation", "cognito-to-ssm", "eks-split-roles", "iam-access-key", "json-secret", "provider-from-secret", "rds-password", "terraform-test"}
 
 const revisionAnnotation = "mayfly.terraform.local/revision"
 

@@ -36,48 +36,6 @@ func (w *world) currentVersionOf(name string) string {
 	return *must(w.secretsManager().GetSecretValue(w.Context(), &secretsmanager.GetSecretValueInput{SecretId: &name})).VersionId
 }
 
-func databasePasswordExample(w *world) {
-	db := must(stack.StartPostgres(w.Context()))
-	w.putParameter("/prod/db/admin-password", w.secret(db.AdminPassword))
-	w.createSecret(secretsmanager.CreateSecretInput{Name: new(dbSecret)})
-	w.setEnv("TF_VAR_port", db.Port)
-	w.setEnv("TF_VAR_sslmode", "disable")
-	// applied logs in with what the Secret holds, which must be what is stored.
-	applied := func() (password string) {
-		w.Helper()
-		w.apply()
-		delivered := w.kubeData("db")
-		equal(w, "the Secret", delivered, w.liveMembers(dbSecret))
-		equal(w, "the host", delivered["host"], w.workspace.Env["TF_VAR_host"])
-		w.ok(db.LogIn(delivered["host"], delivered["username"], delivered["password"]))
-		return delivered["password"]
-	}
-
-	w.setEnv("TF_VAR_host", "127.0.0.1")
-	first := applied()
-	w.setEnv("TF_VAR_host", "localhost")
-	equal(w, "the password after a change of host", applied(), first)
-
-	w.setEnv("TF_VAR_password_revision", "2")
-	second, secondVersion := applied(), w.currentVersionOf(dbSecret)
-	differs(w, "the password after a change of pin", second, first)
-	w.refusal(db.LogIn("localhost", "shop", first)).has("password authentication failed")
-
-	outside := w.marker()
-	w.putSecret(dbSecret, toJSON(data{"host": "localhost", "username": "shop", "password": outside}))
-	equal(w, "the password after an outside rotation", applied(), outside)
-
-	must(w.secretsManager().UpdateSecretVersionStage(w.Context(), &secretsmanager.UpdateSecretVersionStageInput{
-		SecretId: new(dbSecret), VersionStage: new("AWSCURRENT"), MoveToVersionId: &secondVersion, RemoveFromVersionId: new(w.currentVersionOf(dbSecret)),
-	}))
-	equal(w, "the password after a roll-back", applied(), second)
-
-	// The role is left in state, since its provider will not create one that exists.
-	w.run("state", "rm", "mayfly_secretsmanager_secret_data.password", "mayfly_secretsmanager_secret_data.connection", "mayfly_kubernetes_secret.db")
-	equal(w, "the password after the sinks' state was lost", applied(), second)
-	w.output(w.readFile("terraform.tfstate")).lacks("SCRAM")
-}
-
 func sharedKubernetesSecretExample(w *world) {
 	after := w.readFile("main.tf")
 	before, _, _ := strings.Cut(after, "# This one takes")

@@ -25,7 +25,7 @@ type workload struct {
 var workloads = []workload{
 	{"secrets", 1000, 10_000, bulkRead("secretsmanager_secrets", "secret_ids")},
 	{"sink keys", 1000, 10_000, func(tb testing.TB, size int) func() (providertest.Result, error) {
-		p, config := offline(tb, `{"kubernetes": [{"host": "cluster.example"}]}`), `{"metadata": [{"name": "x"}], "data_wo": {`+repeat(size, `"key%07d": "value"`, ",")+`}}`
+		p, config := offline(tb, `{"kubernetes": [{"host": `+unknown+`}]}`), `{"metadata": [{"name": "x"}], "data_wo": {`+repeat(size, `"key%07d": "value"`, ",")+`}}`
 		return func() (providertest.Result, error) {
 			return (&providertest.Sink{Provider: p, Name: "kubernetes_secret"}).Plan(tb.Context(), config)
 		}

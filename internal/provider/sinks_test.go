@@ -33,7 +33,8 @@ func TestWhatCanBeCheckedLocallyFailsThePlan(t *testing.T) {
 	}
 	long := func(length int) string { return hidden + strings.Repeat("x", length-len(hidden)) }
 
-	p := offline(t, `{`+keys+`, "kubernetes": [{"host": "cluster.example"}]}`)
+	// While its settings are unknown, the provider cannot look at what a create will meet.
+	p := offline(t, `{"region": `+unknown+`, "kubernetes": [{"host": `+unknown+`}]}`)
 	for _, c := range []struct {
 		sink [2]string
 		want string // "" if it must pass
@@ -152,7 +153,7 @@ func TestManyBadKeysGiveOneError(t *testing.T) {
 
 func TestKubernetesSinkWithNoClusterFailsThePlan(t *testing.T) {
 	for _, name := range []string{"kubernetes_secret", "kubernetes_secret_data"} {
-		const config = `{"metadata": [{"name": "x"}], "data_wo": {"k": "v"}}`
+		config := `{"metadata": [{"name": ` + unknown + `}], "data_wo": {"k": "v"}}`
 		_, err := (&providertest.Sink{Provider: offline(t, "{}"), Name: name}).Plan(t.Context(), config)
 		wantError(t, err, "No cluster is configured")
 		// The same apply may make the cluster, or write its kubeconfig.

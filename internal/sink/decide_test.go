@@ -53,8 +53,10 @@ func anothers(s *situation)     { s.live = reading{presence: another} }
 func unknownName(s *situation)  { s.address = ""; s.Replace(path.Root("name"), false) }
 func newType(s *situation)      { s.Replace(path.Root("type"), true) }
 func newTarget(s *situation)    { s.address, s.Updates = "there", true }
-func creates(s *situation)      { s.prior, s.target = nil, reading{presence: another, values: s.live.values} }
-func marked(s *situation)       { s.target.marks.Holder = "theirs" }
+func creates(s *situation) {
+	s.prior, s.target = nil, reading{presence: another, values: s.live.values}
+}
+func marked(s *situation) { s.target.marks.Holder = "theirs" }
 
 func newName(s *situation) {
 	s.address, s.target = "there", reading{presence: absent}

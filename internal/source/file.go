@@ -32,7 +32,7 @@ type fileModel struct {
 
 func fileSchema() schema.Schema {
 	return schema.Schema{
-		MarkdownDescription: "Reads a local file of up to 8 MiB. Unlike `file()`, it leaves no hash of the content in a saved plan.",
+		MarkdownDescription: "Reads a local file of up to 8 MiB. Unlike `file()` and `templatefile()`, it leaves no hash in a saved plan. To fill in a template, pass its `content` to `templatestring()`.",
 		Attributes: withMissable(attributes{
 			"path":           required("Path of the file, relative to where Terraform runs. A leading `~/` is the home folder."),
 			"content":        secret("The file's text, if it is UTF-8, or UTF-16 with a byte order mark. For any other file, such as a binary one or one saved in Latin-1, this is null."),

@@ -1,43 +1,29 @@
+# 1. Generate. This gives a new password in every run.
 ephemeral "mayfly_secretsmanager_random_password" "db" {
   password_length     = 40
   exclude_punctuation = true
 }
 
-# The password is pinned: written once, and again only when the pin changes.
+# 2. Store. The pin lets it be written once, and again when it is 90 days old.
 resource "mayfly_secretsmanager_secret_data" "password" {
   secret_id        = "prod/shop/db"
   data_wo          = { password = ephemeral.mayfly_secretsmanager_random_password.db.random_password }
   data_wo_revision = var.password_revision
   keep_existing    = true
+  rotate_after     = "90d"
 }
 
-# The keys beside it are tracked, so they can change without touching it.
-resource "mayfly_secretsmanager_secret_data" "connection" {
-  secret_id = "prod/shop/db"
-  data_wo   = { host = var.host, username = "shop" }
-}
-
-# Everything below follows what is stored, whoever changed it.
-data "mayfly_revision" "db" {
-  secret_id = mayfly_secretsmanager_secret_data.password.arn
-  wait_for  = mayfly_secretsmanager_secret_data.connection.version_id
-}
-
+# 3. Read back. Everything else uses what is stored, whoever changed it.
 ephemeral "mayfly_secretsmanager_secret_version" "db" {
-  secret_id  = data.mayfly_revision.db.secret_id
-  version_id = data.mayfly_revision.db.version
-}
-
-ephemeral "mayfly_decode" "db" {
-  text   = ephemeral.mayfly_secretsmanager_secret_version.db.secret_string
-  format = "json"
+  secret_id = mayfly_secretsmanager_secret_data.password.arn
+  wait_for  = mayfly_secretsmanager_secret_data.password.number
 }
 
 resource "postgresql_role" "shop" {
   name                = "shop"
   login               = true
-  password_wo         = ephemeral.mayfly_decode.db.values.password
-  password_wo_version = data.mayfly_revision.db.version
+  password_wo         = ephemeral.mayfly_secretsmanager_secret_version.db.values.password
+  password_wo_version = mayfly_secretsmanager_secret_data.password.number + var.resend
 }
 
 resource "mayfly_kubernetes_secret" "db" {
@@ -45,5 +31,9 @@ resource "mayfly_kubernetes_secret" "db" {
     name      = "db"
     namespace = var.namespace
   }
-  data_wo = ephemeral.mayfly_decode.db.values
+  data_wo = {
+    host     = var.host
+    username = postgresql_role.shop.name
+    password = ephemeral.mayfly_secretsmanager_secret_version.db.values.password
+  }
 }

@@ -13,9 +13,15 @@ variable "sslmode" {
 }
 
 variable "password_revision" {
-  description = "Change this to rotate the password."
+  description = "Change this to rotate the password now."
   type        = string
   default     = "1"
+}
+
+variable "resend" {
+  description = "Raise this to send the stored password to the database again."
+  type        = number
+  default     = 0
 }
 
 ephemeral "mayfly_ssm_parameter" "admin" {

@@ -21,6 +21,7 @@ resource "mayfly_kubernetes_secret" "pull" {
   type    = "kubernetes.io/dockerconfigjson"
   data_wo = { ".dockerconfigjson" = ephemeral.mayfly_ecr_authorization_token.registry.docker_config_json }
 
-  # The first apply of each hour renews the login, and other plans are quiet.
-  data_wo_revision = formatdate("YYYY-MM-DD hh", plantimestamp())
+  # Any apply renews a login that is six hours old, and other plans are quiet.
+  data_wo_revision = 1
+  rotate_after     = "6h"
 }

@@ -13,7 +13,7 @@ resource "mayfly_secretsmanager_secret_version" "admin" {
 # The generator gives a new password on every run, so read back the stored one.
 ephemeral "mayfly_secretsmanager_secret_version" "admin" {
   secret_id = mayfly_secretsmanager_secret_version.admin.arn
-  wait_for  = mayfly_secretsmanager_secret_version.admin.version_id
+  wait_for  = mayfly_secretsmanager_secret_version.admin.number
 }
 
 # Tracking: follows the stored password, and repairs any edit.

@@ -54,7 +54,7 @@ func (dataStore) Schema() schema.Schema {
 		Attributes: withTarget(map[string]schema.Attribute{
 			"data_wo": schema.MapAttribute{
 				Optional: true, WriteOnly: true, Sensitive: true, ElementType: types.StringType,
-				MarkdownDescription: "The values, by key. This must be set. They are written as JSON strings, and the secret's other members keep their type and digits. " +
+				MarkdownDescription: "The values, by key. This must be set. They are written as JSON strings, so `5432` becomes `\"5432\"`, and the secret's other members keep their type and digits. " +
 					"A key that is dropped from here is removed, unless `release_keys` names it.",
 			},
 			"data_wo_revision": sink.PinAttribute("the content of `data_wo`"),

@@ -1,0 +1,13 @@
+terraform {
+  required_version = ">= 1.11"
+
+  required_providers {
+    mayfly = { source = "terraform.local/mayfly/mayfly" }
+    tls    = { source = "hashicorp/tls" }
+  }
+}
+
+variable "namespace" {
+  type    = string
+  default = "default"
+}

@@ -1,0 +1,12 @@
+terraform {
+  required_version = ">= 1.11"
+
+  required_providers {
+    mayfly = { source = "terraform.local/mayfly/mayfly" }
+  }
+}
+
+variable "namespace" {
+  type    = string
+  default = "default"
+}
