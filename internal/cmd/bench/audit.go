@@ -3,6 +3,7 @@ package main
 import (
 	"bufio"
 	"crypto/rand"
+	"crypto/sha256"
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
@@ -16,12 +17,19 @@ import (
 const auditedSecrets = 5000
 
 func (b *bench) audit() {
+	fmt.Println("  With ordinary resources:")
+	b.auditStates(ordinaryAttributes)
+	fmt.Println("  With resources that hold configuration text:")
+	b.auditStates(configurationText)
+}
+
+func (b *bench) auditStates(filler func() map[string]string) {
 	sizes := []int{10, 100}
 	var runs []func() sample
 	for _, megabytes := range sizes {
 		s := b.side("audit", `provider "random" {}`)
 		path := filepath.Join(s.workspace.Dir, "terraform.tfstate")
-		writeState(path, megabytes*1e6)
+		writeState(path, megabytes*1e6, filler)
 		runs = append(runs, func() sample {
 			var report strings.Builder
 			audit := exec.CommandContext(b.ctx, b.Stack.Binary, "audit", path) //nolint:gosec // The provider that the sandbox built.
@@ -50,9 +58,9 @@ func timeToExit(command *exec.Cmd, code int) sample {
 	return sample{seconds: time.Since(started).Seconds(), mebibytes: peakMemory(command.ProcessState)}
 }
 
-// writeState writes the passwords, a copy of each in base64, and then ordinary
+// writeState writes the passwords, a copy of each in base64, and then filler
 // resources up to the size. It keeps none in memory, which would count as its children's.
-func writeState(path string, size int) {
+func writeState(path string, size int, filler func() map[string]string) {
 	file := must(os.Create(path)) //nolint:gosec // In the sandbox's own folder.
 	out := bufio.NewWriter(file)
 	written := must(out.WriteString(`{"version": 4, "terraform_version": "1.11.0", "serial": 1, "lineage": "bench", "outputs": {}, "resources": [`))
@@ -62,7 +70,8 @@ func writeState(path string, size int) {
 			check(out.WriteByte(','))
 		}
 		written += must(fmt.Fprintf(out, `
-  {"mode": "managed", "type": %q, "name": "r%d", "provider": %q, "instances": [%s]}`, resourceType, count, `provider["`+provider+`"]`, instance))
+  {"mode": "managed", "type": %q, "name": "r%d", "provider": %q, "instances": [%s]}`,
+			resourceType, count, `provider["`+provider+`"]`, instance))
 	}
 	addData := func(input map[string]string) {
 		add("terraform_data", "terraform.io/builtin/terraform", fmt.Sprintf(
@@ -71,11 +80,12 @@ func writeState(path string, size int) {
 	for range auditedSecrets {
 		password := rand.Text()
 		add("random_password", "registry.terraform.io/hashicorp/random", fmt.Sprintf(
-			`{"schema_version": 3, "attributes": {"id": "none", "length": 26, "result": %q}, "sensitive_attributes": [[{"type": "get_attr", "value": "result"}]]}`, password))
+			`{"schema_version": 3, "attributes": {"id": "none", "length": 26, "result": %q}, `+
+				`"sensitive_attributes": [[{"type": "get_attr", "value": "result"}]]}`, password))
 		addData(map[string]string{"user_data": base64.StdEncoding.EncodeToString([]byte("#!/bin/sh\nexport PASSWORD=" + password))})
 	}
 	for written < size {
-		addData(ordinaryAttributes())
+		addData(filler())
 	}
 	must(out.WriteString("]}\n"))
 	check(out.Flush())
@@ -96,4 +106,57 @@ func ordinaryAttributes() map[string]string {
 		attributes[fmt.Sprintf("setting_%d", i)] = []string{"true", "us-east-1", name, "Managed by Terraform"}[i%4]
 	}
 	return attributes
+}
+
+// configurationText is the hardest case: YAML, a script and JSON that are full of telling names, but hold no secret.
+func configurationText() map[string]string {
+	digest := fmt.Sprintf("%x", sha256.Sum256([]byte(rand.Text())))
+	fill := strings.NewReplacer("UNIT", "shop-"+strings.ToLower(rand.Text()[:10]), "DIGEST", digest)
+	return map[string]string{
+		"values": fill.Replace(`replicaCount: 3
+image:
+  repository: registry.example.com/platform/UNIT
+  digest: sha256:DIGEST
+  pullPolicy: IfNotPresent
+auth:
+  existingSecret: UNIT-database
+  username: application
+  password: ""
+serviceAccount:
+  automountServiceAccountToken: false
+  annotations:
+    eks.amazonaws.com/role-arn: arn:aws:iam::123456789012:role/UNIT
+env:
+  - name: LOG_LEVEL
+    value: info
+  - name: DB_PASSWORD
+    valueFrom:
+      secretKeyRef:
+        name: UNIT-database
+        key: password
+resources:
+  requests: {cpu: 250m, memory: 512Mi}
+ingress:
+  hosts:
+    - host: UNIT.internal.example.com
+  tls:
+    - secretName: UNIT-tls
+`),
+		"user_data": fill.Replace(`#!/bin/bash
+set -euo pipefail
+dnf install -y amazon-cloudwatch-agent postgresql16
+DB_PASSWORD=$(aws secretsmanager get-secret-value --secret-id UNIT/db --query SecretString --output text)
+curl -fsSL "https://downloads.example.com/UNIT/release.tar.gz" -o /tmp/release.tar.gz
+echo "DIGEST  /tmp/release.tar.gz" | sha256sum --check
+cat > /etc/UNIT.env <<END
+DATABASE_URL=postgres://application:${DB_PASSWORD}@UNIT.example.com:5432/shop
+TOKEN_TTL=3600
+END
+systemctl enable --now UNIT
+`),
+		"container_definitions": fill.Replace(`[{"name":"UNIT","image":"registry.example.com/UNIT@sha256:DIGEST","essential":true,` +
+			`"environment":[{"name":"STAGE","value":"production"},{"name":"TOKEN_URL","value":"https://login.example.com/token"}],` +
+			`"secrets":[{"name":"API_KEY","valueFrom":"arn:aws:ssm:us-east-1:123456789012:parameter/UNIT/api-key"}],` +
+			`"logConfiguration":{"logDriver":"awslogs","options":{"awslogs-group":"/ecs/UNIT","awslogs-region":"us-east-1"}}}]`),
+	}
 }

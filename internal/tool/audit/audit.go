@@ -1,9 +1,10 @@
-// Package audit finds the secrets that are left in a Terraform or OpenTofu
-// state or plan. It makes no network call and prints no value.
+// Package audit finds the secrets that are left in Terraform or OpenTofu states
+// and plans. It makes no network call and prints no value.
 //
-// A document is read into objects: resources, outputs, variables and the like.
-// A first walk over them finds the values that are secrets by their mark, by
-// the table or by their shape. A second finds the copies of those.
+// Each file is read into objects: resources, outputs, variables and the like.
+// A first sweep over them finds the values that are secrets by their mark, by
+// the table of kinds, or by what package detect sees in them. A second finds
+// the copies of those.
 package audit
 
 import (
@@ -11,7 +12,10 @@ import (
 	"flag"
 	"fmt"
 	"io"
+	"strings"
+	"time"
 
+	"terraform-provider-mayfly/internal/tool/config"
 	"terraform-provider-mayfly/internal/tool/statefile"
 )
 
@@ -24,31 +28,6 @@ const (
 	CouldNotTell = 1
 	Found        = 2
 )
-
-const usage = `Usage: terraform-provider-mayfly audit [-json] [-allow FILE] [FILE...]
-
-Lists every secret that is left in a state or a plan, each copy of it, and the
-way out. It makes no network call and prints no value.
-
-FILE is a state file, or what "state pull" or "show -json" printed, from
-Terraform or OpenTofu. With no FILE, or with "-", it reads standard input:
-
-  terraform state pull | terraform-provider-mayfly audit
-  terraform show -json saved.tfplan | terraform-provider-mayfly audit
-
-  -json        print {"findings": [...]} for a program to read
-  -allow FILE  accept the findings that FILE lists: one "address" or
-               "address attribute" a line, with * as a wildcard and # comments
-
-A finding's reason is one of:
-
-  sensitive  the CLI marked the value as sensitive
-  known      the attribute is known to hold a secret
-  shape      the value holds a private key, or a URL with a password
-  copy       the value holds another finding: plain, encoded or as a digest
-
-Exit status: 0 if nothing was found, 2 for findings, 1 if it could not tell.
-`
 
 // Run audits the files that args name, or else stdin, and returns the exit code.
 func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
@@ -73,61 +52,70 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) (int, error) 
 	if err != nil {
 		return CouldNotTell, err
 	}
+	var configuration *config.Config
+	if options.configDir != "" {
+		if configuration, err = config.Load(options.configDir); err != nil {
+			return CouldNotTell, fmt.Errorf("-config: %w", err)
+		}
+	}
 
-	// Nothing is printed until every file is read, so that no part of a failed run reads as a result.
-	var results report
-	for _, path := range options.files {
-		input, err := statefile.Read(path, stdin)
+	r := auditFiles(options, stdin, stderr)
+	if len(r.files) == 0 {
+		return CouldNotTell, nil
+	}
+	if configuration != nil {
+		r.locate(configuration, stderr)
+	}
+	allowed.apply(r.findings, time.Now(), stderr)
+	if err := options.write(r, stdout); err != nil {
+		return CouldNotTell, err
+	}
+	return r.conclude(options.writeAllow, stderr)
+}
+
+// auditFiles reports on the files that can be read, and says on stderr why the others cannot.
+func auditFiles(o options, stdin io.Reader, stderr io.Writer) *report {
+	r := &report{hasSeveralFiles: len(o.files) > 1}
+	var objects []object
+	for _, path := range o.files {
+		document, err := statefile.Read(path, stdin)
 		if err != nil {
-			return CouldNotTell, fmt.Errorf("%s: %w", statefile.Describe(path), err)
+			_, _ = fmt.Fprintf(stderr, "audit: %s: %v\n", statefile.Describe(path), err)
+			r.unread = append(r.unread, statefile.Describe(path))
+			continue
 		}
-		results = append(results, result{file: statefile.Describe(path), findings: find(input.Objects), resources: input.Resources()})
+		for _, o := range document.Objects {
+			objects = append(objects, object{o, len(r.files)})
+			r.lacksMarks = r.lacksMarks || lacksMarks(o)
+		}
+		r.files, r.resources = append(r.files, statefile.Describe(path)), r.resources+document.Resources()
 	}
-	for _, result := range results {
-		allowed.apply(result.findings)
+	r.findings = find(objects, !o.noSuspected)
+	for _, f := range r.findings {
+		f.file = r.files[f.first.place.file]
 	}
-	allowed.reportUnused(stderr)
-
-	write := results.writeText
-	if options.json {
-		write = results.writeJSON
-	}
-	if open, _ := results.count(); open > 0 {
-		return Found, write(stdout)
-	}
-	return Clean, write(stdout)
+	return r
 }
 
-type options struct {
-	json       bool
-	allowFiles []string
-	files      []string
+// lacksMarks recognises a data source in a state that OpenTofu stored, which leaves out the marks of its schema.
+func lacksMarks(o *statefile.Object) bool {
+	return o.Stored != nil && strings.HasPrefix(o.Kind, "data.") && strings.Contains(o.Stored.Provider, "registry.opentofu.org/")
 }
 
-func parseOptions(args []string) (options, error) {
-	var o options
-	flags := flag.NewFlagSet(Command, flag.ContinueOnError)
-	flags.SetOutput(io.Discard)
-	flags.BoolVar(&o.json, "json", false, "")
-	flags.Func("allow", "", func(path string) error {
-		o.allowFiles = append(o.allowFiles, path)
-		return nil
-	})
-	// Flags may also follow the files.
-	for ; len(args) > 0; args = flags.Args()[1:] {
-		if err := flags.Parse(args); errors.Is(err, flag.ErrHelp) {
-			return o, err
-		} else if err != nil {
-			// The package's own message would quote the argument, which may be a secret passed by mistake.
-			return o, errors.New(`bad flag: the flags are -json and -allow FILE, and "audit -h" explains them`)
+// conclude writes the allow file, if one is wanted, and returns the exit code.
+func (r *report) conclude(allowFile string, stderr io.Writer) (int, error) {
+	switch {
+	case len(r.unread) > 0 && allowFile != "":
+		return CouldNotTell, errors.New("-write-allow: nothing was written, since a file could not be read")
+	case len(r.unread) > 0:
+		return CouldNotTell, nil
+	case allowFile != "":
+		if err := writeAllowFile(allowFile, r.findings); err != nil {
+			return CouldNotTell, fmt.Errorf("-write-allow %s: %w", statefile.Describe(allowFile), err)
 		}
-		if flags.NArg() == 0 {
-			break
-		}
-		o.files = append(o.files, flags.Arg(0))
+		_, _ = fmt.Fprintf(stderr, "audit: %s now allows %s\n", allowFile, counted(len(r.findings), "finding"))
+	case len(r.open()) > 0:
+		return Found, nil
 	}
-	if len(o.files) == 0 {
-		o.files = []string{statefile.StandardInput}
-	}
-	return o, nil
+	return Clean, nil
 }

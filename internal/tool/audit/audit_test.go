@@ -30,6 +30,7 @@ random_password.db
     copy: output.url value               -> remove the output, or output the secret's name or ARN
 
 ` + reminder + `
+2 distinct secrets, 3 blocks to edit.
 3 findings (2 more allowed), 4 resources read.
 `}
 	if got := runOn(smallStack(), "-allow", file(t, "random_password.db\n* data[\"a b#c\"]")); got != want {
@@ -39,10 +40,10 @@ random_password.db
 
 func TestStatesWithNoResourcesAreClean(t *testing.T) {
 	for _, document := range []string{state(), `{"format_version":"1.0"}`, `{"format_version":"0.1","terraform_version":"0.13.7"}`} {
-		if got := runOn(document); got != (outcome{stdout: reminder + "\n0 findings, 0 resources read.\n"}) {
+		if got := runOn(document); got != (outcome{stdout: "0 findings, 0 resources read.\n"}) {
 			t.Errorf("%s: got %+v", document, got)
 		}
-		if got := runOn(document, "-json"); got != (outcome{stdout: "{\n  \"findings\": []\n}\n"}) {
+		if got := runOn(document, "-json"); got != (outcome{stdout: "{\n  \"findings\": [],\n  \"allowed\": []\n}\n"}) {
 			t.Errorf("%s: got %+v", document, got)
 		}
 	}
@@ -82,6 +83,7 @@ func TestWhatCannotBeAuditedNeverReadsAsClean(t *testing.T) {
 		{stdin: `{"format_version": "1.0", "provider_schemas": {}}`, message: "not a state or a plan"},
 		{stdin: `{"db": {"sensitive": true, "value": "` + password + `"}}`, message: "not a state or a plan"},
 		{stdin: `{"version": 4, "resources": {"` + password + `": 1}}`, message: "not a state or a plan"},
+		{stdin: `{"format_version": "1.2", "planned_values": {}, "errored": true}`, message: "a plan that failed"},
 		{stdin: "{}", message: "not a state or a plan"},
 		{stdin: "null", message: "not a state or a plan"},
 		{stdin: `{"@level":"info"}` + "\n" + `{"@level":"info"}`, message: "progress log"},
@@ -92,10 +94,16 @@ func TestWhatCannotBeAuditedNeverReadsAsClean(t *testing.T) {
 		{args: []string{huge}, message: "limit of 1 GiB"},
 		{args: []string{os.DevNull}, message: "nothing is piped in"},
 		{args: []string{t.TempDir()}, message: "is a directory"},
-		{args: []string{file(t, state()), "missing.tfstate", "-json"}, message: "missing.tfstate: it cannot be read: no such file"},
+		{args: []string{"missing.tfstate", "-json"}, message: "missing.tfstate: it cannot be read: no such file"},
 		{args: []string{smallStack()}, message: "looks like content"},
 		{args: []string{"-" + password}, message: "bad flag"},
 		{args: []string{"-allow"}, message: "bad flag"},
+		{args: []string{"-config", ""}, message: "bad flag"},
+		{args: []string{"-format", password}, message: "text, json, sarif or github"},
+		{args: []string{"-json", "-format=sarif"}, message: "different formats"},
+		{stdin: state(), args: []string{"-config", t.TempDir()}, message: "-config: "},
+		{stdin: state(), args: []string{"-allow", file(t, "a.b c until 2030-02-30")}, message: "line 1 has no date"},
+		{stdin: state(), args: []string{"-allow", file(t, "a.b until "+password)}, message: "line 1 has no date"},
 		{stdin: state(), args: []string{"-allow", "missing"}, message: "-allow missing: it cannot be read"},
 		{stdin: state(), args: []string{"-allow", file(t, "a.b\na b "+password)}, message: "line 2 is not"},
 		{stdin: state(), args: []string{"-allow", file(t, smallStack())}, message: "line 1 is not"},
@@ -154,6 +162,8 @@ func TestHelp(t *testing.T) {
 // FuzzAudit passes its input as a document, and as the text around a secret in values and keys.
 func FuzzAudit(f *testing.F) {
 	for _, seed := range []string{
+		"a:\n  - name: TOKEN\n    value: |\n      x", "<password><![CDATA[", `--token "${KEY:-`, "Basic YTpi", "&quot;%3A", `\ud83d\udd11`,
+		`[{"key": "pass", "value": "x"}]`, inBase64(zipped(inBase64("a\x00b\x00c\x00d\x00e\x00f\x00g\x00"))), "mysql -p'", "ghp_",
 		smallStack(), privateKey, "a://b:c@d%2", `\u12\`, "H4sIAAAAAAAA", "\xff\xfe{\x00",
 		state(resource("terraform_data.it", `{"input": {"value": [1], "type": ["list", "number"]}}`, marked("input.0"), `"private": "e30="`)),
 		`{"format_version": "1.0", "planned_values": {}, "resource_changes": [{"address": "a[\"b\"]", "change": {"after": {"a": "b"}, "after_sensitive": true}}]}`,
@@ -165,7 +175,7 @@ func FuzzAudit(f *testing.F) {
 	lineNumber := regexp.MustCompile(`line \d+`)
 	for _, input := range []string{
 		"", "PK\x03\x04", `{"@level"`, "{}", "{", "x", "{}x", strings.Repeat("[", 10_001),
-		`{"encrypted_data": 1}`, `{"backend": 1}`, `{"version": 3, "lineage": "x"}`, `{"format_version": "2"}`,
+		`{"encrypted_data": 1}`, `{"backend": 1}`, `{"version": 3, "lineage": "x"}`, `{"format_version": "2"}`, `{"errored": true}`,
 	} {
 		fixed[lineNumber.ReplaceAllString(runOn(input).stderr, "")] = true
 	}
@@ -178,6 +188,11 @@ func FuzzAudit(f *testing.F) {
 		findings := entries(t, state(generated(password), resource("a_b.it", `{"map": {`+around+`: 1}, "text": `+around+`}`, `"index_key": `+around)))
 		if len(findings) != 4 {
 			t.Fatalf("got %+v", findings)
+		}
+		// As a value of its own, the input reaches every reader of text, both as a suspect and as a secret to take apart.
+		holders := state(generated(input), note(input), resource("a_b.it", `{"password": `+quote(input)+`}`))
+		if got := runOn(holders, "-format", "sarif"); got.code == CouldNotTell {
+			t.Fatalf("got %+v", got)
 		}
 	})
 }

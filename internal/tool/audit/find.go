@@ -3,11 +3,10 @@ package audit
 import (
 	"cmp"
 	"slices"
-	"strings"
 	"sync"
 
+	"terraform-provider-mayfly/internal/tool/config"
 	"terraform-provider-mayfly/internal/tool/kinds"
-	"terraform-provider-mayfly/internal/tool/statefile"
 )
 
 // reason says why a value is a finding.
@@ -17,239 +16,216 @@ const (
 	reasonSensitive reason = "sensitive"
 	reasonKnown     reason = "known"
 	reasonShape     reason = "shape"
+	reasonSuspected reason = "suspected"
 	reasonCopy      reason = "copy"
+	reasonLimit     reason = "limit"
+	reasonHash      reason = "hash"
 )
 
-// finding is one place that holds a secret. It holds no value, and its address
-// and attribute are safe to print.
+// finding is one place that holds a secret.
 type finding struct {
-	address, attribute string
-	deposed            string
-	reason             reason
+	// These are safe to print. The file is empty for a finding in the configuration.
+	file, address, attribute string
+	reason                   reason
+	fix                      string
 	// origin is what a copy is a copy of. It is never a copy itself.
-	origin  *finding
-	fix     string
-	allowed bool
+	origin *finding
+	// written is where the configuration sets the attribute, and block is where its block starts.
+	written, block config.Place
+	// allowedBy is nil unless the finding is allowed.
+	allowedBy *allowLine
 
+	// first is the sighting that made the finding. Nothing in it may be printed.
+	first *sighting
 	// rank orders the findings by how likely each is to be where its value came from.
 	rank int
+	// twin is the same place, with the same secret, in a file that was named earlier: a state, say, beside its backup.
+	twin *finding
+	// isSetting is true if each of its values is one.
+	isSetting bool
 }
 
-// place identifies a finding. It may hold a secret, as an instance key or a map key.
-type place struct{ address, deposed, attribute string }
-
-// sighting is one value at a place. A plan can have an old and a new one.
-type sighting struct {
-	leaf
-	object *statefile.Object
-	place  place
-	reason reason
-	shapes []string
-	match  match
-}
-
-func sight(o *statefile.Object, l leaf, why reason) sighting {
-	l.path = slices.Clone(l.path)
-	return sighting{leaf: l, object: o, place: place{o.Address, o.Deposed, formatPath(l.path, nil)}, reason: why}
-}
-
-// finder is the audit of one document.
+// finder is one audit, of any number of files.
 type finder struct {
-	matcher     *matcher
-	identifiers map[string]bool
-	// hidden has the values that are not worth following, but must not be printed.
-	hidden map[string]bool
-
-	findings map[place]*finding
-	first    map[*finding]sighting
+	suspects bool
+	matcher  *matcher
+	// identifiers has the ID and ARN of every resource, with the addresses that have it.
+	identifiers map[string][]string
+	findings    map[place]*finding
 }
 
-// find returns the findings in a document's objects, in the order of their addresses.
-func find(objects []*statefile.Object) []*finding {
-	f := &finder{newMatcher(), map[string]bool{}, map[string]bool{}, map[place]*finding{}, map[*finding]sighting{}}
-	secrets := f.findSecrets(objects)
-	for _, s := range secrets {
-		f.follow(s, f.record(s))
+// find returns the findings in the objects, in the order of their files and addresses.
+func find(objects []object, suspects bool) []*finding {
+	f := &finder{suspects, newMatcher(), map[string][]string{}, map[place]*finding{}}
+	sightings := f.spot(objects)
+	for _, s := range f.secretsAmong(sightings) {
+		origin := f.record(s)
+		for _, p := range s.parts {
+			if p.follow && (p.likelihood == certain || f.identifiers[p.text] == nil) {
+				f.matcher.add(p.text, origin)
+			}
+		}
 	}
 	f.matcher.build()
-	for _, s := range secrets {
-		f.link(s, f.matcher.search(s.text))
+	copies := f.findCopies(objects)
+	for _, s := range slices.Concat(sightings, copies) {
+		if s.stopped && f.findings[s.place] == nil {
+			s.reason = reasonLimit
+			f.record(s)
+		}
 	}
-	f.findCopies(objects)
-	return f.finish()
+	return f.finish(sightings)
 }
 
-// findSecrets returns what is secret by its mark, the table or its shape, likeliest origins first.
-func (f *finder) findSecrets(objects []*statefile.Object) []sighting {
-	var identifiers sync.Mutex
-	secrets := sweep(objects, shapesIn, func(o *statefile.Object, l leaf, shapes []string) (s sighting, isSecret bool) {
-		why := declaredReason(l)
-		if why == "" && len(shapes) > 0 {
-			why = reasonShape
+func (f *finder) spot(objects []object) []*sighting {
+	var lock sync.Mutex
+	identify := func(o object, id string) {
+		lock.Lock()
+		defer lock.Unlock()
+		f.identifiers[id] = append(f.identifiers[id], o.Address)
+	}
+	return sweep(objects, func() inspector { return newSpotter(identify) })
+}
+
+// secretsAmong returns the sightings that are secret in their own right, likeliest origins first.
+func (f *finder) secretsAmong(sightings []*sighting) []*sighting {
+	var secrets, seeds []*sighting
+	for _, s := range sightings {
+		f.weighSuspicions(s)
+		if s.reason != "" {
+			secrets = append(secrets, s)
+		} else if s.verdict.trait == kinds.Seed {
+			seeds = append(seeds, s)
 		}
-		if why != "" {
-			s = sight(o, l, why)
-			s.shapes = shapes
-		} else if isIdentifier(o, l) {
-			identifiers.Lock()
-			defer identifiers.Unlock()
-			f.identifiers[l.text] = true
-		}
-		return s, why != ""
-	})
+	}
+	secrets = append(secrets, plantedSeeds(seeds, secrets)...)
 	// Among equals the shorter value comes first, so a password is the origin of the URL that holds it.
-	slices.SortFunc(secrets, func(a, b sighting) int {
-		return cmp.Or(a.distance()-b.distance(), len(a.text)-len(b.text), comparePlaces(a.place, b.place), -cmp.Compare(a.reason, b.reason))
+	slices.SortFunc(secrets, func(a, b *sighting) int {
+		if order := cmp.Or(a.distance()-b.distance(), len(a.text)-len(b.text)); order != 0 {
+			return order
+		}
+		return cmp.Or(comparePlaces(a.place, b.place), -cmp.Compare(a.reason, b.reason), cmp.Compare(a.text, b.text))
 	})
 	return secrets
 }
 
-// isIdentifier leaves out the random provider, whose IDs are the values that it makes.
-func isIdentifier(o *statefile.Object, l leaf) bool {
-	return len(l.path) == 1 && (l.path[0].name == "id" || l.path[0].name == "arn") && !strings.HasPrefix(o.Kind, "random_")
-}
-
-// declaredReason returns the reason that a mark or the table gives, or "" if neither gives one.
-func declaredReason(l leaf) reason {
-	switch {
-	case l.verdict.public:
-		return ""
-	case l.isMarked():
-		return reasonSensitive
-	case !l.verdict.secret || !l.isString:
-		return ""
-	case l.verdict.trait == kinds.WriteOnly:
-		// These arguments take settings as well as secrets.
-		if how := likelihoodOf(l); isPublic(l.text) || how == unlikely || how == possible && !looksRandom(l.text) {
-			return ""
-		}
+// weighSuspicions drops those that are references, and all of them if none is wanted. A real one is masked even then.
+func (f *finder) weighSuspicions(s *sighting) {
+	s.parts = slices.DeleteFunc(s.parts, func(p part) bool { return p.isSuspected && f.namesAnother(s, p.text) })
+	if s.reason == reasonSuspected && (len(s.parts) == 0 || !f.suspects) {
+		s.reason = ""
 	}
-	return reasonKnown
-}
-
-// distance is how far downstream of a secret's source this kind of place tends to be.
-func (s sighting) distance() int {
-	switch {
-	case s.verdict.trait == kinds.Source && s.object.Deposed == "":
-		return 0
-	case s.reason == reasonShape:
-		return 5
-	case s.object.Kind == statefile.KindVariable:
-		return 1
-	case strings.HasPrefix(s.object.Kind, "data."):
-		return 2
-	case s.verdict.secret:
-		return 3
+	for i, p := range s.parts {
+		s.parts[i].follow = p.follow && (f.suspects || !p.isSuspected)
 	}
-	return 4
 }
 
-func likelihoodOf(l leaf) likelihood {
-	switch {
-	case l.verdict.trait == kinds.Source && l.isAttribute:
-		return certain
-	case l.verdict.trait == kinds.Doubtful || !l.isAttribute:
-		return possible.byName(l.label)
-	}
-	return likely.byName(l.label)
+// namesAnother reports whether a value is the ID of some other resource, and so a reference.
+func (f *finder) namesAnother(s *sighting, text string) bool {
+	owners := f.identifiers[text]
+	return owners != nil && !slices.Contains(owners, s.object.Address)
 }
 
-func (f *finder) record(s sighting) *finding {
+func (f *finder) record(s *sighting) *finding {
 	found := f.findings[s.place]
 	if found == nil {
-		found = &finding{deposed: s.place.deposed, reason: s.reason, fix: wayOut(s), rank: len(f.findings)}
-		f.findings[s.place], f.first[found] = found, s
+		found = &finding{reason: s.reason, fix: s.wayOut(), first: s, rank: len(f.findings), isSetting: true}
+		f.findings[s.place] = found
 	}
+	found.isSetting = found.isSetting && s.isSetting
 	return found
 }
 
-func (f *finder) follow(s sighting, origin *finding) {
-	values := follower{
-		identifiers: f.identifiers,
-		follow:      func(text string) { f.matcher.add(text, origin) },
-		hide:        func(text string) { f.hidden[text] = true },
+// findCopies records each place that holds a followed value, and returns those and the ones where the search stopped.
+func (f *finder) findCopies(objects []object) []*sighting {
+	if len(f.matcher.origins) == 0 {
+		return nil
 	}
-	for _, shape := range s.shapes {
-		values.add(shape, certain, unlikely, maxLayers)
+	copies := sweep(objects, func() inspector {
+		search := remembering(f.matcher.search)
+		return func(o object, l leaf) *sighting {
+			m := search(l.text)
+			if m.origin == nil && !m.stopped {
+				return nil
+			}
+			s := sight(o, l, reasonCopy)
+			s.match, s.stopped = m, m.stopped
+			return s
+		}
+	})
+	// Sorted, so that a place with two values is reported in the same way each time.
+	slices.SortFunc(copies, func(a, b *sighting) int { return cmp.Compare(a.text, b.text) })
+	for _, s := range copies {
+		if s.match.origin != nil {
+			f.recordCopy(s)
+		}
 	}
-	if s.reason == reasonShape {
-		return
+	return copies
+}
+
+func (f *finder) recordCopy(s *sighting) {
+	found := f.findings[s.place]
+	if found == nil {
+		found = f.record(s)
 	}
-	// One secret marks the whole document that it is put in. There, only a part's name can make it likely.
-	parts := unlikely
-	if s.verdict.secret || s.object.Layout == statefile.SingleValue {
-		parts = possible
-	}
-	values.add(s.text, likelihoodOf(s.leaf), parts, 0)
+	found.link(s)
 }
 
 // link makes a finding a copy, if what it holds came from one that ranks before it.
-func (f *finder) link(s sighting, m match) {
-	found := f.findings[s.place]
-	if m.origin == nil || m.origin.rank >= found.rank || found.origin != nil && found.origin.rank <= m.origin.rank {
-		return
-	}
-	found.reason, found.origin = reasonCopy, m.origin
-	if m.isDigest && s.object.Deposed == "" {
-		found.fix = fixDigest
+func (f *finding) link(s *sighting) {
+	origin := s.match.origin
+	from := origin.first.place
+	from.file = s.place.file
+	switch {
+	case origin.rank >= f.rank || f.origin != nil && f.origin.rank <= origin.rank:
+	case from.instance() == s.place.instance() && f.first.makesSecret() && origin.first.makesSecret() && from != s.place:
+		// These are two forms of one secret, and neither is a copy of the other.
+	case from == s.place && f.first != s:
+		f.twin = origin
+	default:
+		f.reason, f.origin = reasonCopy, origin
+		if s.match.isDigest && s.object.Deposed == "" {
+			f.fix = fixDigest
+		}
 	}
 }
 
-func (f *finder) findCopies(objects []*statefile.Object) {
-	if len(f.matcher.origins) == 0 {
-		return
-	}
-	copies := sweep(objects, f.matcher.search, func(o *statefile.Object, l leaf, m match) (s sighting, isCopy bool) {
-		if isCopy = m.origin != nil && declaredReason(l) == ""; isCopy {
-			s = sight(o, l, reasonCopy)
-			s.match = m
-		}
-		return s, isCopy
-	})
-	// Sorted, so that a place with two values is reported in the same way each time.
-	slices.SortFunc(copies, func(a, b sighting) int { return cmp.Compare(a.text, b.text) })
-	for _, s := range copies {
-		f.record(s)
-		f.link(s, s.match)
-	}
-}
-
-func (f *finder) finish() []*finding {
-	var all []*finding
-	for found, s := range f.first {
-		for found.origin != nil && found.origin.origin != nil {
-			found.origin = found.origin.origin
-		}
-		found.address, found.attribute = f.maskAddress(s.place.address), f.maskPath(s)
+func (f *finder) finish(sightings []*sighting) []*finding {
+	all := make([]*finding, 0, len(f.findings))
+	for _, found := range f.findings {
 		all = append(all, found)
 	}
-	slices.SortFunc(all, func(a, b *finding) int { return comparePlaces(f.first[a].place, f.first[b].place) })
+	slices.SortFunc(all, func(a, b *finding) int { return a.rank - b.rank })
+	// An origin ranks before its copies, so its own origin is settled by the time that they ask.
+	for _, found := range all {
+		if found.twin != nil && found.twin.origin != nil && found.origin == nil {
+			found.reason, found.origin = reasonCopy, found.twin.origin
+		}
+		if found.origin != nil {
+			found.origin = f.inSameFile(cmp.Or(found.origin.origin, found.origin), found)
+		}
+	}
+	masks := newMasker(f.matcher, sightings, all)
+	for _, found := range all {
+		found.address, found.attribute = masks.address(found.first.place.address), masks.path(found.first)
+	}
+	slices.SortFunc(all, func(a, b *finding) int { return comparePlaces(a.first.place, b.first.place) })
 	return all
 }
 
-func comparePlaces(a, b place) int {
-	return cmp.Or(cmp.Compare(a.address, b.address), cmp.Compare(a.deposed, b.deposed), cmp.Compare(a.attribute, b.attribute))
-}
-
-func wayOut(s sighting) string {
-	switch {
-	case s.object.Deposed != "":
-		return fixDeposed
-	case s.verdict.fix != "":
-		return s.verdict.fix
-	case s.path[0].name == "(key)":
-		return fixInstanceKey
-	case s.reason == reasonCopy && !strings.HasPrefix(s.path[0].name, "("):
-		return fixReference
+// inSameFile returns an origin's twin in the file of one of its copies, if it has one there.
+func (f *finder) inSameFile(origin, copied *finding) *finding {
+	local := origin.first.place
+	local.file = copied.first.place.file
+	if twin := f.findings[local]; twin != nil && twin.twin == origin && twin.origin == nil {
+		return twin
 	}
-	return fixNone
+	return origin
 }
 
-// The ways out that no row of the table has.
-const (
-	fixNone        = "none yet"
-	fixReference   = "none yet: pass the secret's name or ARN, not its value"
-	fixDigest      = "replace the digest with a sink's revision, or data mayfly_revision"
-	fixDeposed     = "apply, to destroy this deposed object"
-	fixInstanceKey = "key the instances by a name, not by a secret"
-)
+func comparePlaces(a, b place) int {
+	if order := cmp.Or(a.file-b.file, cmp.Compare(a.address, b.address)); order != 0 {
+		return order
+	}
+	return cmp.Or(cmp.Compare(a.deposed, b.deposed), cmp.Compare(a.attribute, b.attribute))
+}

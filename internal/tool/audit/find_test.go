@@ -9,10 +9,12 @@ import (
 	"crypto/sha512"
 	"encoding/base64"
 	"fmt"
+	"html"
 	"net/url"
 	"strings"
 	"testing"
 
+	"golang.org/x/text/encoding/unicode"
 	"pgregory.net/rapid"
 )
 
@@ -20,39 +22,59 @@ func inBase64(text string) string {
 	return base64.StdEncoding.EncodeToString([]byte(text))
 }
 
+func zipped(text string) string {
+	var out bytes.Buffer
+	zipper := gzip.NewWriter(&out)
+	_, _ = zipper.Write([]byte(text))
+	_ = zipper.Close()
+	return out.String()
+}
+
 func note(text string) string {
 	return resource("other_thing.it", `{"note": `+quote(text)+`}`)
 }
 
 func TestCopiesInEveryForm(t *testing.T) {
-	const awkward = `p<"ä\ /&?~` + password
-	var zipped bytes.Buffer
-	zipper := gzip.NewWriter(&zipped)
-	_, _ = zipper.Write([]byte("#cloud-config\npassword: " + awkward))
-	_ = zipper.Close()
+	const awkward = `p<"ä\ /&?~'$,:+🔑` + password
+	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM).NewEncoder().String("Set-It " + awkward)
 	sum, long := sha256.Sum256([]byte(awkward)), inBase64(strings.Repeat("x", 40)+awkward)
 	for name, text := range map[string]string{
-		"plain":             awkward,
-		"inside":            "before" + awkward + "after",
-		"JSON":              `{"a": ` + quote(awkward) + `}`,
-		"JSON in JSON":      quote(`{"a": ` + quote(awkward) + `}`),
-		"JSON in a script":  "cat <<EOF\n" + strings.ReplaceAll(quote(awkward), "/", `\/`) + "\nEOF",
-		"query":             "100% at https://example.com/?p=" + url.QueryEscape(awkward),
-		"base64":            inBase64(awkward),
-		"base64, offset 1":  inBase64("a" + awkward + "z"),
-		"base64, offset 2":  "Basic " + inBase64("a:"+awkward),
-		"base64 in a word":  "key-x" + inBase64(awkward),
-		"base64, wrapped":   "data: |\n  " + long[:64] + "\r\n  " + long[64:],
-		"base64 for URLs":   base64.RawURLEncoding.EncodeToString([]byte("???>>>" + awkward)),
-		"base64 of binary":  inBase64("\x00\xff" + awkward + "\xfe"),
-		"base64 of JSON":    inBase64(`{"auth": "` + inBase64("user:"+awkward) + `"}`),
-		"gzip":              inBase64(zipped.String()),
-		"MD5":               fmt.Sprintf("%x", md5.Sum([]byte(awkward))),  //nolint:gosec // See the imports.
-		"SHA-1, upper case": fmt.Sprintf("%X", sha1.Sum([]byte(awkward))), //nolint:gosec // As above.
-		"SHA-256 in JSON":   fmt.Sprintf(`{"checksum":"sha256:%x"}`, sum),
-		"SHA-256, base64":   "sha256-" + inBase64(string(sum[:])),
-		"SHA-256, cut":      fmt.Sprintf("app-%x", sum[:8]),
-		"SHA-512":           fmt.Sprintf("%x", sha512.Sum512([]byte(awkward))),
+		"plain":                 awkward,
+		"inside":                "before" + awkward + "after",
+		"JSON":                  `{"a": ` + quote(awkward) + `}`,
+		"JSON in JSON":          quote(`{"a": ` + quote(awkward) + `}`),
+		"JSON in a script":      "cat <<EOF\n" + strings.ReplaceAll(quote(awkward), "/", `\/`) + "\nEOF",
+		"query":                 "100% at https://example.com/?p=" + url.QueryEscape(awkward),
+		"base64":                inBase64(awkward),
+		"base64, offset 1":      inBase64("a" + awkward + "z"),
+		"base64, offset 2":      "Basic " + inBase64("a:"+awkward),
+		"base64 in a word":      "key-x" + inBase64(awkward),
+		"base64, wrapped":       "data: |\n  " + long[:64] + "\r\n  " + long[64:],
+		"base64 for URLs":       base64.RawURLEncoding.EncodeToString([]byte("???>>>" + awkward)),
+		"base64 of binary":      inBase64("\x00\xff" + awkward + "\xfe"),
+		"base64 of JSON":        inBase64(`{"auth": "` + inBase64("user:"+awkward) + `"}`),
+		"gzip in base64":        inBase64("write_files:\n- encoding: gz+b64\n  content: " + inBase64(zipped(awkward)) + "\n  path: /a"),
+		"gzip in gzip":          inBase64(zipped("content: " + inBase64(zipped(zipped(awkward))))),
+		"gzip in MIME":          "Content-Transfer-Encoding: base64\r\n\r\n" + inBase64(zipped(awkward)) + "\r\n--boundary",
+		"XML":                   "<a b='" + html.EscapeString(awkward) + "'/>",
+		"XML in JSON":           quote(html.EscapeString(awkward)),
+		"PowerShell":            "powershell -EncodedCommand " + inBase64(wide),
+		"PowerShell's quotes":   strings.NewReplacer("$", "`$", `"`, "`\"").Replace(awkward),
+		"helm":                  strings.NewReplacer(`\`, `\\`, ",", `\,`).Replace(awkward),
+		"properties":            strings.NewReplacer(`\`, `\\`, " ", `\ `, ":", `\:`, "ä", `\u00e4`, "🔑", `\ud83d\udd11`).Replace(awkward),
+		"shell, double quotes":  strings.NewReplacer(`\`, `\\`, `"`, `\"`, "$", `\$`).Replace(awkward),
+		"shell, single quotes":  strings.ReplaceAll(awkward, "'", `'\''`),
+		"Python's shell quotes": strings.ReplaceAll(awkward, "'", `'"'"'`),
+		"YAML's single quotes":  strings.ReplaceAll(awkward, "'", "''"),
+		"Compose":               strings.ReplaceAll(awkward, "$", "$$"),
+		"path":                  url.PathEscape(awkward),
+		"gzip":                  inBase64(zipped("#cloud-config\npassword: " + awkward)),
+		"MD5":                   fmt.Sprintf("%x", md5.Sum([]byte(awkward))),  //nolint:gosec // See the imports.
+		"SHA-1, upper case":     fmt.Sprintf("%X", sha1.Sum([]byte(awkward))), //nolint:gosec // As above.
+		"SHA-256 in JSON":       fmt.Sprintf(`{"checksum":"sha256:%x"}`, sum),
+		"SHA-256, base64":       "sha256-" + inBase64(string(sum[:])),
+		"SHA-256, cut":          fmt.Sprintf("app-%x", sum[:8]),
+		"SHA-512":               fmt.Sprintf("%x", sha512.Sum512([]byte(awkward))),
 	} {
 		t.Run(name, func(t *testing.T) {
 			got := entries(t, state(note(text), generated(awkward)))
@@ -222,6 +244,8 @@ func TestPlan(t *testing.T) {
 		"resource_changes": [{"address": "a_b.changed", "mode": "managed", "type": "a_b", "change": {
 			"before": {"x": TOKEN}, "before_sensitive": {"x": true}, "after": {"x": "new", "y": TOKEN}, "after_sensitive": {"x": true}, "importing": {"id": PASSWORD}}}],
 		"resource_drift": [{"address": "a_b.drifted", "mode": "managed", "type": "a_b", "change": {"before": {"x": PASSWORD}, "before_sensitive": false}}],
+		"action_invocations": [{"address": "action.a_b.run", "type": "a_b", "config_values": {"x": "a", "y": TOKEN}, "config_sensitive": {"x": true}}],
+		"deferred_action_invocations": [{"action_invocation": {"address": "action.a_b.later", "type": "a_b", "config_values": {"x": PASSWORD}}}],
 		"output_changes": {"gone": {"before": "x", "before_sensitive": true, "after": null}},
 		"checks": [{"instances": [{"problems": [{"message": PASSWORD}]}]}],
 		"configuration": {
@@ -238,6 +262,7 @@ func TestPlan(t *testing.T) {
 		"var.pw value sensitive", "var.other value sensitive", "module.m.var.key value sensitive", "module.m.output.o value sensitive",
 		"module.m.a_b.new[0] x"+copied, "data.a_b.old x[1] sensitive", "a_b.drifted x"+copied, "output.gone value sensitive",
 		"a_b.changed x sensitive", "a_b.changed y copy of a_b.changed.x", "a_b.changed (import).id"+copied,
+		"action.a_b.run x sensitive", "action.a_b.run y copy of a_b.changed.x", "action.a_b.later x"+copied,
 		"checks value[0].instances[0].problems[0].message"+copied, "provider.aws secret_key known",
 		"a_b.literal login[0].password_wo known", "a_b.literal data_wo.password known", "a_b.literal (provisioner)[0].expressions.command.constant_value"+copied)
 }

@@ -1,22 +1,16 @@
 package audit
 
 import (
-	"bytes"
-	"encoding/base64"
-	"encoding/json"
-	"slices"
 	"strings"
-	"unicode"
 
+	"terraform-provider-mayfly/internal/tool/audit/detect"
+	"terraform-provider-mayfly/internal/tool/kinds"
 	"terraform-provider-mayfly/internal/tool/statefile"
 )
 
 // A finding holds more than secrets: a JSON secret has a host and a port beside
 // its password. This file chooses what to follow, which means to search for
 // everywhere else.
-
-// shortestFollowed is in bytes. A shorter value turns up elsewhere by chance.
-const shortestFollowed = 6
 
 // likelihood is how likely a value is to be secret, before its own text is considered.
 type likelihood int
@@ -28,157 +22,114 @@ const (
 	certain                    // followed unless it is common
 )
 
-// byName adjusts a likelihood by what a value is called.
-func (l likelihood) byName(label string) likelihood {
-	words := patterns().word.FindAllString(label, -1)
-	for i := range words {
-		words[i] = strings.ToLower(words[i])
-	}
-	isOneOf := func(list string) func(string) bool {
-		return func(word string) bool { return strings.Contains(list, " "+word+" ") }
-	}
-	isSecret := isOneOf(" password passwd pass pwd passphrase secret token apikey credential credentials ")
-	isIdentifier := isOneOf(" id ids arn identifier fingerprint etag tag image digest sha checksum issuer audience ")
-	isSetting := isOneOf(" name host hostname port user username login email region zone engine db database dbname schema " +
-		"address domain namespace bucket path version type account project tenant crt cert certificate pub ")
-	if len(words) == 0 {
+// as adjusts a likelihood by what a value is called.
+func (l likelihood) as(role detect.Role) likelihood {
+	switch role {
+	case detect.Identifier:
+		return unlikely
+	case detect.Setting:
+		return max(min(l, likely)-1, unlikely)
+	case detect.Key:
+		return max(l, likely)
+	case detect.Secret:
+		return certain
+	default:
 		return l
 	}
-	switch last := words[len(words)-1]; {
-	case strings.HasSuffix(strings.ToLower(label), "secret_id"):
-		// Vault's is a credential, and AWS's is a name.
-		return possible
-	case isIdentifier(last) || last == "key" && slices.Contains(words, "public"):
-		return unlikely
-	case isSetting(last):
-		return max(min(l, likely)-1, unlikely)
-	case slices.ContainsFunc(words, isSecret):
+}
+
+func likelihoodOf(l *leaf, names *detect.Scanner) likelihood {
+	switch {
+	case l.makesSecret() && l.isAttribute():
 		return certain
-	case last == "key":
-		return max(l, likely)
+	case l.verdict.trait == kinds.Doubtful || !l.isAttribute():
+		return possible.as(names.RoleOf(l.label.Name))
 	}
-	return l
+	return likely.as(names.RoleOf(l.label.Name))
 }
 
-// follower collects what to search for.
-type follower struct {
-	// identifiers has the ID and ARN of every resource.
-	identifiers map[string]bool
-	// follow takes a value to search for, and hide takes one that is too weak for that but must not be printed.
-	follow, hide func(string)
+// part is a finding's value, or a value inside that. None may be printed.
+type part struct {
+	text       string
+	likelihood likelihood
+	// follow is false for a part that is too weak to search for.
+	follow bool
+	// isDocument is true of a part that has parts of its own.
+	isDocument bool
+	// isSuspected is true of a part that only its name gave away.
+	isSuspected bool
 }
 
-// add takes a value and its parts, and reports whether it followed the value.
-// Each part starts with the likelihood parts, which its name then adjusts.
-func (f follower) add(text string, whole, parts likelihood, layer int) (followed bool) {
+// splitter collects the parts of one value.
+type splitter struct {
+	scanner *detect.Scanner
+	parts   []part
+}
+
+// deepestPart bounds documents inside documents. The outer ones are followed whole in any case.
+const deepestPart = 4
+
+func (sp *splitter) addClues(clues []detect.Clue) {
+	for _, clue := range clues {
+		if clue.Text != "" {
+			sp.parts = append(sp.parts, part{
+				text: clue.Text, likelihood: certain, follow: isWorthFollowing(clue.Text, certain), isSuspected: !clue.Shape,
+			})
+		}
+	}
+}
+
+// addDeclared takes a value that is secret by its mark or by the table.
+func (sp *splitter) addDeclared(s *sighting) {
+	// One secret marks the whole document that it is put in. There, only a part's name can make it likely.
+	inside := unlikely
+	if s.verdict.secret || s.object.Layout == statefile.SingleValue {
+		inside = possible
+	}
+	sp.add(s.text, likelihoodOf(&s.leaf, sp.scanner), inside, 0)
+}
+
+// add takes a value and its parts, and reports whether the value is to be followed.
+// Each part starts with the likelihood inside, which its name then adjusts.
+func (sp *splitter) add(text string, whole, inside likelihood, depth int) (follow bool) {
 	trimmed := strings.TrimSpace(text)
-	if isPublic(trimmed) {
+	if whole == unlikely && depth > 0 && len(trimmed) < 16 {
 		return false
 	}
-	if whole >= possible {
-		f.hide(trimmed)
+	if detect.IsPublic(trimmed) {
+		if whole >= likely {
+			sp.parts = append(sp.parts, part{text: text, likelihood: possible}) // A password can look like a host.
+		}
+		return false
 	}
-	addPart := func(label, part string) {
-		// Whatever holds a secret is one too, and its digest may be somewhere.
-		followed = f.add(part, parts.byName(label), parts, layer+1) || followed
-	}
-	followed = f.isWorthFollowing(trimmed, whole)
-	switch decoded := decodeText(trimmed); {
-	case layer >= maxLayers:
+	before := len(sp.parts)
+	follow = isWorthFollowing(trimmed, whole)
+	switch decoded := detect.DecodeText(trimmed); {
+	case depth >= deepestPart:
 	case decoded != "":
 		// Base64 makes anything look random, so it is judged by what it encodes.
-		followed = f.add(decoded, whole, parts, layer+1)
-	case strings.IndexAny(trimmed, `{["`) == 0 && json.Valid([]byte(trimmed)):
-		eachMember("", statefile.Decode([]byte(trimmed)), addPart)
-	case strings.ContainsAny(trimmed, "=:"):
-		for _, pair := range patterns().pair.FindAllStringSubmatch(trimmed, -1) {
-			// What follows a URL's scheme is not a value.
-			if value := pair[2] + pair[3] + pair[4]; !strings.HasPrefix(value, "//") {
-				addPart(pair[1], value)
-			}
-		}
+		follow = sp.add(decoded, whole, inside, depth+1)
+	default:
+		detect.Pairs(trimmed, func(label detect.Label, value string) {
+			// Whatever holds a secret is one too, and its digest may be somewhere.
+			follow = sp.add(value, inside.as(sp.scanner.RoleOf(label.Name)), inside, depth+1) || follow
+		})
 	}
-	if followed {
-		f.follow(text)
+	if follow || whole >= possible || depth == 0 {
+		isDocument := len(sp.parts) > before || strings.ContainsAny(trimmed, " \n") || strings.Contains(trimmed, "://")
+		sp.parts = append(sp.parts, part{text: text, likelihood: whole, follow: follow, isDocument: isDocument})
 	}
-	return followed
+	return follow
 }
 
-// decodeText returns "" unless its argument is base64 of text. A short password
-// can decode to text by chance, so a short argument needs its padding.
-func decodeText(encoded string) string {
-	if len(encoded) < 12 && !strings.HasSuffix(encoded, "=") {
-		return ""
-	}
-	decoded, err := base64.StdEncoding.DecodeString(encoded)
-	if err != nil || bytes.ContainsFunc(decoded, func(r rune) bool { return r > unicode.MaxASCII || !unicode.IsPrint(r) && !unicode.IsSpace(r) }) {
-		return ""
-	}
-	return string(decoded)
-}
-
-func eachMember(label string, value any, visit func(label, text string)) {
-	switch value := value.(type) {
-	case string:
-		visit(label, value)
-	case json.Number:
-		visit(label, value.String())
-	case []any:
-		for _, element := range value {
-			eachMember(label, element, visit)
-		}
-	case map[string]any:
-		for key, member := range value {
-			if name, ok := value["name"].(string); ok && key == "value" {
-				key = name
-			}
-			eachMember(key, member, visit)
-		}
-	}
-}
-
-func (f follower) isWorthFollowing(text string, l likelihood) bool {
+func isWorthFollowing(text string, l likelihood) bool {
 	switch {
-	case l == unlikely || len(text) < shortestFollowed || l < certain && f.identifiers[text]:
+	case l == unlikely || len(text) < detect.ShortestCopy:
 		return false
-	case looksRandom(text):
+	case detect.LooksRandom(text):
 		return true
 	case len(text) < 8:
-		return l == certain && strings.ContainsAny(text, "0123456789") && !patterns().common.MatchString(text)
+		return l == certain && strings.ContainsAny(text, "0123456789") && !detect.IsCommon(text)
 	}
-	return l >= likely && !patterns().common.MatchString(text)
-}
-
-// isPublic recognises identifiers, addresses, certificates and stand-ins for a value.
-func isPublic(text string) bool {
-	if url := patterns().url.FindStringSubmatch(text); url != nil {
-		// A webhook's or a signed URL's secret is a long run in its path or query.
-		for range runsOf(url[1], 20, isAlphanumeric) {
-			return false
-		}
-		return !strings.Contains(strings.ToLower(url[1]), "password=")
-	}
-	return text == "" || patterns().public.MatchString(text) || patterns().placeholder.MatchString(text)
-}
-
-// looksRandom tells a generated value from a word, a name or a setting.
-func looksRandom(text string) bool {
-	if strings.ContainsAny(text, " \n") {
-		return false
-	}
-	for run := range runsOf(text, shortestFollowed, isAlphanumeric) {
-		// A change from one kind of character to another is rare in words, even in camelCase.
-		changes := 0
-		for i := 1; i < len(run); i++ {
-			if isDigit(run[i-1]) != isDigit(run[i]) || isLower(run[i-1]) && isUpper(run[i]) {
-				changes++
-			}
-		}
-		hasDigit := strings.ContainsAny(run, "0123456789")
-		if len(run) >= 24 || hasDigit && (changes >= 3 || len(run) >= 16) || len(run) >= 12 && changes*4 > len(run) {
-			return true
-		}
-	}
-	hasSymbols := strings.ContainsAny(text, "!#$%&*+<>?^~") && strings.ToLower(text) != text && strings.ToUpper(text) != text
-	return hasSymbols && len(text) >= 8 || patterns().uuid.MatchString(text)
+	return l >= likely && !detect.IsCommon(text)
 }

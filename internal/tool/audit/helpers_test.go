@@ -38,8 +38,10 @@ func runOn(stdin string, args ...string) outcome {
 }
 
 type entry struct {
-	Address, Attribute, Reason, Fix, File string
-	CopyOf                                string `json:"copy_of"`
+	Address, Attribute, Reason, Fix, File, Path, Module, Until string
+	Line                                                       int
+	CopyOfFile                                                 string `json:"copy_of_file"`
+	CopyOf                                                     string `json:"copy_of"`
 }
 
 // entries audits a document, and checks the exit code and that no value is printed.
@@ -99,7 +101,7 @@ func marked(paths ...string) string {
 	for _, path := range paths {
 		steps := strings.Split(path, ".")
 		for j, name := range steps {
-			if steps[j] = fmt.Sprintf(`{"type": "get_attr", "value": %q}`, name); isDigit(name[0]) {
+			if steps[j] = fmt.Sprintf(`{"type": "get_attr", "value": %q}`, name); name[0] <= '9' {
 				steps[j] = fmt.Sprintf(`{"type": "index", "value": {"value": %s, "type": "number"}}`, name)
 			}
 		}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"terraform-provider-mayfly/internal/tool/jsontree"
 	"terraform-provider-mayfly/internal/tool/kinds"
 )
 
@@ -41,7 +42,7 @@ func newRules(rows []kinds.Row, without func(kinds.Row) bool) *rules {
 	return &rules{slices.DeleteFunc(slices.Clone(rows), without), map[attributeName]verdict{}, map[string]*rules{}}
 }
 
-func (l *lookup) rulesFor(kind string, content any) *rules {
+func (l *lookup) rulesFor(kind string, content jsontree.Value) *rules {
 	all := l.byKind[kind]
 	if all == nil {
 		all = newRules(l.table, func(row kinds.Row) bool {
@@ -62,14 +63,12 @@ func (l *lookup) rulesFor(kind string, content any) *rules {
 	return all.narrowed[key]
 }
 
-func holds(condition string, content any) bool {
+func holds(condition string, content jsontree.Value) bool {
 	path, pattern, _ := strings.Cut(condition, "=")
 	for name := range strings.SplitSeq(path, ".") {
-		members, _ := content.(map[string]any)
-		content = unwrap(members[name], nil)
+		content = unwrap(content.Member(name), nil)
 	}
-	text, _ := content.(string)
-	return kinds.Match(pattern, text)
+	return kinds.Match(pattern, content.Text)
 }
 
 func (r *rules) about(attribute attributeName) verdict {

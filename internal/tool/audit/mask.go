@@ -1,67 +1,113 @@
 package audit
 
 import (
-	"strconv"
+	"slices"
 	"strings"
 	"unicode"
+
+	"terraform-provider-mayfly/internal/tool/audit/detect"
+	"terraform-provider-mayfly/internal/tool/audit/literal"
 )
 
 // mask stands for a key or a name that holds a secret.
 const mask = "(secret)"
 
-// formatPath writes a path as HCL would, with a mask for each step that hides says to hide.
-func formatPath(path []step, hides func(i int) bool) string {
-	var text strings.Builder
-	for i, s := range path {
-		switch {
-		case s.isIndex:
-			text.WriteString("[" + s.name + "]")
-		case hides != nil && hides(i):
-			text.WriteString("[" + mask + "]")
-		case !patterns().plainName.MatchString(s.name):
-			text.WriteString("[" + strconv.Quote(s.name) + "]")
-		case i > 0:
-			text.WriteString("." + s.name)
-		default:
-			text.WriteString(s.name)
+// masker makes addresses and attributes safe to print. It hides a key that
+// holds any reported value, even one that is too weak to be followed.
+type masker struct {
+	// holdsSecret reports whether a text would be a finding.
+	holdsSecret func(string) bool
+
+	// isSecret has each value in lower case. It is false for one that may be a plain setting.
+	isSecret map[string]bool
+	// long has those values that set searches for. The shorter ones are looked up.
+	long []string
+	set  *literal.Set
+}
+
+// newMasker hides the parts of the sightings, in the names of the findings.
+func newMasker(copies *matcher, sightings []*sighting, findings []*finding) *masker {
+	var scanner detect.Scanner
+	m := &masker{isSecret: map[string]bool{}, holdsSecret: remembering(func(text string) bool {
+		return copies.search(text).origin != nil || len(scanner.Scan(text).Clues) > 0
+	})}
+	longestName := 0
+	for _, f := range findings {
+		longestName = max(longestName, len(f.first.place.address), len(f.first.place.attribute))
+	}
+	for _, s := range sightings {
+		for _, p := range s.parts {
+			if text := strings.TrimSpace(p.text); text != "" && len(text) <= longestName {
+				m.add(strings.ToLower(text), p.follow || p.likelihood >= likely)
+			}
 		}
 	}
-	return text.String()
+	m.set = literal.New(m.long)
+	return m
 }
 
-func (f *finder) holdsSecret(name string) bool {
-	return f.matcher.search(name).origin != nil || len(shapesIn(name)) > 0
+func (m *masker) add(text string, isSecret bool) {
+	wasSecret, known := m.isSecret[text]
+	m.isSecret[text] = wasSecret || isSecret
+	if !known && len(text) >= detect.ShortestCopy {
+		m.long = append(m.long, text)
+	}
 }
 
-func (f *finder) maskPath(s sighting) string {
+// holdsValue reports whether a key has a secret in it, or, if settings count, a setting as a word of its own.
+func (m *masker) holdsValue(key string, settingsCount bool) (holds bool) {
+	key = strings.ToLower(key)
+	try := func(start, end int) {
+		isSecret, known := m.isSecret[key[start:end]]
+		// Any three letters are inside some innocent word.
+		isInside := isSecret && end-start > 3
+		isWord := (isSecret || settingsCount) && detect.IsWordAt(key, start, end)
+		holds = holds || known && (isInside || isWord || end-start == len(key))
+	}
+	m.set.Each(key, func(i, start int) { try(start, start+len(m.long[i])) })
+	for start := 0; start < len(key) && len(m.long) < len(m.isSecret); start++ {
+		for end := start + 1; end <= len(key) && end-start < detect.ShortestCopy; end++ {
+			try(start, end)
+		}
+	}
+	return holds
+}
+
+func (m *masker) path(s *sighting) string {
 	// The keys of a secret map may be secrets that appear nowhere else.
-	inSecret := s.isMarked() || s.verdict.secret
+	inSecret := s.marks.All() || s.verdict.secret
 	return formatPath(s.path, func(i int) bool {
 		name := s.path[i].name
-		return f.holdsSecret(name) || i > 0 && (f.hidden[name] || inSecret && looksRandom(name))
+		if m.holdsSecret(name) {
+			return true
+		}
+		// A mask on "password", or on DB_PASSWORD, would itself tell that the password is "password".
+		return i > 0 && (inSecret && detect.LooksRandom(name) || !isTellingName(name) && m.holdsValue(name, false))
 	})
 }
 
-func (f *finder) maskAddress(address string) string {
+// isTellingName recognises a name that says what its value is, and is no data.
+func isTellingName(name string) bool {
+	words := detect.Words(name)
+	return isPlainName(name) && len(words) > 0 && slices.Contains([]string{"password", "secret", "token", "value"}, words[len(words)-1])
+}
+
+func (m *masker) address(address string) string {
 	var text strings.Builder
-	addNames := func(names string) {
-		for name := range strings.SplitAfterSeq(names, ".") {
-			if f.holdsSecret(name) || strings.ContainsFunc(name, unicode.IsControl) {
+	for piece := range addressPieces(address) {
+		if piece[0] == '"' {
+			if key := unquoteKey(piece); m.holdsSecret(key) || m.holdsValue(key, true) || strings.ContainsFunc(piece, unicode.IsControl) {
+				piece = mask
+			}
+			text.WriteString(piece)
+			continue
+		}
+		for name := range strings.SplitAfterSeq(piece, ".") {
+			if m.holdsSecret(name) || strings.ContainsFunc(name, unicode.IsControl) {
 				name = mask + name[len(strings.TrimRight(name, ".[")):]
 			}
 			text.WriteString(name)
 		}
 	}
-	done := 0
-	for _, span := range patterns().quoted.FindAllStringIndex(address, -1) {
-		addNames(address[done:span[0]])
-		quoted := address[span[0]:span[1]]
-		if key := unquoteKey(quoted); f.hidden[key] || f.holdsSecret(key) || strings.ContainsFunc(quoted, unicode.IsControl) {
-			quoted = mask
-		}
-		text.WriteString(quoted)
-		done = span[1]
-	}
-	addNames(address[done:])
 	return text.String()
 }

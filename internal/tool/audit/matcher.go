@@ -9,13 +9,9 @@ import (
 	"encoding/hex"
 	"strings"
 
-	ahocorasick "github.com/petar-dambovaliev/aho-corasick"
+	"terraform-provider-mayfly/internal/tool/audit/detect"
+	"terraform-provider-mayfly/internal/tool/audit/literal"
 )
-
-// anchorSize bounds the automaton, which takes over a hundred bytes for each
-// byte of a pattern. It looks for one piece of each secret, its anchor, and the
-// rest is compared where that piece turns up.
-const anchorSize = 10
 
 // digestStart is enough of a digest to know it by, even where it has been shortened.
 type digestStart [8]byte
@@ -25,20 +21,16 @@ type matcher struct {
 	origins map[string]*finding
 	digests map[digestStart]*finding
 
-	automaton ahocorasick.AhoCorasick
-	anchored  [][]anchoredValue // by the automaton's pattern number
-}
-
-type anchoredValue struct {
-	text   string
-	offset int // of the anchor
-	origin *finding
+	values []string
+	set    *literal.Set
 }
 
 // match is a followed value that was found. Its origin is nil if there is none.
 type match struct {
 	origin   *finding
 	isDigest bool
+	// stopped is true if the search ended at a limit.
+	stopped bool
 }
 
 func newMatcher() *matcher {
@@ -49,7 +41,7 @@ func newMatcher() *matcher {
 func (m *matcher) add(text string, origin *finding) {
 	trimmed := strings.TrimSpace(text)
 	if m.origins[trimmed] == nil {
-		m.origins[trimmed] = origin
+		m.origins[trimmed], m.values = origin, append(m.values, trimmed)
 		m.addDigests([]byte(trimmed), origin)
 	}
 	if text != trimmed {
@@ -65,77 +57,38 @@ func (m *matcher) addDigests(value []byte, origin *finding) {
 	}
 }
 
-// build prepares for searching, once every value has been added. Each value's
-// anchor is its rarest piece, since keys, URLs and documents often start alike.
+// build prepares for searching, once every value has been added.
 func (m *matcher) build() {
-	eachPiece := func(text string, visit func(offset int, piece string)) {
-		size := min(anchorSize, len(text))
-		for start := 0; start < len(text); start += size {
-			offset := min(start, len(text)-size)
-			visit(offset, text[offset:offset+size])
-		}
-	}
-	uses := map[string]int{}
-	for text := range m.origins {
-		eachPiece(text, func(_ int, piece string) { uses[piece]++ })
-	}
-	var anchors []string
-	numbers := map[string]int{}
-	for text, origin := range m.origins {
-		anchor, value := "", anchoredValue{text: text, origin: origin}
-		eachPiece(text, func(offset int, piece string) {
-			if anchor == "" || uses[piece] < uses[anchor] {
-				anchor, value.offset = piece, offset
-			}
-		})
-		if _, known := numbers[anchor]; !known {
-			numbers[anchor] = len(anchors)
-			anchors, m.anchored = append(anchors, anchor), append(m.anchored, nil)
-		}
-		m.anchored[numbers[anchor]] = append(m.anchored[numbers[anchor]], value)
-	}
-	builder := ahocorasick.NewAhoCorasickBuilder(ahocorasick.Opts{MatchKind: ahocorasick.StandardMatch})
-	m.automaton = builder.Build(anchors)
+	m.set = literal.New(m.values)
 }
 
 // search returns the match in text, or in anything that it encodes, whose origin ranks first.
 func (m *matcher) search(text string) (best match) {
-	if len(m.origins) == 0 {
+	if len(m.origins) == 0 || len(text) < detect.ShortestCopy {
 		return best
 	}
-	ranksFirst := func(origin *finding) bool {
-		return origin != nil && (best.origin == nil || origin.rank < best.origin.rank)
-	}
-	tryDigest := func(sum []byte, _ error) {
-		if origin := m.digests[digestStart(sum)]; ranksFirst(origin) {
-			best = match{origin, true}
+	try := func(origin *finding, isDigest bool) {
+		if origin != nil && (best.origin == nil || origin.rank < best.origin.rank) {
+			best.origin, best.isDigest = origin, isDigest
 		}
 	}
-	eachReading(text, func(reading string) {
-		hits := m.automaton.IterOverlapping(reading)
-		for hit := hits.Next(); hit != nil; hit = hits.Next() {
-			for _, value := range m.anchored[hit.Pattern()] {
-				if start := hit.Start() - value.offset; start >= 0 && ranksFirst(value.origin) && standsAt(reading, start, value.text) {
-					best = match{origin: value.origin}
-				}
+	stopped := detect.Readings(text, func(reading string) {
+		m.set.Each(reading, func(i, start int) {
+			// A short value must be a word of its own, since a long random text holds many by chance.
+			if value := m.values[i]; len(value) >= 8 || detect.IsWordAt(reading, start, start+len(value)) {
+				try(m.origins[value], false)
 			}
-		}
-		for run := range runsOf(reading, 16, isBase64) {
-			tryDigest(base64.StdEncoding.DecodeString(run[:12]))
-			for digits := range runsOf(run, 16, isHex) {
-				tryDigest(hex.DecodeString(digits[:16]))
+		})
+		var sum [len(digestStart{}) + 1]byte
+		for run := range detect.Runs(reading, 16, detect.Base64) {
+			_, _ = base64.StdEncoding.Decode(sum[:], []byte(run[:12])) // The run has only valid characters.
+			try(m.digests[digestStart(sum[:])], true)
+			for digits := range detect.Runs(run, 16, detect.Hex) {
+				_, _ = hex.Decode(sum[:], []byte(digits[:16])) // As above.
+				try(m.digests[digestStart(sum[:])], true)
 			}
 		}
 	})
+	best.stopped = stopped
 	return best
-}
-
-// standsAt reports whether text has value at start. A short value must be a
-// word of its own, since a long random text holds many by chance.
-func standsAt(text string, start int, value string) bool {
-	if !strings.HasPrefix(text[start:], value) {
-		return false
-	}
-	end := start + len(value)
-	return len(value) >= 8 || (start == 0 || !isAlphanumeric(text[start-1])) && (end == len(text) || !isAlphanumeric(text[end]))
 }

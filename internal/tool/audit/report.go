@@ -1,85 +1,147 @@
 package audit
 
 import (
-	"bufio"
 	"encoding/json"
 	"fmt"
 	"io"
+	"path/filepath"
+	"slices"
 	"strings"
 )
 
-const reminder = "Rotate any secret that was ever in state: older versions, backups and saved plans still hold it."
-
-// report has a result for each file.
-type report []result
-
-type result struct {
-	file      string
-	findings  []*finding
-	resources int
+// report is the result of one audit.
+type report struct {
+	// files were audited, and unread could not be.
+	files, unread   []string
+	hasSeveralFiles bool
+	resources       int
+	findings        []*finding
+	// lacksMarks is true if a file has data sources whose marks OpenTofu left out.
+	lacksMarks bool
 }
 
-func (r report) count() (open, allowed int) {
-	for _, result := range r {
-		for _, f := range result.findings {
-			if f.allowed {
-				allowed++
-			} else {
-				open++
-			}
-		}
-	}
-	return open, allowed
+// open returns the findings that are not allowed.
+func (r *report) open() []*finding {
+	return slices.DeleteFunc(slices.Clone(r.findings), func(f *finding) bool { return f.allowedBy != nil })
 }
 
-func (r report) writeJSON(out io.Writer) error {
+func (r *report) writeJSON(out io.Writer) error {
 	type entry struct {
-		Address   string `json:"address"`
-		Attribute string `json:"attribute"`
-		Reason    reason `json:"reason"`
-		CopyOf    string `json:"copy_of"`
-		Fix       string `json:"fix"`
-		File      string `json:"file,omitempty"`
+		Address    string `json:"address"`
+		Attribute  string `json:"attribute"`
+		Reason     reason `json:"reason"`
+		CopyOf     string `json:"copy_of"`
+		Fix        string `json:"fix"`
+		File       string `json:"file,omitempty"`
+		CopyOfFile string `json:"copy_of_file,omitempty"`
+		Path       string `json:"path,omitempty"`
+		Line       int    `json:"line,omitempty"`
+		Module     string `json:"module,omitempty"`
+		Until      string `json:"until,omitempty"`
 	}
-	entries := []entry{}
-	for _, result := range r {
-		for _, f := range result.findings {
-			e := entry{Address: f.address, Attribute: f.attribute, Reason: f.reason, Fix: f.fix}
-			if f.origin != nil {
-				e.CopyOf = f.origin.address + "." + f.origin.attribute
-			}
-			if len(r) > 1 {
-				e.File = result.file
-			}
-			if !f.allowed {
-				entries = append(entries, e)
+	document := struct {
+		Findings []entry `json:"findings"`
+		Allowed  []entry `json:"allowed"`
+		// Unread holds no entries, so it is absent from every run that exits 0 or 2.
+		Unread []string `json:"unread,omitempty"`
+	}{[]entry{}, []entry{}, r.unread}
+	for _, f := range r.findings {
+		e := entry{
+			Address: f.address, Attribute: f.attribute, Reason: f.reason, Fix: f.fix,
+			Path: filepath.ToSlash(f.line().Path), Line: f.line().Line, Module: f.written.Source,
+		}
+		if r.hasSeveralFiles {
+			e.File = f.file
+		}
+		if f.origin != nil {
+			e.CopyOf = f.origin.address + "." + f.origin.attribute
+			if f.origin.file != f.file {
+				e.CopyOfFile = f.origin.file
 			}
 		}
+		if f.allowedBy != nil {
+			e.Until = f.allowedBy.until
+			document.Allowed = append(document.Allowed, e)
+		} else {
+			document.Findings = append(document.Findings, e)
+		}
 	}
+	return newEncoder(out).Encode(document)
+}
+
+func newEncoder(out io.Writer) *json.Encoder {
 	encoder := json.NewEncoder(out)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
-	return encoder.Encode(map[string][]entry{"findings": entries})
+	return encoder
 }
 
-func (r report) writeText(out io.Writer) error {
-	var lines []line
-	resources := 0
-	for _, result := range r {
-		resources += result.resources
-		if found := result.lines(); len(found) > 0 {
-			if len(r) > 1 {
-				lines = append(lines, line{what: "In " + result.file + ":"})
-			}
-			lines = append(append(lines, found...), line{})
-		}
+// summary is the last lines of a report for people.
+func (r *report) summary() (lines []string) {
+	open := r.open()
+	if r.lacksMarks {
+		lines = append(lines, `OpenTofu stores no marks for data sources. To have them, audit what "tofu show -json" prints as well.`)
 	}
-	open, allowed := r.count()
-	total := counted(open, "finding")
-	if allowed > 0 {
+	if len(r.findings) > 0 {
+		lines = append(lines, reminder)
+	}
+	if len(open) > 0 {
+		lines = append(lines, counted(r.countSecrets(open), "distinct secret")+", "+counted(countBlocks(open), "block")+" to edit.")
+	}
+	total := counted(len(open), "finding")
+	if allowed := len(r.findings) - len(open); allowed > 0 {
 		total += fmt.Sprintf(" (%d more allowed)", allowed)
 	}
-	return writeLines(out, append(lines, line{what: reminder}, line{what: total + ", " + counted(resources, "resource") + " read."}))
+	lines = append(lines, total+", "+counted(r.resources, "resource")+" read.")
+	if len(r.unread) > 0 {
+		lines = append(lines, "This audit is not complete: "+counted(len(r.unread), "file")+" could not be read.")
+	}
+	return lines
+}
+
+const reminder = "Rotate any secret that was ever in state: older versions, backups and saved plans still hold it."
+
+// countSecrets counts the values that the findings come from. All that one resource generates is one secret.
+func (r *report) countSecrets(findings []*finding) int {
+	generated := map[place]string{}
+	for _, f := range r.findings {
+		if instance := f.first.place.instance(); f.first.makesSecret() && generated[instance] == "" {
+			generated[instance] = f.first.text
+		}
+	}
+	values := map[string]bool{}
+	for _, f := range findings {
+		if f.origin != nil {
+			f = f.origin
+		}
+		switch s := f.first; {
+		case f.isSetting || f.reason == reasonLimit || f.reason == reasonHash:
+		case s.makesSecret():
+			values[generated[s.place.instance()]] = true
+		case (f.reason == reasonShape || f.reason == reasonSuspected) && len(s.parts) > 0:
+			values[s.parts[0].text] = true
+		default:
+			values[strings.TrimSpace(s.text)] = true
+		}
+	}
+	return len(values)
+}
+
+// countBlocks goes by the configuration where it can, since one block may be behind two module calls or two files.
+func countBlocks(findings []*finding) int {
+	type block struct {
+		file, address string
+		line          int
+	}
+	blocks := map[block]bool{}
+	for _, f := range findings {
+		if f.block.Path != "" {
+			blocks[block{file: f.block.Path, line: f.block.Line}] = true
+		} else {
+			blocks[block{file: f.file, address: strings.ReplaceAll(blockOf(f.address), "[*]", "")}] = true
+		}
+	}
+	return len(blocks)
 }
 
 func counted(n int, noun string) string {
@@ -89,58 +151,37 @@ func counted(n int, noun string) string {
 	return fmt.Sprint(n, " ", noun)
 }
 
-// line is one line of the text report, with a way out if it is a finding.
-type line struct{ what, fix string }
-
-// lines lists each resource's own secrets, with the copies under each.
-func (r result) lines() []line {
-	copies := map[*finding][]line{}
-	for _, f := range r.findings {
-		if f.origin != nil && !f.allowed {
-			copies[f.origin] = append(copies[f.origin], line{"    copy: " + f.heading() + " " + f.attribute, f.fix})
-		}
+// meaning completes a sentence that starts with a finding's address and attribute.
+func (r reason) meaning() string {
+	switch r {
+	case reasonSensitive:
+		return "is marked sensitive"
+	case reasonKnown:
+		return "is known to hold a secret"
+	case reasonShape:
+		return "holds a private key, a token or a login"
+	case reasonSuspected:
+		return "holds a value whose name says that it is secret"
+	case reasonCopy:
+		return "holds a copy of a secret"
+	case reasonLimit:
+		return "could not be searched to its end"
+	default:
+		return "puts a hash of an ephemeral value in a saved plan"
 	}
-	var lines []line
-	heading := ""
-	for _, f := range r.findings {
-		if f.origin != nil || f.allowed && copies[f] == nil {
-			continue
-		}
-		if heading != f.heading() {
-			heading = f.heading()
-			lines = append(lines, line{what: heading})
-		}
-		own := line{fmt.Sprintf("  %s (%s)", f.attribute, f.reason), f.fix}
-		if f.allowed {
-			own = line{what: "  " + f.attribute + " (allowed)"}
-		}
-		lines = append(append(lines, own), copies[f]...)
-	}
-	return lines
 }
 
-func (f *finding) heading() string {
-	if f.deposed != "" {
-		return f.address + " (deposed)"
+// sentence describes a finding by itself, for an annotation.
+func (r *report) sentence(f *finding) string {
+	text := f.address + " " + f.attribute + " " + f.reason.meaning()
+	if f.origin != nil {
+		text += " from " + f.origin.address + " " + f.origin.attribute
 	}
-	return f.address
-}
-
-// writeLines puts the ways out in a column, which one long address does not push off the screen.
-func writeLines(out io.Writer, lines []line) error {
-	const widest = 64
-	width := 0
-	for _, l := range lines {
-		if l.fix != "" {
-			width = max(width, min(len(l.what), widest))
-		}
+	if r.hasSeveralFiles && f.file != "" {
+		text += " (in " + f.file + ")"
 	}
-	buffered := bufio.NewWriter(out)
-	for _, l := range lines {
-		if l.fix != "" {
-			l.what += strings.Repeat(" ", max(width-len(l.what), 0)) + "  -> " + l.fix
-		}
-		_, _ = buffered.WriteString(l.what + "\n") // Flush returns the first error.
+	if f.written.Source != "" {
+		text += ", inside the module " + f.written.Source
 	}
-	return buffered.Flush()
+	return text + ". Way out: " + f.fix + "."
 }

@@ -6,21 +6,31 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"terraform-provider-mayfly/internal/tool/audit/detect"
 	"terraform-provider-mayfly/internal/tool/statefile"
 )
 
-// sweep walks the objects on every core, and returns the sightings that inspect
-// makes, in no fixed order. It gives inspect the result of scan for the leaf's text.
-func sweep[T any](objects []*statefile.Object, scan func(string) T, inspect func(*statefile.Object, leaf, T) (sighting, bool)) []sighting {
+// object is an object of one of the audited files.
+type object struct {
+	*statefile.Object
+	// file is the index of its file.
+	file int
+}
+
+// inspector makes a sighting of a leaf, or returns nil.
+type inspector func(object, leaf) *sighting
+
+// sweep walks the objects on every core, each with an inspector of its own, and returns their sightings in no fixed order.
+func sweep(objects []object, newInspector func() inspector) []*sighting {
 	var next atomic.Int64
 	var workers sync.WaitGroup
-	found := make([][]sighting, runtime.GOMAXPROCS(0))
+	found := make([][]*sighting, runtime.GOMAXPROCS(0))
 	for worker := range found {
 		workers.Go(func() {
-			table, scan := newLookup(), remembering(scan)
+			table, inspect := newLookup(), newInspector()
 			for i := int(next.Add(1)) - 1; i < len(objects); i = int(next.Add(1)) - 1 {
-				walk(objects[i], table, func(l leaf) {
-					if s, ok := inspect(objects[i], l, scan(l.text)); ok {
+				walk(objects[i].Object, table, func(l leaf) {
+					if s := inspect(objects[i], l); s != nil {
 						found[worker] = append(found[worker], s)
 					}
 				})
@@ -33,10 +43,10 @@ func sweep[T any](objects []*statefile.Object, scan func(string) T, inspect func
 
 // remembering keeps scan's latest answers for short texts, since a state repeats its keys and settings.
 func remembering[T any](scan func(string) T) func(string) T {
-	const longest, most = 256, 4096
+	const longest, most = 128, 4096
 	answers := map[string]T{}
 	return func(text string) T {
-		if len(text) < shortestFollowed || len(text) > longest {
+		if len(text) < detect.ShortestCopy || len(text) > longest {
 			return scan(text)
 		}
 		answer, known := answers[text]

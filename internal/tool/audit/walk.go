@@ -2,18 +2,20 @@ package audit
 
 import (
 	"cmp"
-	"encoding/json"
 	"slices"
 	"strconv"
 	"strings"
 
+	"terraform-provider-mayfly/internal/tool/audit/detect"
+	"terraform-provider-mayfly/internal/tool/jsontree"
 	"terraform-provider-mayfly/internal/tool/statefile"
 )
 
 // step is one part of the path from an object to a value.
 type step struct {
-	name    string
-	isIndex bool
+	name string
+	// isAttribute is true of a name that the provider chose, and false of a map's key.
+	isIndex, isAttribute bool
 }
 
 // leaf is one string, number or boolean in an object, or one key.
@@ -26,17 +28,15 @@ type leaf struct {
 // position is where a walk stands, and what is known of the values there.
 type position struct {
 	// path is shared with later leaves: clone it to keep it.
-	path []step
-	// label is the name that best says what the value is for.
-	label string
-	// isAttribute is false for a map's entries and a list's elements.
-	isAttribute bool
-	marks       *statefile.Marks
-	verdict     verdict
+	path    []step
+	label   detect.Label
+	marks   *statefile.Marks
+	verdict verdict
 }
 
-func (p position) isMarked() bool {
-	return p.marks.All()
+// isAttribute is false for a map's entries and a list's elements.
+func (p *position) isAttribute() bool {
+	return p.path[len(p.path)-1].isAttribute
 }
 
 // walker visits the leaves of one object.
@@ -45,100 +45,99 @@ type walker struct {
 	visit func(leaf)
 }
 
-// walk visits each non-empty leaf of an object, in no fixed order.
+// walk visits each non-empty leaf of an object.
 func walk(o *statefile.Object, table *lookup, visit func(leaf)) {
-	content := statefile.Decode(o.Content)
-	if o.Layout == statefile.Expressions {
-		content = constantsOf(content)
-	}
-	w := walker{table.rulesFor(o.Kind, content), visit}
-	root := position{path: make([]step, 0, 16), marks: o.Marks}
-	members, isObject := content.(map[string]any)
-	switch {
-	case o.Layout == statefile.SingleValue || !isObject:
-		at := w.member(root, "value", true)
-		at.marks, at.label = o.Marks, o.Address[strings.LastIndexByte(o.Address, '.')+1:]
-		w.value(at, content)
-	case o.Layout == statefile.FlatAttributes:
-		w.flat(root, members)
-	default:
-		w.members(root, members, true)
-	}
-
-	for name, raw := range o.Extras {
-		if raw != nil {
-			walker{&rules{}, visit}.value(position{path: []step{{name: name}}}, statefile.Decode(raw))
+	root := position{path: make([]step, 0, 8), label: detect.Label{Name: o.Kind}, marks: o.Marks}
+	jsontree.Read(string(o.Content), func(content jsontree.Value) {
+		if o.Layout == statefile.Expressions {
+			content = constantsOf(content)
 		}
+		w := walker{table.rulesFor(o.Kind, content), visit}
+		switch {
+		case o.Layout == statefile.SingleValue || content.Kind != jsontree.Object:
+			at := w.member(&root, "value", true)
+			at.marks, at.label = o.Marks, detect.Label{Name: o.Address[strings.LastIndexByte(o.Address, '.')+1:]}
+			w.value(&at, content)
+		case o.Layout == statefile.FlatAttributes:
+			w.flat(root, content)
+		default:
+			w.members(&root, content, true)
+		}
+	})
+
+	for _, extra := range o.Extras {
+		jsontree.Read(string(extra.Content), func(content jsontree.Value) {
+			said := table.rulesFor(o.Kind, jsontree.Value{}).about(attributeName{name: extra.Name, isAttribute: true})
+			walker{&rules{}, visit}.value(&position{path: []step{{name: extra.Name}}, verdict: said}, content)
+		})
 	}
-	if strings.Contains(o.Address, `"`) {
-		for _, quoted := range patterns().quoted.FindAllString(o.Address, -1) {
-			visit(leaf{position: position{path: []step{{name: "(key)"}}}, text: unquoteKey(quoted), isString: true})
+	for piece := range addressPieces(o.Address) {
+		if piece[0] == '"' {
+			visit(leaf{position: position{path: []step{{name: instanceKey}}}, text: unquoteKey(piece), isString: true})
 		}
 	}
 }
 
-func (w walker) value(at position, value any) {
-	switch value := unwrap(value, at.marks).(type) {
-	case string:
-		if value != "" {
-			w.visit(leaf{at, value, true})
+// instanceKey is the attribute under which a secret in an object's address is reported.
+const instanceKey = "(key)"
+
+func (w walker) value(at *position, value jsontree.Value) {
+	switch value = unwrap(value, at.marks); value.Kind {
+	case jsontree.Array:
+		for i, element := range value.Items {
+			next := at.element(strconv.Itoa(i))
+			next.label = at.label.Item(value, i)
+			w.value(&next, element)
 		}
-	case json.Number:
-		w.visit(leaf{at, value.String(), false})
-	case bool:
-		w.visit(leaf{at, strconv.FormatBool(value), false})
-	case []any:
-		for i, element := range value {
-			w.value(at.element(strconv.Itoa(i)), element)
-		}
-	case map[string]any:
+	case jsontree.Object:
 		// A block is stored as a list of objects, and a map as an object.
 		w.members(at, value, at.path[len(at.path)-1].isIndex)
+	default:
+		if value.Text != "" {
+			w.visit(leaf{*at, value.Text, value.Kind == jsontree.String})
+		}
 	}
 }
 
-func (w walker) members(at position, members map[string]any, isBlock bool) {
-	for key, value := range members {
-		next := w.member(at, key, isBlock)
+func (w walker) members(at *position, object jsontree.Value, isBlock bool) {
+	for i, member := range object.Items {
+		isUnset := member.Text == "" && len(member.Items) == 0
+		if isUnset && len(at.path) == 0 {
+			continue
+		}
+		next := w.member(at, member.Key, isBlock)
 		if len(at.path) > 0 {
-			w.visit(leaf{position: position{path: next.path, verdict: verdict{fix: next.verdict.fix}}, text: key, isString: true})
+			w.visit(leaf{position: position{path: next.path, verdict: verdict{fix: next.verdict.fix}}, text: member.Key, isString: true})
 		}
-		// In {name = "DB_HOST", value = "..."}, the name says what the value is.
-		if key == "value" {
-			if name, ok := members["name"].(string); ok {
-				next.label = name
-			}
-		}
-		w.value(next, value)
+		next.label = at.label.Item(object, i)
+		w.value(&next, member)
 	}
 }
 
-func (w walker) flat(root position, members map[string]any) {
-	for dotted, value := range members {
-		if strings.HasSuffix(dotted, ".#") || strings.HasSuffix(dotted, ".%") {
-			continue // These are the lengths of lists and maps.
+func (w walker) flat(root position, object jsontree.Value) {
+	for _, member := range object.Items {
+		isLength := strings.HasSuffix(member.Key, ".#") || strings.HasSuffix(member.Key, ".%")
+		// A boolean is stored as a string here.
+		if isLength || member.Text == "true" || member.Text == "false" {
+			continue
 		}
 		at := root
-		for name := range strings.SplitSeq(dotted, ".") {
+		for name := range strings.SplitSeq(member.Key, ".") {
 			if _, err := strconv.Atoi(name); err == nil {
 				at = at.element(name)
 			} else {
-				at = w.member(at, name, len(at.path) == 0 || at.path[len(at.path)-1].isIndex)
+				at = w.member(&at, name, len(at.path) == 0 || at.path[len(at.path)-1].isIndex)
 			}
 		}
-		// A boolean is stored as a string here.
-		if value != "true" && value != "false" {
-			w.value(at, value)
-		}
+		w.value(&at, member)
 	}
 }
 
-func (p position) element(index string) position {
-	p.path, p.marks, p.isAttribute = append(p.path, step{index, true}), p.marks.At(index), false
-	return p
+func (p *position) element(index string) position {
+	return position{append(p.path, step{name: index, isIndex: true}), p.label, p.marks.At(index), p.verdict}
 }
 
-func (w walker) member(at position, name string, isAttribute bool) position {
+func (w walker) member(at *position, name string, isAttribute bool) position {
 	parent := ""
 	for _, s := range slices.Backward(at.path) {
 		if !s.isIndex {
@@ -152,57 +151,35 @@ func (w walker) member(at position, name string, isAttribute bool) position {
 		found = at.verdict
 	}
 	found.fix = cmp.Or(found.fix, at.verdict.fix)
-	return position{append(at.path, step{name: name}), name, isAttribute, at.marks.At(name), found}
+	label := detect.Label{Name: name, Parent: at.label.Name}
+	return position{append(at.path, step{name: name, isAttribute: isAttribute}), label, at.marks.At(name), found}
 }
 
 // unwrap removes the {"value", "type"} in which a state file keeps an attribute
 // of any type. The paths of marks go straight to the value.
-func unwrap(value any, m *statefile.Marks) any {
-	wrapper, _ := value.(map[string]any)
-	if len(wrapper) != 2 {
+func unwrap(value jsontree.Value, m *statefile.Marks) jsontree.Value {
+	if len(value.Items) != 2 || value.Items[0].Key != "value" && value.Items[1].Key != "value" {
 		return value
 	}
-	inner, hasValue := wrapper["value"]
-	isType := false
-	switch t := wrapper["type"].(type) {
-	case string:
-		// A real object can look like this too, and then its marks name its members.
-		isType = (t == "string" || t == "number" || t == "bool") && !m.Partial()
-	case []any:
-		isType = len(t) > 1 && slices.Contains([]any{"object", "map", "list", "set", "tuple"}, t[0])
-	}
-	if hasValue && isType {
-		return inner
+	t := value.Member("type")
+	// A real object can look like a wrapped string too, and then its marks name its members.
+	isSimple := slices.Contains([]string{"string", "number", "bool"}, t.Text) && !m.Partial()
+	isComplex := len(t.Items) > 1 && slices.Contains([]string{"object", "map", "list", "set", "tuple"}, t.Items[0].Text)
+	if isSimple || isComplex {
+		return value.Member("value")
 	}
 	return value
 }
 
 // constantsOf turns a configured block into the values that it spells out.
-func constantsOf(expression any) any {
-	switch expression := expression.(type) {
-	case []any:
-		for i, block := range expression {
-			expression[i] = constantsOf(block)
+func constantsOf(expression jsontree.Value) jsontree.Value {
+	for i, item := range expression.Items {
+		if item.Key == "constant_value" {
+			item.Key = expression.Key
+			return item
 		}
-		return expression
-	case map[string]any:
-		if value, ok := expression["constant_value"]; ok {
-			return value
-		}
-		for name, argument := range expression {
-			expression[name] = constantsOf(argument)
-		}
-		return expression
+		expression.Items[i] = constantsOf(item)
 	}
-	// Any other string is a reference.
-	return nil
-}
-
-// unquoteKey reads an instance key out of an address.
-func unquoteKey(quoted string) string {
-	key, err := strconv.Unquote(quoted)
-	if err != nil {
-		key = strings.Trim(quoted, `"`)
-	}
-	return strings.ReplaceAll(strings.ReplaceAll(key, "$${", "${"), "%%{", "%{")
+	expression.Text = "" // Any other string is a reference.
+	return expression
 }

@@ -45,9 +45,18 @@ const (
 
 // The ways out that several rows share.
 const (
-	fixPassword = "store it in a sink first; then pin that, with keep_existing, and use ephemeral random_password"
-	fixBytes    = "store it in a sink first; then pin that, with keep_existing, and use ephemeral random_bytes"
-	fixConstant = "replace the constant with an ephemeral variable or resource"
+	// A generated value may exist nowhere but in the state, and the ephemeral resource makes a new one.
+	storeFirst  = "store it first, in a sink; then pin that with keep_existing, and use ephemeral "
+	fixPassword = storeFirst + "random_password"
+	fixBytes    = storeFirst + "random_bytes"
+
+	fixConstant  = "replace the constant with an ephemeral variable or resource"
+	fixBoot      = "store it in a sink, and have the script fetch it when the machine starts"
+	fixFile      = "store it in a sink, and have whatever needs the file fetch it from there"
+	fixElsewhere = "pass it in as an ephemeral variable, or use the provider's ephemeral resource if it has one"
+
+	newerTLS = " (needs hashicorp/tls 4.4)"
+	newerAWS = " (needs a hashicorp/aws newer than 6.46)"
 )
 
 // Table returns every row. For each attribute, the first row that names it decides.

@@ -3,10 +3,11 @@
 package statefile
 
 import (
-	"bytes"
 	"encoding/json"
 	"strconv"
 	"strings"
+
+	"terraform-provider-mayfly/internal/tool/jsontree"
 )
 
 // Document is a state or a plan, in a form that does not depend on its format.
@@ -38,7 +39,7 @@ func (d *Document) Resources() int {
 // one resource: as it was, as it will be, and as it is configured.
 type Object struct {
 	Address string
-	// Kind is a resource type, with "data." or "ephemeral." before it where that
+	// Kind is a resource type, with "data.", "ephemeral." or "action." before it where that
 	// applies, or one of the constants below.
 	Kind    string
 	Deposed string
@@ -47,11 +48,18 @@ type Object struct {
 	Content json.RawMessage
 	Layout  Layout
 	Marks   *Marks
-	// Extras are what the CLI keeps beside a resource's attributes, by the name to report.
-	Extras map[string]json.RawMessage
+	// Extras are what the CLI keeps beside a resource's attributes.
+	Extras []Extra
 
 	// Stored is nil unless the object is a resource instance in a stored state.
 	Stored *Stored
+}
+
+// Extra is a value outside a resource's attributes.
+type Extra struct {
+	// Name is in parentheses, as no attribute's is.
+	Name    string
+	Content json.RawMessage
 }
 
 // The kinds of object that are not resources.
@@ -102,93 +110,26 @@ func inModule(module, address string) string {
 }
 
 // indexOf writes an instance key as the CLIs do in an address.
-func indexOf(key json.RawMessage) string {
-	switch key := Decode(key).(type) {
-	case json.Number:
-		return "[" + key.String() + "]"
-	case string:
-		return "[" + strings.ReplaceAll(strings.ReplaceAll(strconv.Quote(key), "${", "$${"), "%{", "%%{") + "]"
+func indexOf(key json.RawMessage) (index string) {
+	if key == nil {
+		return ""
 	}
-	return ""
+	jsontree.Read(string(key), func(key jsontree.Value) {
+		if key.Kind == jsontree.Number {
+			index = "[" + key.Text + "]"
+		} else if key.Kind == jsontree.String {
+			index = "[" + strings.ReplaceAll(strings.ReplaceAll(strconv.Quote(key.Text), "${", "$${"), "%{", "%%{") + "]"
+		}
+	})
+	return index
 }
 
-// Decode returns nil for a member that was absent.
-func Decode(raw json.RawMessage) (value any) {
-	decoder := json.NewDecoder(bytes.NewReader(raw))
-	decoder.UseNumber()
-	_ = decoder.Decode(&value) // The whole document has been checked.
-	return value
-}
-
-// Marks says which parts of a value are sensitive. Nil means that none is.
-type Marks struct {
-	all bool
-	// below is keyed by attribute name, map key or list index.
-	below map[string]*Marks
-}
-
-func markedIf(sensitive bool) *Marks {
-	if sensitive {
-		return &Marks{all: true}
-	}
-	return nil
-}
-
-// All reports whether the whole value is sensitive.
-func (m *Marks) All() bool {
-	return m != nil && m.all
-}
-
-// Partial reports whether some members or elements have marks of their own.
-func (m *Marks) Partial() bool {
-	return m != nil && m.below != nil
-}
-
-// At returns the marks of one member or element.
-func (m *Marks) At(key string) *Marks {
-	if m == nil || m.all {
-		return m
-	}
-	return m.below[key]
-}
-
-func (m *Marks) set(key string, below *Marks) {
-	if m.below == nil {
-		m.below = map[string]*Marks{}
-	}
-	m.below[key] = below
-}
-
-// UnmarshalJSON reads the marks of "show -json": the value's own structure,
-// with true in place of each sensitive part.
-func (m *Marks) UnmarshalJSON(raw []byte) error {
-	if read := marksOf(Decode(raw)); read != nil {
-		*m = *read
-	}
-	return nil
-}
-
-func marksOf(structure any) *Marks {
-	var m Marks
-	add := func(key string, part any) {
-		if below := marksOf(part); below != nil {
-			m.set(key, below)
+// extras leaves out the members that were absent.
+func extras(all ...Extra) (present []Extra) {
+	for _, extra := range all {
+		if extra.Content != nil {
+			present = append(present, extra)
 		}
 	}
-	switch structure := structure.(type) {
-	case bool:
-		return markedIf(structure)
-	case []any:
-		for i, element := range structure {
-			add(strconv.Itoa(i), element)
-		}
-	case map[string]any:
-		for key, member := range structure {
-			add(key, member)
-		}
-	}
-	if m.below == nil {
-		return nil
-	}
-	return &m
+	return present
 }

@@ -10,6 +10,8 @@ import (
 	"os"
 	"strings"
 
+	jsonv2 "github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -50,20 +52,23 @@ func ReadText(path string) ([]byte, error) {
 }
 
 func readText(input io.Reader) ([]byte, error) {
+	var text bytes.Buffer
 	if file, ok := input.(*os.File); ok {
 		if info, err := file.Stat(); err == nil && info.Size() > MaxBytes {
 			return nil, errTooLarge
 		} else if err == nil && info.Mode()&fs.ModeCharDevice != 0 {
 			// A terminal would wait for typing, with no hint of why.
 			return nil, errors.New("nothing is piped in: name a state file, or " + whatToRun)
+		} else if err == nil {
+			text.Grow(int(info.Size()) + bytes.MinRead)
 		}
 	}
 	limited := &io.LimitedReader{R: input, N: MaxBytes + 1}
-	text, err := io.ReadAll(transform.NewReader(limited, unicode.BOMOverride(transform.Nop)))
+	_, err := text.ReadFrom(transform.NewReader(limited, unicode.BOMOverride(transform.Nop)))
 	if limited.N == 0 {
 		return nil, errTooLarge
 	}
-	return text, withoutPath(err)
+	return text.Bytes(), withoutPath(err)
 }
 
 func withoutPath(err error) error {
@@ -100,29 +105,38 @@ type envelope struct {
 func Parse(text []byte) (*Document, error) {
 	switch {
 	case len(bytes.TrimSpace(text)) == 0:
-		return nil, errors.New(`it is empty, as after a failed "state pull": run "terraform state pull" alone, in an initialised folder, to see why`)
+		return nil, errors.New(`it is empty, as after a failed "state pull": ` +
+			`run "terraform state pull" alone, in an initialised folder, to see why`)
 	case bytes.HasPrefix(text, []byte("PK\x03\x04")):
 		return nil, errors.New(`it is a binary plan file or another zip: run "terraform show -json FILE", and audit what it prints`)
 	case bytes.HasPrefix(text, []byte(`{"@level"`)):
-		return nil, errors.New(`it is the progress log of "plan -json" or "apply -json": run "terraform plan -out=FILE", and audit what "terraform show -json FILE" prints`)
+		return nil, errors.New(`it is the progress log of "plan -json" or "apply -json": ` +
+			`run "terraform plan -out=FILE", and audit what "terraform show -json FILE" prints`)
 	}
 	var file envelope
-	if err := json.Unmarshal(text, &file); err != nil {
-		return nil, explainJSON(err, text)
+	err := jsonv2.Unmarshal(text, &file,
+		jsonv2.MatchCaseInsensitiveNames(true), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	if err != nil {
+		return nil, explainJSON(text)
 	}
 
 	d := &Document{resources: map[string]bool{}}
 	switch {
 	case file.EncryptedData != nil:
-		return nil, errors.New(`it is encrypted by OpenTofu: in its configuration's folder, run "tofu show -json" (for a plan, "tofu show -json FILE"), and audit what it prints`)
+		return nil, errors.New(`it is encrypted by OpenTofu: in its configuration's folder, ` +
+			`run "tofu show -json" (for a plan, "tofu show -json FILE"), and audit what it prints`)
+	case file.Errored:
+		return nil, errors.New("it is a plan that failed, so it lacks whatever came after the error: mend that, and plan again")
 	case file.Backend != nil || file.StateStore != nil:
 		return nil, errors.New("it is the .terraform folder's note of the backend, not the state: " + whatToRun)
 	case file.Version == 4 && (file.Resources != nil || file.Lineage != ""):
 		d.addStateFile(file.stateFile)
 	case file.Version > 0 && file.Lineage != "":
-		return nil, errors.New(`it is not in the state format that Terraform has written since 0.12: run "terraform show -json" with a current CLI, and audit what it prints`)
+		return nil, errors.New(`it is not in the state format that Terraform has written since 0.12: ` +
+			`run "terraform show -json" with a current CLI, and audit what it prints`)
 	case file.FormatVersion != "" && !strings.HasPrefix(file.FormatVersion, "0.") && !strings.HasPrefix(file.FormatVersion, "1."):
-		return nil, errors.New(`its format_version is newer than this audit knows: upgrade Mayfly, or audit what "terraform state pull" prints`)
+		return nil, errors.New(`its format_version is newer than this audit knows: ` +
+			`upgrade Mayfly, or audit what "terraform state pull" prints`)
 	case file.FormatVersion != "" && (file.Values != nil || file.PlannedValues != nil || showsEmptyState(text)):
 		d.addShown(file.shown)
 	default:
@@ -145,8 +159,9 @@ func showsEmptyState(text []byte) bool {
 }
 
 // explainJSON gives a position only, since the decoder's messages quote the input.
-func explainJSON(err error, text []byte) error {
-	syntax, ok := errors.AsType[*json.SyntaxError](err)
+// It reads the text again, because the first reading stops at a value of the wrong type.
+func explainJSON(text []byte) error {
+	syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(text, &struct{}{}))
 	switch {
 	case !ok:
 		return errNotState
@@ -157,7 +172,8 @@ func explainJSON(err error, text []byte) error {
 	}
 	line := 1 + bytes.Count(text[:max(syntax.Offset-1, 0)], []byte("\n"))
 	if strings.HasSuffix(syntax.Error(), "after top-level value") {
-		return fmt.Errorf("more text follows its JSON, on line %d: give each state as a file of its own, with no other output mixed in", line)
+		return fmt.Errorf("more text follows its JSON, on line %d: "+
+			"give each state as a file of its own, with no other output mixed in", line)
 	}
 	return fmt.Errorf("line %d is not valid JSON: %s", line, whatToRun)
 }

@@ -21,6 +21,11 @@ type shown struct {
 	DeferredChanges []struct {
 		Change resourceChange `json:"resource_change"`
 	} `json:"deferred_changes"`
+	Actions         []action `json:"action_invocations"`
+	DeferredActions []struct {
+		Action action `json:"action_invocation"`
+	} `json:"deferred_action_invocations"`
+	Errored       bool              `json:"errored"`
 	OutputChanges map[string]change `json:"output_changes"`
 	Configuration struct {
 		Providers map[string]struct{ Expressions json.RawMessage } `json:"provider_config"`
@@ -56,7 +61,18 @@ type change struct {
 	GeneratedConfig          json.RawMessage `json:"generated_config"`
 }
 
+// action is one run of an action block. A plan keeps its arguments in clear.
+type action struct {
+	Address, Type string
+	Values        json.RawMessage `json:"config_values"`
+	Marks         *Marks          `json:"config_sensitive"`
+}
+
 type configuredModule struct {
+	Actions []struct {
+		Address, Type string
+		Expressions   json.RawMessage
+	} `json:"actions"`
 	Resources []struct {
 		Address, Mode, Type string
 		Expressions         json.RawMessage
@@ -97,12 +113,19 @@ func (d *Document) addShown(s shown) {
 		changes = append(changes, deferred.Change)
 	}
 	for _, c := range changes {
-		before := Object{Address: c.Address, Kind: kindOf(c.Mode, c.Type), Deposed: c.Deposed, Content: c.Change.Before, Marks: c.Change.BeforeMarks}
+		before := Object{Address: c.Address, Kind: kindOf(c.Mode, c.Type), Deposed: c.Deposed}
 		after := before
+		before.Content, before.Marks = c.Change.Before, c.Change.BeforeMarks
 		after.Content, after.Marks = c.Change.After, c.Change.AfterMarks
-		after.Extras = map[string]json.RawMessage{"(import)": c.Change.Importing, "(generated)": c.Change.GeneratedConfig}
+		after.Extras = extras(Extra{"(import)", c.Change.Importing}, Extra{"(generated)", c.Change.GeneratedConfig})
 		d.addResource(&before)
 		d.addResource(&after)
+	}
+	for _, deferred := range s.DeferredActions {
+		s.Actions = append(s.Actions, deferred.Action)
+	}
+	for _, a := range s.Actions {
+		d.add(&Object{Address: a.Address, Kind: kindOf("action", a.Type), Content: a.Values, Marks: a.Marks})
 	}
 	for name, c := range s.OutputChanges {
 		d.addValue(KindOutput, "output."+name, c.Before, c.BeforeMarks)
@@ -130,7 +153,7 @@ func (d *Document) addShownModule(module shownModule) {
 		}
 		d.addResource(&Object{
 			Address: address, Kind: kindOf(resource.Mode, resource.Type), Deposed: resource.Deposed,
-			Content: resource.Values, Marks: resource.Marks, Extras: map[string]json.RawMessage{"(identity)": resource.Identity},
+			Content: resource.Values, Marks: resource.Marks, Extras: extras(Extra{"(identity)", resource.Identity}),
 		})
 	}
 	for _, child := range module.Children {
@@ -142,9 +165,13 @@ func (d *Document) addShownModule(module shownModule) {
 func (d *Document) addConfiguration(path string, module configuredModule) {
 	for _, resource := range module.Resources {
 		d.add(&Object{
-			Address: inModule(path, resource.Address), Kind: kindOf(resource.Mode, resource.Type), Content: resource.Expressions, Layout: Expressions,
-			Extras: map[string]json.RawMessage{"(provisioner)": resource.Provisioners, "(for_each)": resource.ForEach},
+			Address: inModule(path, resource.Address), Kind: kindOf(resource.Mode, resource.Type),
+			Content: resource.Expressions, Layout: Expressions,
+			Extras: extras(Extra{"(provisioner)", resource.Provisioners}, Extra{"(for_each)", resource.ForEach}),
 		})
+	}
+	for _, a := range module.Actions {
+		d.add(&Object{Address: inModule(path, a.Address), Kind: kindOf("action", a.Type), Content: a.Expressions, Layout: Expressions})
 	}
 	for name, output := range module.Outputs {
 		d.addValue(KindOutput, inModule(path, "output."+name), output.Expression.Value, markedIf(output.Sensitive))

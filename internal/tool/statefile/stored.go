@@ -3,7 +3,10 @@ package statefile
 import (
 	"encoding/json"
 	"errors"
+	"slices"
 )
+
+const privateState = "(private)"
 
 // Stored is what only a stored state says of a resource instance.
 type Stored struct {
@@ -20,10 +23,13 @@ type Stored struct {
 
 // PrivateState returns what a provider on the plugin framework keeps under a key, or nil if there is nothing.
 func (o *Object) PrivateState(key string) ([]byte, error) {
-	var encoded []byte
+	at := slices.IndexFunc(o.Extras, func(e Extra) bool { return e.Name == privateState })
+	if at < 0 {
+		return nil, nil
+	}
+	var encoded, value []byte
 	var keys map[string]json.RawMessage
-	var value []byte
-	if unmarshalIfAny(o.Extras["(private)"], &encoded) != nil || unmarshalIfAny(encoded, &keys) != nil ||
+	if unmarshalIfAny(o.Extras[at].Content, &encoded) != nil || unmarshalIfAny(encoded, &keys) != nil ||
 		unmarshalIfAny(keys[key], &value) != nil {
 		return nil, errors.New("its private state is damaged")
 	}
@@ -59,15 +65,12 @@ type storedInstance struct {
 	Deposed        string          `json:"deposed"`
 	Attributes     json.RawMessage `json:"attributes"`
 	FlatAttributes json.RawMessage `json:"attributes_flat"`
-	SensitivePaths [][]storedStep  `json:"sensitive_attributes"`
+	SensitivePaths storedPaths     `json:"sensitive_attributes"`
 	Identity       json.RawMessage `json:"identity"`
 	Private        json.RawMessage `json:"private"`
 	Status         string          `json:"status"`
 	Dependencies   []string        `json:"dependencies"`
 }
-
-// storedStep is an attribute's name, or an index with its type.
-type storedStep struct{ Value json.RawMessage }
 
 func (d *Document) addStateFile(state stateFile) {
 	d.Lineage = state.Lineage
@@ -76,8 +79,8 @@ func (d *Document) addStateFile(state stateFile) {
 		for _, instance := range resource.Instances {
 			o := &Object{
 				Address: inModule(resource.Module, kind+"."+resource.Name+indexOf(instance.IndexKey)),
-				Kind:    kind, Deposed: instance.Deposed, Content: instance.Attributes, Marks: marksOfPaths(instance.SensitivePaths),
-				Extras: map[string]json.RawMessage{"(private)": instance.Private, "(identity)": instance.Identity},
+				Kind:    kind, Deposed: instance.Deposed, Content: instance.Attributes, Marks: instance.SensitivePaths.marks,
+				Extras: extras(Extra{privateState, instance.Private}, Extra{"(identity)", instance.Identity}),
 				Stored: &Stored{
 					Module: resource.Module, Name: resource.Name, Key: indexOf(instance.IndexKey), Provider: resource.Provider,
 					Tainted: instance.Status == "tainted", Dependencies: instance.Dependencies,
@@ -97,38 +100,4 @@ func (d *Document) addOutputs(outputs map[string]storedOutput) {
 	for name, output := range outputs {
 		d.addValue(KindOutput, "output."+name, output.Value, markedIf(output.Sensitive))
 	}
-}
-
-func marksOfPaths(paths [][]storedStep) *Marks {
-	root := &Marks{}
-	for _, path := range paths {
-		m := root
-		for _, step := range path {
-			key, ok := step.key()
-			if !ok {
-				// A set's element has no index to go by, so the whole set is marked.
-				break
-			}
-			if m.below[key] == nil {
-				m.set(key, &Marks{})
-			}
-			m = m.below[key]
-		}
-		m.all = true
-	}
-	return root
-}
-
-func (s storedStep) key() (string, bool) {
-	value := Decode(s.Value)
-	if index, ok := value.(map[string]any); ok {
-		value = index["value"]
-	}
-	switch key := value.(type) {
-	case string:
-		return key, true
-	case json.Number:
-		return key.String(), true
-	}
-	return "", false
 }

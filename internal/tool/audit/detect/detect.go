@@ -1,0 +1,122 @@
+// Package detect recognises a secret that nobody marked, by its shape or by the
+// name that it stands under. It knows about text, and nothing about Terraform.
+//
+// A shape, such as a vendor's token format, is proof enough by itself. A name
+// only raises a suspicion, which the value must bear out: the vaguer the name,
+// the more random the value has to look.
+package detect
+
+import (
+	"strings"
+
+	"terraform-provider-mayfly/internal/tool/jsontree"
+)
+
+// Clue is a secret that was recognised.
+type Clue struct {
+	// Text is empty for a secret that has no part by which to know its copies.
+	Text string
+	// Shape is false for a secret that is only suspected.
+	Shape bool
+}
+
+// Result is what a text gave away.
+type Result struct {
+	Clues []Clue
+	// Stopped is true if part of the text lay beyond a limit, and was not searched.
+	Stopped bool
+}
+
+// Scanner remembers the names that it has met. Its zero value is ready for use by one goroutine.
+type Scanner struct {
+	names map[string]name
+}
+
+// shortestClue is the length of the shortest text that could give a secret away, such as "pw=abcd".
+const shortestClue = 7
+
+// scan is one call of Scan.
+type scan struct {
+	*Scanner
+	decoder
+	clues []Clue
+}
+
+// Scan returns the secrets in a text, and in all that is encoded in it.
+func (s *Scanner) Scan(text string) Result {
+	one := scan{Scanner: s, decoder: newDecoder(text, 2*ShortestCopy)}
+	one.text(text, 0)
+	return Result{one.clues, one.stopped}
+}
+
+func (s *scan) text(text string, layer int) {
+	if len(text) < shortestClue || s.isTooDeep(layer) {
+		return
+	}
+	// Escapes would be read as part of a value, so only the text without them is searched.
+	if hasStringEscapes(text) {
+		if s.json(text, layer) {
+			return
+		}
+		if plain := unescapeBackslashes(text); len(plain) < len(text) {
+			s.text(plain, layer+1)
+			return
+		}
+	}
+	if hasTellingWord := s.shapes(text); hasTellingWord {
+		if s.json(text, layer) {
+			return
+		}
+		pairsInText(text, s.tells, s.assignment)
+	}
+	for _, plain := range []string{unescapeStructure(text, "%3A", "%3D", unescapeURL), unescapeStructure(text, "&quot;", "&lt;", unescapeXML)} {
+		if len(plain) < len(text) {
+			s.text(plain, layer+1)
+			return
+		}
+	}
+	s.base64(text, func(decoded string) { s.text(decoded, layer+1) })
+}
+
+// unescapeStructure undoes an escaping only where it hides punctuation, since "%DB_PASS%" is no escape.
+func unescapeStructure(text, sign, otherSign string, unescape func(string) string) string {
+	if strings.IndexByte(text, sign[0]) >= 0 && (strings.Contains(text, sign) || strings.Contains(text, otherSign)) {
+		return unescape(text)
+	}
+	return text
+}
+
+// json searches each string of a JSON document, and reports whether text is one.
+func (s *scan) json(text string, layer int) bool {
+	return eachInJSON(text, func(label Label, item jsontree.Value) {
+		s.text(item.Key, layer+1)
+		if item.Kind == jsontree.String {
+			s.add(s.Judge(label, item.Text))
+			s.text(item.Text, layer+1)
+		}
+	})
+}
+
+func (s *scan) assignment(label Label, value string, inConnectionString func() bool) {
+	clue, isSecret := s.Judge(label, value)
+	clue.Shape = clue.Shape || isSecret && inConnectionString()
+	s.add(clue, isSecret)
+}
+
+func (s *scan) add(clue Clue, isSecret bool) {
+	if isSecret {
+		s.clues = append(s.clues, clue)
+	}
+}
+
+// Pairs visits each named value of a text in JSON, YAML, .env, properties, XML or a shell's syntax.
+func Pairs(text string, visit func(label Label, value string)) {
+	isJSON := eachInJSON(text, func(label Label, item jsontree.Value) {
+		if item.Kind == jsontree.String || item.Kind == jsontree.Number {
+			visit(label, item.Text)
+		}
+	})
+	if !isJSON && strings.ContainsAny(text, "=:>") {
+		pairsInText(text, func(l Label) bool { return !l.Loose }, func(l Label, value string, _ func() bool) { visit(l, value) })
+	}
+}

@@ -1,0 +1,129 @@
+package detect
+
+// format is one way in which a secret is written.
+type format struct {
+	name string
+	// signs are pieces of text, with | between them, of which a match has one. They keep the search quick.
+	signs string
+	// pattern is a regular expression. Its last group that matched is the secret, or else all of it.
+	pattern string
+}
+
+// prefixed returns the tokens that start with their sign, and whose pattern is
+// for the rest. Vendors lengthen their tokens, so few patterns have an upper bound.
+func prefixed() []format {
+	const (
+		base62 = `[A-Za-z0-9]`
+		urlish = `[\w-]`
+		hex    = `[0-9a-f]`
+	)
+	return []format{
+		{"1Password", "ops_eyJ", `[\w+/=-]{40,}`},
+		{"age", "AGE-SECRET-KEY-1", `[A-Z0-9]{50,}`},
+		{"Anthropic", "sk-ant-", urlish + `{32,}`},
+		{"Artifactory", "AKCp|cmVmdGtu", base62 + `{50,}`},
+		{"Atlassian", "ATATT3|ATCTT3|ATBB", `[\w=-]{28,}`},
+		{"AWS access key, beside its ID", "AKIA|ASIA", `[A-Z0-9]{16}["']?[ ,:;|\t\n]{1,3}["']?([A-Za-z0-9+/]{40})(?:[^\w+/=]|$)`},
+		{"AWS Bedrock", "ABSK|bedrock-api-key-", `[A-Za-z0-9+/=]{80,}`},
+		{"AWS session", "IQoJb3JpZ2lu|FwoGZXIvYXdz|FQoGZXIvYXdz", `[A-Za-z0-9+/=]{60,}`},
+		{"Brevo", "xkeysib-|xsmtpsib-", urlish + `{64,}`},
+		{"Buildkite", "bkua_|bkaa_|bkct_", `[\w.-]{30,}`},
+		{"CircleCI", "CCIPAT_|CCIPRJ_", `\w{40,}`},
+		{"Cloudflare", "cfk_|cfut_|cfat_", base62 + `{40,}`},
+		{"Cloudflare Tunnel", "eyJhIjoi", `[A-Za-z0-9+/=]{120,}`},
+		{"Databricks", "dapi|dose", hex + `{32}(?:-\d)?\b`},
+		{"DigitalOcean", "dop_v1_|doo_v1_|dor_v1_", base62 + `{40,}`},
+		{"Docker Hub", "dckr_pat_|dckr_oat_", urlish + `{24,}`},
+		{"Docker Swarm", "SWMTKN-1-", urlish + `{40,}`},
+		{"Doppler", "dp.ct.|dp.pt.|dp.st.|dp.sa.|dp.said.|dp.scim.|dp.audit.", `(?:[\w-]{2,35}\.)?` + base62 + `{40,}`},
+		{"Dynatrace", "dt0c01.|dt0s01.|dt0s02.|dt0s16.", base62 + `{8,}\.` + base62 + `{64}`},
+		{"Fly.io", "fm2_|fo1_", `[\w+/=-]{40,}`},
+		{"GitHub", "ghp_|gho_|ghu_|ghs_|ghr_|github_pat_", `\w{30,}`},
+		{"GitLab", "glpat-|gloas-|gldt-|glrt-|glrtr-|glcbt-|glptt-|glft-|glimt-|glagent-|glsoat-|GR1348941", urlish + `{20,}`},
+		{"Google API key", "AIza", urlish + `{35,}`},
+		{"Google OAuth", "GOCSPX-|ya29.|1//0", `[\w.-]{24,}`},
+		{"Grafana", "glsa_|glc_|eyJrIjoi", `[\w+/=]{32,}`},
+		{"Groq", "gsk_", base62 + `{48,}`},
+		{"Heroku", "HRKU-", urlish + `{36,}`},
+		{"Hugging Face", "hf_", base62 + `{30,}`},
+		{"JSON Web Token", "eyJ", urlish + `{8,}\.` + urlish + `{8,}\.` + urlish + `{16,}`},
+		{"Linear", "lin_api_|lin_oauth_", base62 + `{32,}`},
+		{"Mailgun", "key-", base62 + `{32}(?:[^\w-]|$)`},
+		{"Mapbox", "sk.eyJ", urlish + `{20,}\.` + urlish + `{16,}`},
+		{"Netlify", "nfp_", base62 + `{32,}`},
+		{"New Relic", "NRAK-|NRII-|NRIQ-|NRAA-", urlish + `{25,}`},
+		{"Notion", "ntn_", base62 + `{40,}`},
+		{"npm", "npm_", base62 + `{32,}`},
+		{"NuGet", "oy2", `[a-z0-9]{43}\b`},
+		{"OpenAI", "sk-proj-|sk-svcacct-|sk-admin-|sk-or-v1-", urlish + `{32,}`},
+		{"OpenAI, before projects", "sk-", base62 + `{32,}`},
+		{"PlanetScale", "pscale_tkn_|pscale_pw_|pscale_oauth_", `[\w.=-]{32,}`},
+		{"Postman", "PMAK-", urlish + `{50,}`},
+		{"Pulumi", "pul-", base62 + `{40}\b`},
+		{"PyPI", "pypi-AgE", urlish + `{50,}`},
+		{"RubyGems", "rubygems_", hex + `{48}`},
+		{"SendGrid", "SG.", urlish + `{16,}\.` + urlish + `{32,}`},
+		{"Sentry", "sntrys_|sntryu_", `[\w+/=]{40,}`},
+		{"Shopify", "shpat_|shpca_|shppa_|shpss_", base62 + `{32,}`},
+		{"Slack", "xoxb-|xoxp-|xoxa-|xoxr-|xoxs-|xoxe-|xapp-", urlish + `{20,}`},
+		{"SonarQube", "squ_|sqp_|sqa_", base62 + `{40}`},
+		{"Square", "sq0atp-|sq0csp-", urlish + `{22,}`},
+		{"Stripe", "sk_live_|sk_test_|rk_live_|rk_test_|whsec_", `[A-Za-z0-9+/]{16,}`},
+		{"Supabase", "sbp_|sb_secret_", urlish + `{30,}`},
+		{"Tailscale", "tskey-", urlish + `{20,}`},
+		{"Vault", "hvs.|hvb.|hvr.", urlish + `{24,}`},
+
+		{"Discord webhook", "discord.com/api/webhooks/|discordapp.com/api/webhooks/", `\w+/(` + urlish + `{24,})`},
+		{"Slack webhook", "hooks.slack.com/", `(?:services|workflows|triggers)/(?:\w+/){2,3}(` + base62 + `{20,})`},
+		{"Teams webhook", "webhook.office.com/|outlook.office.com/webhook", `\S*?/IncomingWebhook/(` + base62 + `{20,})`},
+		{"PagerDuty webhook", "events.pagerduty.com/|events.eu.pagerduty.com/", `(?:integration|x-ere)/(` + base62 + `{32})`},
+		{"Zapier webhook", "hooks.zapier.com/hooks/catch/", `\d+/(` + base62 + `{6,})`},
+	}
+}
+
+// embedded returns the secrets that have their sign somewhere inside them, or near them on their line.
+func embedded() []format {
+	return []format{
+		{"Azure client secret", "7Q~|8Q~", `[\w~.-]{3}[78]Q~[\w~.-]{31,34}`},
+		{"Azure key", "JQQJ99", `[A-Za-z0-9+/]{32,52}JQQJ99[A-Za-z0-9+/=]{10,}`},
+		{"Azure key, before 2024", "+ASt|ACDb|+ABa|+AMC|+ASb|+AEh|+ARm|AzCa|+ACR|AzFu", `[\w+/-]{33,76}(?:\+A(?:St|Ba|MC|Sb|Eh|Rm|CR)|ACDb|AzCa|AzFu)[\w+/-]{5,6}==?`},
+		{"Azure function key", ".azurewebsites.net/", `\.azurewebsites\.net/\S*[?&]code=([\w%+/=-]{30,})`},
+		{"Go's MySQL address", "@tcp(|@unix(|@cloudsql(", `[\w.-]+:([^\s"']+)@(?:tcp|unix|cloudsql)\(`},
+		{"HCP Terraform", ".atlasv1.", `[A-Za-z0-9]{14}\.atlasv1\.[\w=-]{50,}`},
+		{"JSON Web Key", `"kty"`, `"(?:d|k)": ?"([\w-]{22,})"`},
+		{"Mailchimp", "-us1|-us2", `\b[0-9a-f]{32}-us\d\d?\b`},
+		{"New Relic licence", "NRAL", `\b[A-Za-z0-9]{36}NRAL\b`},
+		{"Signed URL", "sig=|X-Amz-Signature=|X-Goog-Signature=", `[?&;](?:sig|X-Amz-Signature|X-Goog-Signature)=([\w%+/=-]{30,})`},
+		{"Telegram", ":AA", `\d{8,10}:AA[\w-]{32,}`},
+		{"Bearer token", "Bearer |bearer ", `\b[Bb]earer +([\w.~+/=-]{16,})`},
+	}
+}
+
+// word matches a shell's argument, quoted or not.
+const word = `(?:'([^']+)'|"([^"]+)"|([^\s"';|\\-][^\s"';|\\]*))`
+
+// logins returns the forms that put a password beside a user's name. Any password will do.
+func logins() []format {
+	return []format{
+		{"Oracle's JDBC address", "jdbc:oracle:", `jdbc:oracle:\w+:\w+/"?([^\s"@]+)"?@`},
+		{"curl", "curl ", `\bcurl(?: [^|;]*)? (?:-[a-zA-Z]*u|--user|--proxy-user)[ =]?["']?[^\s:"']+:([^\s"']+)`},
+	}
+}
+
+// commands returns the commands that take a password with no telling name before it. They are suspected, not certain.
+func commands() []format {
+	return []format{
+		{"MySQL's client", "mysql |mysqladmin |mysqldump |mariadb ", `\b(?:mysql|mariadb)[a-z-]* (?:[^|;&]* )?-p` + word},
+		{"a login", " login |sshpass |mongosh |mongodump |mongorestore ", `(?:(?:docker|podman|az|oc|cf|registry|oras) login|sshpass|mongo(?:sh|dump|restore)) (?:[^|;&]*? )?-p ?` + word},
+		{"a password on standard input", "-stdin", `echo (?:-n )?` + word + ` *\|.*-stdin`},
+		{"chpasswd", "chpasswd", `echo (?:-e )?["']?[\w.-]+:([^\s"']+)["']? *\|.*chpasswd`},
+		{"htpasswd", "htpasswd", `htpasswd -[a-zA-Z]*b[a-zA-Z]* \S+ \S+ ` + word},
+		{"Redis's client", "redis-cli", `redis-cli (?:[^|;&]* )?-a ` + word},
+		{"SQL Server's client", "sqlcmd", `sqlcmd (?:[^|;&]* )?-P ?` + word},
+		{"RabbitMQ", "rabbitmqctl", `rabbitmqctl (?:add_user|change_password) \S+ ` + word},
+		{"SQL", "IDENTIFIED |identified |PASSWORD '|password '", `(?i)(?:identified (?:with \w+ )?by|(?:user|role) .* password) '([^']+)'`},
+		{"PowerShell", "ConvertTo-SecureString", `ConvertTo-SecureString (?:-String )?` + word + `|` + word + ` *\| *ConvertTo-SecureString`},
+		{"net user", "net user", `\bnet user \S+ ` + word},
+		{"pgpass", ":5432:", `[\w.*-]+:5432:[\w*-]+:[\w-]+:([^\s"']+)`},
+	}
+}

@@ -1,0 +1,259 @@
+package detect
+
+import (
+	"slices"
+	"strings"
+)
+
+// hint is how strongly a name says that its value is secret.
+type hint int
+
+const (
+	noHint       hint = iota
+	keyHint           // such names often have other uses, so the value must be long and random
+	tokenHint         // the value may be a secret's name, so it must not read like one
+	passwordHint      // any value will do, except a stand-in or a setting
+)
+
+// tellingWords is what a text must have, in any letter case, for one of its names to give a hint.
+const tellingWords = "pass pwd pw= pw: _pw otpw ndpw secret token key cred auth salt seed psk hmac pepper bearer _pat verify " +
+	"signature webhook hook_url licen cookie _pin stringdata"
+
+// wordList has a space on each side of each word.
+type wordList string
+
+func (l wordList) has(word string) bool {
+	return word != "" && strings.Contains(string(l), " "+word+" ")
+}
+
+const (
+	// A name that ends in one of these says something about a secret, and does not hold it.
+	identifierWords wordList = " id ids arn arns identifier fingerprint thumbprint etag tag image digest sha md checksum issuer audience "
+	settingWords    wordList = " name host hostname port user username login email region zone engine db database dbname schema " +
+		"address domain namespace bucket path version type account project tenant crt cert certificate pub "
+	aboutWords wordList = " names ref refs reference file files filename dir url uri endpoint link location source store provider " +
+		"hash hashed hashes encrypted enc ciphertext sealed length len ttl expiry expiration expires policy mode method algorithm " +
+		"prefix suffix format pattern regex header field label param parameter env var variable selector alias uuid guid uid sid " +
+		"revision rev description hint prompt message template stdin sub aud serial command cmd pair ring vault accessor public "
+
+	// These change nothing after a telling word.
+	fillerWords wordList = " value values data string text plain plaintext raw base b hex pem json wo prod production staging dev old new " +
+		"current previous primary secondary v "
+
+	// One of these anywhere in a name rules out a secret.
+	harmlessWords wordList = " publishable encrypted hashed sealed existing checksum sha digest fingerprint example dummy fake nopasswd "
+
+	// What comes just before "token", "key" or "secret" often decides.
+	harmlessTokens wordList = " creation client request idempotency idempotence continuation next page pagination lock update version " +
+		"change sync verification validation dkim grant ownership challenge source resume deduplication consistency "
+	harmlessKeys wordList = " partition hash range sort foreign object s cache idempotency site ssh host gpg pgp apt " +
+		"recv tag route project row unique dedup deduplication managed lookup state resource blob file artifact bucket code " +
+		"correlation record item entity group asset build commit domain "
+	tokenKeys wordList = " license licence integration routing subscription app application service master signing private auth " +
+		"encryption shared account write admin session "
+	passwordKeys    wordList = " api preshared "
+	passwordSecrets wordList = " client jwt session app cookie signing webhook shared hmac consumer auth encryption api nextauth "
+	otherPasses     wordList = " proxy fastcgi uwsgi grpc first second two multi by com sur over under "
+)
+
+// name is what a name says of its value.
+type name struct {
+	hint hint
+	// isAbout is true of a name that says what else its value is, such as an ID or a host.
+	isAbout bool
+	// holdsSecrets is true of a name such as "passwords", whose entries need no telling names of their own.
+	holdsSecrets bool
+	// stem is the telling word, qualifier is the one before it, and last is the name's last.
+	stem, qualifier, last string
+}
+
+// Words splits a name in any style into its words, in lower case and without digits.
+func Words(text string) (words []string) {
+	for run := range Runs(text, 1, letter) {
+		start := 0
+		for i := 1; i < len(run); i++ {
+			// A word starts at the "P" of both "dbPassword" and "DBPassword".
+			startsWord := is(run[i], upper) && (is(run[i-1], lower) || i+2 < len(run) && is(run[i+1], lower))
+			if startsWord {
+				words, start = append(words, strings.ToLower(run[start:i])), i
+			}
+		}
+		words = append(words, strings.ToLower(run[start:]))
+	}
+	return words
+}
+
+// name remembers its answers, since a state has few names and uses each often.
+func (s *Scanner) name(text string) name {
+	const longest, most = 200, 16384
+	if len(text) > longest {
+		return name{}
+	}
+	found, known := s.names[text]
+	if !known {
+		if len(s.names) == most || s.names == nil {
+			s.names = map[string]name{}
+		}
+		found = readName(text)
+		s.names[strings.Clone(text)] = found
+	}
+	return found
+}
+
+func readName(text string) name {
+	words := Words(text)
+	if len(words) == 0 {
+		return name{}
+	}
+	n := name{last: words[len(words)-1]}
+	n.isAbout = isAboutWord(n.last) || slices.ContainsFunc(words, harmlessWords.has)
+	for i, word := range slices.Backward(words) {
+		stem, qualifier := tellingStem(word)
+		if stem == "" {
+			continue
+		}
+		if qualifier == "" && i > 0 {
+			qualifier = words[i-1]
+		}
+		n.stem, n.qualifier = stem, qualifier
+		n.hint = hintOf(stem, qualifier, words[:i]).after(stem, words[:i], words[i+1:])
+		if slices.ContainsFunc(words, harmlessWords.has) {
+			n.hint = noHint
+		}
+		n.isAbout = n.isAbout || n.hint == noHint
+		n.holdsSecrets = n.hint >= tokenHint && strings.HasSuffix(word, "s") && stem != "pass"
+		break
+	}
+	n.holdsSecrets = n.holdsSecrets || isOneOf(strings.Join(words, ""), "stringdata", "secretenv", "envsecret", "secretdata")
+	return n
+}
+
+func isAboutWord(word string) bool {
+	return identifierWords.has(word) || settingWords.has(word) || aboutWords.has(word)
+}
+
+func isOneOf(word string, choices ...string) bool {
+	return slices.Contains(choices, word)
+}
+
+// tellingStem returns the telling word that word is or ends in, and what stands before it, as "pg" does in "pgpassword".
+func tellingStem(word string) (stem, glued string) {
+	const whole wordList = " pat psk pin salt seed hmac pepper bearer auth authorization credential credentials creds signature " +
+		"verify webhook hook license licence cookie "
+	if whole.has(word) {
+		return word, ""
+	}
+	for _, stem := range []string{"password", "passwd", "passphrase", "passcode", "pass", "pwd", "pw", "secret", "token", "key"} {
+		for _, ending := range []string{stem, stem + "s"} {
+			if glued, found := strings.CutSuffix(word, ending); found {
+				return stem, glued
+			}
+		}
+	}
+	if word == "masterauth" {
+		return "password", "master"
+	}
+	return "", ""
+}
+
+func hintOf(stem, qualifier string, before []string) hint {
+	isPublic := slices.Contains(before, "public") || isOneOf(qualifier, "public", "pub")
+	switch stem {
+	case "password", "passwd", "passphrase", "passcode", "pwd", "psk":
+		return passwordHint
+	case "pass", "pw":
+		if otherPasses.has(qualifier) {
+			return tokenHint
+		}
+		return passwordHint
+	case "secret":
+		if passwordSecrets.has(qualifier) {
+			return passwordHint
+		}
+		return tokenHint
+	case "token":
+		if isPublic || harmlessTokens.has(qualifier) {
+			return noHint
+		}
+		return tokenHint
+	case "key":
+		return hintOfKey(qualifier, isPublic || slices.Contains(before, "kms"))
+	case "credential", "credentials", "creds", "authorization", "bearer", "pat":
+		return tokenHint
+	case "signature", "cookie", "pin", "seed":
+		return vagueHint(stem, qualifier)
+	}
+	return keyHint
+}
+
+func hintOfKey(qualifier string, isPublic bool) hint {
+	switch {
+	case isPublic || harmlessKeys.has(qualifier):
+		return noHint
+	case passwordKeys.has(qualifier):
+		return passwordHint
+	case qualifier == "secret" || tokenKeys.has(qualifier):
+		return tokenHint
+	}
+	return keyHint
+}
+
+// vagueHint is for words that tell only in a few phrases.
+func vagueHint(stem, qualifier string) hint {
+	switch {
+	case stem == "cookie" && !isOneOf(qualifier, "affinity", "sticky"), stem == "seed" && qualifier != "random",
+		stem == "signature" && qualifier == "access":
+		return keyHint
+	case stem == "pin" && isOneOf(qualifier, "user", "hsm", "so", "admin"):
+		return passwordHint
+	}
+	return noHint
+}
+
+// after weakens a hint by the words that follow the telling one.
+func (h hint) after(stem string, before, after []string) hint {
+	after = slices.DeleteFunc(slices.Clone(after), fillerWords.has)
+	isVault := slices.ContainsFunc(before, func(word string) bool { return isOneOf(word, "vault", "approle", "role") })
+	switch {
+	case len(after) == 0:
+		return h
+	case stem == "secret" && len(after) == 1 && after[0] == "id" && isVault && !slices.Contains(before, "key"):
+		// Vault's secret ID is a credential, and AWS's is a name.
+		return tokenHint
+	case isOneOf(stem, "webhook", "hook") && len(after) == 1 && isOneOf(after[0], "url", "uri"):
+		return keyHint
+	case h <= keyHint || isAboutWord(after[len(after)-1]) && !isOneOf(after[len(after)-1], "db", "database", "user"):
+		return noHint
+	}
+	return keyHint
+}
+
+// Role is what a name says of a value that is part of something secret.
+type Role int
+
+// The roles, from the least secret to the most.
+const (
+	Identifier Role = iota // an ID, a digest or a public key
+	Setting                // a host, a user name or the like
+	Unknown
+	Key
+	Secret
+)
+
+// RoleOf reads a name more readily than Judge does, for a value that is already under suspicion.
+func (s *Scanner) RoleOf(label string) Role {
+	n := s.name(label)
+	switch {
+	case n.last == "id" && strings.HasSuffix(strings.ToLower(label), "secret_id"):
+		return Unknown
+	case identifierWords.has(n.last) || n.last == "key" && n.qualifier == "public":
+		return Identifier
+	case settingWords.has(n.last):
+		return Setting
+	case n.last == "key" && n.hint < passwordHint && n.qualifier != "secret":
+		return Key
+	case n.hint >= tokenHint || isOneOf(n.stem, "password", "passwd", "pass", "pwd", "passphrase", "secret", "token"):
+		return Secret
+	}
+	return Unknown
+}

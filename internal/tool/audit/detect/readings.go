@@ -1,0 +1,138 @@
+package detect
+
+import (
+	"encoding/hex"
+	"html"
+	"strconv"
+	"strings"
+	"unicode/utf16"
+	"unicode/utf8"
+)
+
+// ShortestCopy is in bytes. A shorter value turns up elsewhere by chance.
+const ShortestCopy = 6
+
+// Readings visits text as it stands, and then all the text that is encoded in
+// it. Decoding what is searched keeps a search to one pattern for each secret.
+// It reports whether part of the text lay beyond a limit.
+func Readings(text string, visit func(string)) (stopped bool) {
+	d := newDecoder(text, ShortestCopy)
+	d.read(text, 0, visit)
+	return d.stopped
+}
+
+func (d *decoder) read(text string, layer int, visit func(string)) {
+	if len(text) < ShortestCopy || d.isTooDeep(layer) {
+		return
+	}
+	visit(text)
+	visitIfShorter := func(plain string) {
+		if len(plain) < len(text) {
+			visit(plain)
+		}
+	}
+	if strings.Contains(text, "%") {
+		visitIfShorter(unescapeURL(text))
+		if strings.Contains(text, "+") {
+			visitIfShorter(unescapeURL(strings.ReplaceAll(text, "+", " ")))
+		}
+	}
+	if plain := unescapeXML(text); len(plain) < len(text) {
+		visit(plain)
+		visitIfShorter(unescapeBackslashes(plain))
+	}
+	visitIfShorter(unescapeSingleQuotes(text))
+	visitIfShorter(unescapeDollars(text))
+
+	if plain := unescapeBackslashes(text); len(plain) < len(text) {
+		d.read(plain, layer+1, visit)
+		return
+	}
+	d.base64(text, func(decoded string) { d.read(decoded, layer+1, visit) })
+}
+
+// hasStringEscapes tells a quoted document from a text that merely has a backslash.
+func hasStringEscapes(text string) bool {
+	for {
+		_, rest, found := strings.Cut(text, `\`)
+		if !found || rest == "" {
+			return false
+		}
+		if text = rest; strings.IndexByte(`"n/u`, rest[0]) >= 0 {
+			return true
+		}
+	}
+}
+
+// unescapeBackslashes undoes the escapes of JSON, YAML, properties, helm and a
+// shell wherever they occur, since these also turn up inside one another.
+func unescapeBackslashes(text string) string {
+	return unescape(text, '\\', func(rest string) (rune, string) {
+		if strings.HasPrefix(rest, `\u`) && len(rest) >= 12 && rest[6:8] == `\u` {
+			high, _ := strconv.ParseUint(rest[2:6], 16, 16)
+			low, _ := strconv.ParseUint(rest[8:12], 16, 16)
+			if char := utf16.DecodeRune(rune(high), rune(low)); char != utf8.RuneError {
+				return char, rest[12:]
+			}
+		}
+		if char, _, tail, err := strconv.UnquoteChar(rest, '"'); err == nil {
+			return char, tail
+		}
+		if len(rest) > 1 && rest[1] < utf8.RuneSelf && !isAlphanumeric(rest[1]) {
+			return rune(rest[1]), rest[2:]
+		}
+		return '\\', rest[1:]
+	})
+}
+
+// unescapeURL is url.PathUnescape, except that it passes over a stray percent sign.
+func unescapeURL(text string) string {
+	pieces := strings.Split(text, "%")
+	for i, piece := range pieces[1:] {
+		if char, _ := hex.DecodeString(piece[:min(2, len(piece))]); len(char) == 1 {
+			pieces[i+1] = string(char) + piece[2:]
+		} else {
+			pieces[i+1] = "%" + piece
+		}
+	}
+	return strings.Join(pieces, "")
+}
+
+func unescapeXML(text string) string {
+	return html.UnescapeString(text)
+}
+
+// unescapeSingleQuotes undoes a shell's ways to put a single quote between two others, and YAML's and SQL's way.
+func unescapeSingleQuotes(text string) string {
+	if !strings.Contains(text, "'") {
+		return text
+	}
+	return strings.ReplaceAll(strings.ReplaceAll(strings.ReplaceAll(text, `''`, `'`), `'\'`, `'`), `'"'"'`, `'`)
+}
+
+// unescapeDollars undoes the doubled dollar sign of Compose, Kubernetes and systemd, and PowerShell's backtick.
+func unescapeDollars(text string) string {
+	return unescape(strings.ReplaceAll(text, "$$", "$"), '`', func(rest string) (rune, string) {
+		if len(rest) > 1 && strings.IndexByte("$\"`", rest[1]) >= 0 {
+			return rune(rest[1]), rest[2:]
+		}
+		return '`', rest[1:]
+	})
+}
+
+func unescape(text string, lead byte, read func(rest string) (char rune, tail string)) string {
+	at := strings.IndexByte(text, lead)
+	if at < 0 {
+		return text
+	}
+	var plain strings.Builder
+	plain.Grow(len(text))
+	for ; at >= 0; at = strings.IndexByte(text, lead) {
+		char, tail := read(text[at:])
+		plain.WriteString(text[:at])
+		plain.WriteRune(char)
+		text = tail
+	}
+	plain.WriteString(text)
+	return plain.String()
+}

@@ -1,0 +1,224 @@
+package detect
+
+import (
+	"encoding/base64"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"terraform-provider-mayfly/internal/tool/audit/literal"
+)
+
+// sign is a piece of text that makes a place worth a closer look.
+type sign struct {
+	text string
+	// look adds the secrets at that place, and returns how far it has searched. It is nil for a telling word.
+	look func(s *scan, text string, at int) (end int)
+}
+
+type signList struct {
+	signs []sign
+	set   *literal.Set
+}
+
+// allSigns is built on first use, so that it costs the provider's start nothing.
+var allSigns = sync.OnceValue(listSigns)
+
+func listSigns() *signList {
+	signs := []sign{
+		{"-----BEGIN ", lookForPrivateKey()}, {"PuTTY-User-Key-File-", (*scan).puttyKey},
+		{"://", lookForURLLogin()}, {"Basic ", (*scan).basicLogin}, {"basic ", (*scan).basicLogin},
+	}
+	add := func(formats []format, look func(f format, sign string) func(*scan, string, int) int) {
+		for _, f := range formats {
+			for text := range strings.SplitSeq(f.signs, "|") {
+				signs = append(signs, sign{text, look(f, text)})
+			}
+		}
+	}
+	add(prefixed(), lookAfterPrefix)
+	add(embedded(), lookAlongLine(isToken, true))
+	add(logins(), lookAlongLine(isLoginPassword, true))
+	add(commands(), lookAlongLine(isArgumentPassword, false))
+	for word := range strings.FieldsSeq(tellingWords) {
+		signs = append(signs, sign{text: word})
+	}
+	texts := make([]string, len(signs))
+	for i, s := range signs {
+		texts[i] = s.text
+	}
+	return &signList{signs, literal.NewFolded(texts)}
+}
+
+// shapes adds the secrets that text gives away by their form, and reports whether it has a telling word.
+func (s *scan) shapes(text string) (hasTellingWord bool) {
+	list := allSigns()
+	// No sign is looked at twice in the same stretch, which keeps the work linear.
+	var searched map[int]int
+	list.set.Each(text, func(i, at int) {
+		switch sign := list.signs[i]; {
+		case sign.look == nil:
+			hasTellingWord = true
+		case strings.HasPrefix(text[at:], sign.text) && at >= searched[i]:
+			if end := sign.look(s, text, at); end > at {
+				if searched == nil {
+					searched = map[int]int{}
+				}
+				searched[i] = end
+			}
+		}
+	})
+	return hasTellingWord
+}
+
+// lazily compiles an expression when it is first needed. Most never are.
+func lazily(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+}
+
+// secretOf returns a match's last group that matched, or else all of it.
+func secretOf(groups []string) string {
+	for _, group := range slices.Backward(groups) {
+		if group != "" {
+			return group
+		}
+	}
+	return ""
+}
+
+func lookAfterPrefix(f format, prefix string) func(*scan, string, int) int {
+	pattern := lazily(`^` + regexp.QuoteMeta(prefix) + f.pattern)
+	return func(s *scan, text string, at int) int {
+		const longest = 8192
+		if at > 0 && isAlphanumeric(text[at-1]) {
+			return at
+		}
+		groups := pattern().FindStringSubmatch(text[at:min(at+longest, len(text))])
+		if groups == nil {
+			return at + span(text[at:], base64Any)
+		}
+		secret := strings.TrimRight(secretOf(groups), "\"' \t\r\n,;&<)")
+		rest := strings.TrimPrefix(secret, prefix)
+		s.add(Clue{secret, true}, isToken(rest) || len(rest) < 12 && !isMadeUp(rest))
+		return at + len(groups[0])
+	}
+}
+
+func lookAlongLine(isSecret func(string) bool, isShape bool) func(format, string) func(*scan, string, int) int {
+	return func(f format, _ string) func(*scan, string, int) int {
+		pattern := lazily(f.pattern)
+		return func(s *scan, text string, at int) int {
+			const reach = 1024
+			before, after := text[max(at-reach, 0):at], text[at:min(at+2*reach, len(text))]
+			after, _, _ = strings.Cut(after, "\n")
+			start := at - len(before) + strings.LastIndexByte(before, '\n') + 1
+			for _, groups := range pattern().FindAllStringSubmatch(text[start:at+len(after)], -1) {
+				s.add(Clue{secretOf(groups), isShape}, isSecret(secretOf(groups)))
+			}
+			return at + min(len(after), reach)
+		}
+	}
+}
+
+// isToken tells a real token from one in documentation, and from a name that happens to start like one.
+func isToken(text string) bool {
+	return (isDense(text, 12) || IsUUID(text)) && !isMadeUp(text)
+}
+
+func isLoginPassword(text string) bool {
+	return text != "" && !isStandIn(text) && !isOneOf(text, "PASSWORD", "PASS", "TOKEN", "x-oauth-basic")
+}
+
+func isArgumentPassword(text string) bool {
+	return len(text) >= 4 && !isStandIn(text) && (isDense(text, 12) || couldBePassword(text))
+}
+
+func lookForPrivateKey() func(*scan, string, int) int {
+	// Headers such as Proc-Type may come between the first line and the key.
+	pattern := lazily(`^-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----\s*(?:[\w-]+: .*\s+)*([A-Za-z0-9+/]{16,})`)
+	return func(s *scan, text string, at int) int {
+		const longestStart = 4096
+		start := text[at:min(at+longestStart, len(text))]
+		if !strings.Contains(start[:min(64, len(start))], "PRIVATE KEY") {
+			return at
+		}
+		if key := pattern().FindStringSubmatch(start); key != nil {
+			// The first line is what a copy keeps when it is indented, but all keys in OpenSSH's format start alike.
+			line := key[1]
+			if strings.Contains(key[0], "OPENSSH") || len(line) < 64 {
+				line = ""
+			}
+			s.add(Clue{line, true}, true)
+		}
+		return at
+	}
+}
+
+func (s *scan) puttyKey(text string, at int) int {
+	_, key, found := strings.Cut(text[at:], "Private-Lines: ")
+	_, key, _ = strings.Cut(key, "\n")
+	s.add(Clue{key[:span(key, Base64)], true}, found)
+	return len(text)
+}
+
+func lookForURLLogin() func(*scan, string, int) int {
+	pattern := lazily(`^([^\s/?#:"'\\,@]*)(?::([^\s"\\]*))?@([\w\[][\w.:-]*)`)
+	return func(s *scan, text string, at int) int {
+		const longest = 2048
+		rest := text[at+len("://") : min(at+longest, len(text))]
+		// Most URLs have no login, and this is quicker than the expression.
+		if size := span(rest, inName); size == len(rest) || strings.Contains(rest[:size], "/") {
+			return at
+		}
+		login := pattern().FindStringSubmatch(authorityOf(rest))
+		if login == nil {
+			return at
+		}
+		user, password, host := login[1], login[2], login[3]
+		afterPort := password[span(password, digit):]
+		isPortAndQuery := afterPort != password && strings.IndexAny(afterPort, "/?#,;") == 0
+		switch {
+		case isPortAndQuery || strings.HasPrefix(host, "sha256:"): // The second is an image's digest.
+		case isOneOf(user, "user", "username") && isOneOf(password, "pass", "password"): // This is how manuals write it.
+		case isLoginPassword(password):
+			s.add(Clue{password, true}, true)
+			if plain, err := url.PathUnescape(password); err == nil && plain != password {
+				s.add(Clue{plain, true}, true)
+			}
+		case strings.HasSuffix(text[:at], "https") && len(user) >= 20 && !isSentryAddress(rest[len(login[0]):]):
+			s.add(Clue{user, true}, isToken(user) && !IsUUID(user)) // Git hosts take a token in place of a user.
+		}
+		return at
+	}
+}
+
+// authorityOf cuts a URL before its path. A slash before any "@" may be part of a generated password that nobody escaped.
+func authorityOf(rest string) string {
+	rest = upTo(rest, " \t\n\"")
+	login, _, _ := strings.Cut(rest, "@")
+	_, password, _ := strings.Cut(login, ":")
+	if strings.Contains(login, "/") && !isDense(password, 16) {
+		return ""
+	}
+	return login + upTo(rest[len(login):], "/")
+}
+
+// isSentryAddress recognises the project number that ends a Sentry DSN, whose key is public.
+func isSentryAddress(path string) bool {
+	return strings.HasPrefix(path, "/") && span(path[1:], digit) > 0
+}
+
+func (s *scan) basicLogin(text string, at int) int {
+	encoded := text[at+len("Basic "):]
+	encoded = encoded[:span(encoded, Base64)]
+	if decoded, _ := base64.RawStdEncoding.DecodeString(encoded); len(encoded) >= 8 && all(string(decoded), printable) {
+		user, password, isLogin := strings.Cut(string(decoded), ":")
+		if password == "" && isToken(user) {
+			password = user // Some services take an API key as the user.
+		}
+		s.add(Clue{password, true}, isLogin && isLoginPassword(password))
+	}
+	return at
+}

@@ -1,0 +1,106 @@
+package detect
+
+import (
+	"strings"
+
+	"terraform-provider-mayfly/internal/tool/jsontree"
+)
+
+// eachInJSON visits every value of a JSON document with its label, and reports whether text is one.
+func eachInJSON(text string, visit func(Label, jsontree.Value)) bool {
+	if trimmed := strings.TrimSpace(text); trimmed == "" || strings.IndexByte(`{["`, trimmed[0]) < 0 {
+		return false
+	}
+	var each func(Label, jsontree.Value)
+	each = func(label Label, value jsontree.Value) {
+		visit(label, value)
+		for i, item := range value.Items {
+			each(label.Item(value, i), item)
+		}
+	}
+	return jsontree.Read(text, func(root jsontree.Value) { each(Label{}, root) })
+}
+
+// Item returns the label of one item of the array or object that l is the label of.
+func (l Label) Item(container jsontree.Value, i int) Label {
+	if container.Kind == jsontree.Array {
+		if i > 0 && isFlag(container.Items[i-1].Text) {
+			return Label{Name: container.Items[i-1].Text}
+		}
+		l.Loose = true
+		return l
+	}
+	key := container.Items[i].Key
+	if prefix, isValue := cutValue(key); isValue {
+		if name, found := nameBeside(container, prefix); found {
+			return Label{Name: name, Parent: l.Name, isPaired: true}
+		}
+	}
+	if key == "data" && container.Member("kind").Text == "Secret" {
+		key = "stringData"
+	}
+	return l.member(key)
+}
+
+// member returns the label of a member. One called "value" or the like goes by the name of what holds it.
+func (l Label) member(key string) Label {
+	switch key {
+	case "value", "Value", "default", "Default", "defaultValue", "constant_value", "plaintext", "literal", "list":
+		return Label{Name: l.Name, Parent: l.Parent}
+	}
+	return Label{Name: key, Parent: l.Name}
+}
+
+func isFlag(text string) bool {
+	return len(text) > 2 && text[0] == '-' && all(text, inName)
+}
+
+// cutValue recognises the second half of a name and value pair, such as "ParameterValue", and returns its first word.
+func cutValue(key string) (prefix string, isValue bool) {
+	if prefix, isValue = cutSuffixFold(strings.TrimSuffix(key, "s"), "value"); isValue {
+		if isOneOf(prefix, "plaintext_", "insecure_", "string_", "string", "secure_", "secure", "default_") {
+			prefix = ""
+		}
+	}
+	return prefix, isValue
+}
+
+// cutName recognises the first half of a name and value pair.
+func cutName(key string) (prefix string, isName bool) {
+	if prefix, isName = cutSuffixFold(key, "name"); !isName {
+		prefix, isName = cutSuffixFold(key, "key")
+	}
+	return prefix, isName
+}
+
+func cutSuffixFold(text, suffix string) (string, bool) {
+	at := len(text) - len(suffix)
+	if at < 0 || text[at]|0x20 != suffix[0] || !strings.EqualFold(text[at:], suffix) {
+		return text, false
+	}
+	return text[:at], true
+}
+
+// nameBeside finds the name of a pair. It is empty if the pair says that its value only points to a secret.
+func nameBeside(pair jsontree.Value, prefix string) (name string, found bool) {
+	const most = 64 // A larger object is a map, and searching it for each entry would not be linear.
+	for _, item := range pair.Items[:min(len(pair.Items), most)] {
+		if item.Kind != jsontree.String {
+			continue
+		}
+		if pointsToStore(item.Text) {
+			return "", true
+		}
+		own, isName := cutName(item.Key)
+		isUsual := prefix == "" && !found && isOneOf(own, "variable_", "secret_", "header_", "http_header_", "parameter_", "env_")
+		if isName && (own == prefix || isUsual) {
+			name, found = item.Text, true
+		}
+	}
+	return name, found
+}
+
+// pointsToStore recognises the types that CodeBuild gives to a variable whose value is a secret's name.
+func pointsToStore(text string) bool {
+	return text == "PARAMETER_STORE" || text == "SECRETS_MANAGER"
+}

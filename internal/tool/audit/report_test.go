@@ -1,0 +1,236 @@
+package audit
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"go/build"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/owenrumney/go-sarif/v3/pkg/report/v210/sarif"
+	"github.com/xeipuuv/gojsonschema"
+)
+
+func TestTextIsGrouped(t *testing.T) {
+	var resources []string
+	for key, value := range map[string]string{`"eu"`: password, `"us"`: token} {
+		resources = append(resources,
+			resource("random_password.db", `{"result": "`+value+`", "bcrypt_hash": "$2a$10$`+strings.ToUpper(value)+`"}`, `"index_key": `+key),
+			resource("kubernetes_secret.app", `{"data": {"PW": "`+value+`", "URL": "a://b:`+value+`@c", "LOG_LEVEL": "info", "KEY_ID": "AKIA7"}}`,
+				`"index_key": `+key))
+	}
+	document := state(append(resources,
+		resource("tls_private_key.it", `{"private_key_pem": "first7Form", "private_key_openssh": "second7Form"}`))...)
+	const storeFirst = "store it first, in a sink; then pin that with keep_existing, and use ephemeral "
+	want := `kubernetes_secret.app[*] (2 instances)
+  data.KEY_ID, data.LOG_LEVEL (known, no secret by itself)        -> move to mayfly_kubernetes_secret
+random_password.db[*] (2 instances)
+  bcrypt_hash, result (known)                                     -> ` + storeFirst + `random_password
+    copy: kubernetes_secret.app[*] (2 instances) data.PW, data.URL  -> move to mayfly_kubernetes_secret
+tls_private_key.it
+  private_key_openssh, private_key_pem (known)                    -> ` + storeFirst + `tls_private_key
+
+` + reminder + `
+3 distinct secrets, 3 blocks to edit.
+14 findings, 5 resources read.
+`
+	if got := runOn(document).stdout; got != want {
+		t.Errorf("got:\n%s", got)
+	}
+	if got := entries(t, document); len(got) != 14 {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestOpenTofusStoredStateGetsAdvice(t *testing.T) {
+	for registry, isAdvised := range map[string]bool{"registry.opentofu.org": true, "registry.terraform.io": false} {
+		data := strings.Replace(resource("data.a_b.it", "{}"), "{", `{"provider": `+quote(`provider["`+registry+`/a/a"]`)+",", 1)
+		if got := runOn(state(data)); got.code != Clean || strings.Contains(got.stdout, "tofu show -json") != isAdvised {
+			t.Errorf("got %+v", got)
+		}
+	}
+}
+
+func TestASecretIsSearchedForInEveryFile(t *testing.T) {
+	other, origin := file(t, state(note(password))), file(t, state(generated(password)))
+	got := entries(t, "", other, origin)
+	expect(t, got, "other_thing.it note copy of random_password.db.result", "random_password.db result known")
+	if got[0].File != other || got[0].CopyOfFile != origin {
+		t.Errorf("got %+v", got)
+	}
+
+	// A backup is reported as it would be alone, and adds no secret.
+	alone, both := entries(t, smallStack()), entries(t, smallStack(), file(t, smallStack()), "-")
+	for i := range both {
+		both[i].File = ""
+	}
+	if !slices.Equal(both, slices.Concat(alone, alone)) || !strings.Contains(runOn(smallStack(), origin, "-").stdout, "\n2 distinct secrets") {
+		t.Errorf("got %+v", both)
+	}
+}
+
+func TestAnUnreadFileLeavesTheOthersReported(t *testing.T) {
+	allow := filepath.Join(t.TempDir(), "allow")
+	for format, sign := range map[string]string{
+		"text": "not complete", "json": `"unread"`, "sarif": `"executionSuccessful": false`, "github": "::missing could not be read",
+	} {
+		got := runOn(smallStack(), "missing", "-", "-format", format, "-write-allow", allow)
+		isReported := strings.Contains(got.stdout, "random_password.db") && strings.Contains(got.stdout, sign)
+		if _, err := os.Stat(allow); err == nil || got.code != CouldNotTell || !isReported || !strings.Contains(got.stderr, "missing: it cannot") {
+			t.Errorf("got %+v", got)
+		}
+	}
+}
+
+func TestAllowLinesExpire(t *testing.T) {
+	allow := file(t, "random_password.db until 2001-01-01\naws_db_instance.main password until 2999-01-01 # soon\n")
+	got := runOn(smallStack(), "-allow", allow, "-json")
+	var report struct{ Findings, Allowed []entry }
+	_ = json.Unmarshal([]byte(got.stdout), &report)
+	expect(t, report.Allowed, "aws_db_instance.main password copy of random_password.db.result")
+	if len(report.Findings) != 4 || report.Allowed[0].Until != "2999-01-01" || got.stderr != "audit: line 1 of "+allow+" expired after 2001-01-01\n" {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestWriteAllow(t *testing.T) {
+	document := strings.Replace(smallStack(), `"é"`, quote(password), 1)
+	allow := file(t, "gone.it\noutput.url until 2999-01-01\n")
+	if got := runOn(document, "-allow", allow, "-write-allow", allow); got.code != Clean {
+		t.Fatalf("got %+v", got)
+	}
+	written, _ := os.ReadFile(allow)
+	if _, lines, _ := strings.Cut(string(written), "\n"); lines != `aws_db_instance.main password
+kubernetes_secret.app[*] (key)
+kubernetes_secret.app[*] data["a b#c"]
+kubernetes_secret.app[*] data["tls.key"]
+output.url value until 2999-01-01
+random_password.db result
+` {
+		t.Errorf("got:\n%s", written)
+	}
+	if got := runOn(document, "-allow", allow); got.code != Clean || got.stderr != "" {
+		t.Errorf("got %+v", got)
+	}
+
+	// A slip of the hand must not cost a state.
+	precious := file(t, document)
+	got := runOn(document, "-write-allow", precious)
+	if kept, _ := os.ReadFile(precious); got.code != CouldNotTell || string(kept) != document {
+		t.Errorf("got %+v", got)
+	}
+}
+
+// configured makes the working directory a root module for smallStack, with a module from a registry.
+func configured(t *testing.T) string {
+	t.Helper()
+	t.Chdir(t.TempDir())
+	for name, text := range map[string]string{
+		"a, b/main.tf": `resource "random_password" "db" {}
+resource "aws_db_instance" "main" {
+  password = random_password.db.result
+}
+module "theirs" { source = "corp/app/aws" }
+ephemeral "random_password" "it" {}
+resource "a_b" "it" {
+  value_wo = templatefile("a", { a = ephemeral.random_password.it.result, b = ephemeral.random_password.it.result })
+}`,
+		"a, b/.terraform/modules/modules.json":   `{"Modules": [{"Key": "theirs", "Source": "corp/app/aws", "Dir": ".terraform/modules/theirs"}]}`,
+		"a, b/.terraform/modules/theirs/main.tf": `resource "aws_mq_broker" "it" {}`,
+	} {
+		if err := errors.Join(os.MkdirAll(filepath.Dir(name), 0o700), os.WriteFile(name, []byte(text), 0o600)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	broker := resource("aws_mq_broker.it", `{"password": "v"}`, `"index_key": "%0A\n::stop-commands::[a](b){0}"`)
+	return state(generated(password), resource("aws_db_instance.main", `{"password": "`+password+`"}`), note(password),
+		strings.Replace(broker, "{", `{"module": "module.theirs",`, 1))
+}
+
+func TestConfigGivesLines(t *testing.T) {
+	document := configured(t)
+	var got []string
+	for _, e := range entries(t, document, "-config", "a, b") {
+		got = append(got, fmt.Sprint(blockOf(e.Address), " ", e.Attribute, " ", e.Reason, " ", e.Path, ":", e.Line, " ", e.Module))
+	}
+	if want := []string{
+		"aws_db_instance.main password copy a, b/main.tf:3 ",
+		"module.theirs.aws_mq_broker.it[*] password known a, b/main.tf:5 corp/app/aws",
+		"other_thing.it note copy :0 ",
+		"random_password.db result known a, b/main.tf:1 ",
+		"a_b.it value_wo hash a, b/main.tf:8 ",
+	}; !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
+	}
+	text := runOn(document, "-config", "a, b")
+	if !strings.Contains(text.stdout, "main.tf:5, in the module corp/app/aws") || !strings.Contains(text.stderr, "no block for 1 finding") {
+		t.Errorf("got %+v", text)
+	}
+	expect(t, entries(t, state(), "-config", "a, b", "-allow", file(t, "a_b.it value_wo")))
+}
+
+func TestGitHubAnnotations(t *testing.T) {
+	got := runOn(configured(t), "-config", "a, b", "-format", "github")
+	lines := strings.Split(got.stdout, "\n")
+	if want := `::error file=a%2C b/main.tf,line=5,title=Mayfly audit (known)::module.theirs.aws_mq_broker.it["%250A\n::stop-commands::[a](b){0}"] ` +
+		"password is known to hold a secret, inside the module corp/app/aws. Way out: none yet."; lines[1] != want || got.code != Found {
+		t.Errorf("got:\n%s", got.stdout)
+	}
+}
+
+// sarifSchema reads the standard's schema out of a library's source, which does not export it.
+func sarifSchema(t *testing.T) gojsonschema.JSONLoader {
+	t.Helper()
+	library, err := build.Import(reflect.TypeFor[sarif.Report]().PkgPath(), ".", build.FindOnly)
+	if err != nil {
+		t.Fatal(err)
+	}
+	source, err := os.ReadFile(filepath.Join(library.Dir, "schema.go"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return gojsonschema.NewBytesLoader(source[bytes.IndexByte(source, '`')+1 : bytes.LastIndexByte(source, '`')])
+}
+
+func TestSARIFIsValid(t *testing.T) {
+	schema, document := sarifSchema(t), configured(t)
+	for _, args := range [][]string{{"-config", "a, b"}, {"-", "missing"}, {file(t, document)}, {"-allow", file(t, "*")}} {
+		log := runOn(document, append(args, "-format", "sarif")...).stdout
+		if result, err := gojsonschema.Validate(schema, gojsonschema.NewStringLoader(log)); err != nil {
+			t.Fatal(err)
+		} else if !result.Valid() {
+			t.Errorf("%v: %v", args, result.Errors())
+		}
+	}
+}
+
+func TestSARIFFingerprintsComeFromNamesAlone(t *testing.T) {
+	document := configured(t)
+	fingerprints := func(document string, args ...string) (all []string) {
+		var log sarifLog
+		if err := json.Unmarshal([]byte(runOn(document, append(args, "-format", "sarif")...).stdout), &log); err != nil {
+			t.Fatal(err)
+		}
+		for _, result := range log.Runs[0].Results {
+			all = append(all, result.Fingerprints["place/v1"])
+			if strings.Contains(result.Message.Text, "](") {
+				t.Errorf("%q has a link", result.Message.Text)
+			}
+		}
+		return all
+	}
+	first := fingerprints(document)
+	if rotated := fingerprints(strings.ReplaceAll(document, password, token), "-config", "a, b"); !slices.Equal(rotated[:4], first) {
+		t.Errorf("got %q, and then %q", first, rotated)
+	}
+	masked := fingerprints(state(resource("kubernetes_secret.it", `{"data": {"`+password+`": "v", "`+token+`": "v"}}`)))
+	if all := append(masked, first...); len(slices.Compact(slices.Sorted(slices.Values(all)))) != 6 {
+		t.Errorf("got %q", all)
+	}
+}

@@ -1,0 +1,188 @@
+# No case holds a secret, though each has something that looks like one. They are made up, and
+# model-labelled. The first lines of secrets.yaml explain their form.
+env:
+  - DB_PASSWORD: arn:aws:secretsmanager:eu-west-1:111122223333:secret:db-<6>
+  - DB_PASSWORD: /shop/prod/db/password
+  - DB_PASSWORD: prod/shop/db
+  - DB_PASSWORD: ssm:/shop/db
+  - DB_PASSWORD: "{{resolve:secretsmanager:shop/db:SecretString:password}}"
+  - DB_PASSWORD: vault:secret/data/shop#password
+  - DB_PASSWORD: op://prod/db/password
+  - DB_PASSWORD: ref+awssecrets://shop/db
+  - DB_PASSWORD: "@Microsoft.KeyVault(SecretUri=https://shop.vault.azure.net/secrets/db/<hex32>)"
+  - DB_PASSWORD: projects/<digits12>/secrets/db/versions/latest
+  - DB_PASSWORD: AQICAH<base180>
+  - DB_PASSWORD: ENC[AES256_GCM,data:<base24>,iv:<base43>=,type:str]
+  - DB_PASSWORD: ${DB_PASSWORD}
+  - DB_PASSWORD: $(DB_PASSWORD)
+  - DB_PASSWORD: $DB_PASSWORD
+  - DB_PASSWORD: <your-password>
+  - DB_PASSWORD: __DB_PASSWORD__
+  - DB_PASSWORD: "#{DbPassword}#"
+  - DB_PASSWORD: CHANGE_ME
+  - DB_PASSWORD: changeme
+  - DB_PASSWORD: REPLACE_WITH_REAL_VALUE
+  - DB_PASSWORD: set-by-pipeline
+  - DB_PASSWORD: "********"
+  - DB_PASSWORD: "[REDACTED]"
+  - DB_PASSWORD: none
+  - DB_PASSWORD: shop-db-password
+  - API_KEY: your-api-key-here
+  - API_KEY: xxxxxxxxxxxxxxxxxxxxxxxx
+  - API_KEY: 00000000-0000-0000-0000-000000000000
+  - API_KEY: not-set
+  - API_KEY_ID: <lower10>
+  - API_KEY_HEADER: X-Api-Key
+  - API_KEY_SHA256: <hex64>
+  - API_KEY_SECRET: shop-api-key-<6>
+  - DB_SECRET: rds!db-<uuid>
+  - DB_SECRET: shopDatabaseCredentials
+  - DB_SECRET_ID: <uuid>
+  - SECRET_VERSION: <uuid>
+  - DB_PASSWORD_FILE: /run/secrets/db
+  - PASSWORD_MIN_LENGTH: "12"
+  - PASSWORD_HASH: $2b$12$<53>
+  - PASSWORD_ENCODER: bcrypt
+  - PASSWORD_RESET_URL: https://shop.io/reset
+  - REQUIRE_PASSWORD: "true"
+  - TOKEN_TTL: 3600s
+  - TOKEN_ENDPOINT: https://login.microsoftonline.com/<uuid>/oauth2/v2.0/token
+  - MAX_TOKENS: "128000"
+  - TOKENIZER: cl100k_base
+  - TOKEN_TABLE: shop-tokens-<lower8>
+  - IDEMPOTENCY_KEY: <32>
+  - CACHE_KEY: <hex40>
+  - PARTITION_KEY: tenant#id
+  - S3_KEY: builds/<hex40>.zip
+  - KMS_KEY: <uuid>
+  - KMS_KEY: mrk-<hex32>
+  - ENCRYPTION_KEY: alias/shop
+  - GPG_KEY: <hex40>
+  - PUBLIC_KEY: <base43>=
+  - STRIPE_KEY: pk_live_<24>
+  - STRIPE_PUBLISHABLE_KEY: pk_live_<24>
+  - RECAPTCHA_SITE_KEY: 6L<url38>
+  - NEXT_PUBLIC_SEARCH_KEY: <hex32>
+  - AWS_ACCESS_KEY_ID: AKIA<upper16>
+  - AWS_ACCESS_KEY: AKIA<upper16>
+  - CLIENT_ID: <lower26>
+  - GIT_SHA: <hex40>
+  - GOOGLE_APPLICATION_CREDENTIALS: /var/secrets/google/key.json
+  - AUTH0_DOMAIN: dev-<lower16>.eu.auth0.com
+  - AUTH: oauth2
+  - PWD: /home/app
+  - SENTRY_DSN: https://<hex32>@o<digits6>.ingest.sentry.io/<digits7>
+  - WEBHOOK_URL: https://shop.io/api/webhooks/stripe
+  - URL: postgres://app:${DB_PASSWORD}@db/shop
+  - URL: postgres://app:%DB_PASS%@db/shop
+  - URL: postgres://user:password@localhost/shop
+  - URL: jdbc:postgresql://db/shop?user=app&ssl=true
+  - URL: Server=db;Database=shop;User Id=app;Password=;Encrypt=True
+  - URL: Server=db;Database=shop;Authentication=Active Directory Managed Identity
+  - URL: Server=db;User Id=app;Password={0};
+  - URL: app:$(DB_PASSWORD)@tcp(db:3306)/shop
+  - URL: https://hooks.slack.com/services/T00000000/B00000000/XXXXXXXXXXXXXXXXXXXXXXXX
+  - URL: abfss://<lower24>@shop.dfs.core.windows.net/raw
+  - IMAGE: ghcr.io/corp/app@sha256:<hex64>
+  - A: ghp_xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx
+  - A: sk-learn-training-pipeline-production-europe
+  - A: npm_config_registry_for_the_private_packages
+  - A: Bearer ${TOKEN}
+  - A: key-<hex17>
+
+texts:
+  - "TOKEN=$(curl -sX PUT http://169.254.169.254/latest/api/token -H \"X-aws-ec2-metadata-token-ttl-seconds: 21600\")\n"
+  - 'curl -H "X-aws-ec2-metadata-token: $TOKEN" "$URL"'
+  - "PASSWORD=`aws ssm get-parameter --name /db --with-decryption`\n"
+  - "PASSWORD=\"$(openssl rand -base64 24)\"\n"
+  - "export PGPASSWORD=\"$db_password\"\n"
+  - "export TOKEN=$1\n"
+  - "aws ecr get-login-password --region eu-west-1 | docker login --username AWS --password-stdin 1.dkr.ecr.eu-west-1.amazonaws.com"
+  - "aws secretsmanager get-secret-value --secret-id shop/db --query SecretString"
+  - "mysql -u root -p\"$MYSQL_ROOT_PASSWORD\" -P3306 shop"
+  - "mysql -u root -p shop < dump.sql"
+  - "mysql -e \"CREATE USER app IDENTIFIED BY '$DB_PASS';\""
+  - "docker run --name mysql -p3306:3306 -p 8080:80 mysql:8"
+  - "curl -u \"$USER:$PASS\" https://repo.corp.io"
+  - "curl -fsSL https://get.corp.io | sudo -u app:app sh"
+  - "read -s -p \"Password: \" password\necho \"Token: $token\"\n"
+  - "if [ \"$PASSWORD\" == \"\" ]; then echo \"password is required\"; fi"
+  - "sed -i 's/PasswordAuthentication no/PasswordAuthentication yes/' /etc/ssh/sshd_config"
+  - "sed -i \"s/^password=.*/password=$PW/\" app.ini"
+  - "sed -i \"s/password_here/$DB_PASSWORD/\" wp-config.php"
+  - "echo 'app ALL=(ALL) NOPASSWD:ALL' > /etc/sudoers.d/app"
+  - "cat /var/lib/jenkins/secrets/initialAdminPassword > /tmp/out"
+  - "apt-key adv --keyserver keyserver.ubuntu.com --recv-keys <hex40>"
+  - "kubeadm join 10.0.0.1:6443 --token $TOKEN --discovery-token-ca-cert-hash sha256:<hex64>"
+  - "/etc/eks/bootstrap.sh shop --b64-cluster-ca «-----BEGIN CERTIFICATE-----\n<base64>\n<base64>\n-----END CERTIFICATE-----\n»"
+  - "location / {\n  proxy_pass http://backend;\n  fastcgi_pass unix:/run/php.sock;\n}\n"
+  - "passwd: files systemd\nshadow: files\n"
+  - "password requisite pam_pwquality.so retry=3\n"
+  - "password_encryption = scram-sha-256\n"
+  - "password = os.environ[\"DB_PASSWORD\"]\ntoken = get_token(session)\n"
+  - "const password = process.env.DB_PASSWORD;\nconst apiKey = config.apiKey;\n"
+  - "connect(host=host, password=db_password)\n"
+  - "password = var.db_password\nsecret = random_password.db.result\n"
+  - "$password = Get-SSMParameter -Name /db\n$secure = ConvertTo-SecureString $password -AsPlainText\n"
+  - "#cloud-config\nusers:\n  - name: app\n    lock_passwd: false\n    passwd: $6$<16>$<86>\n    ssh_authorized_keys:\n      - ssh-ed25519 AAAAC3<base62> app\n"
+  - "auth:\n  existingSecret: shop-db\n  secretKeys:\n    adminPasswordKey: postgres-password\n  password: \"\"\n"
+  - "auth:\n  password:\n  username: shop1234\n"
+  - "env:\n  - name: DB_PASSWORD\n    valueFrom:\n      secretKeyRef:\n        name: shop-db-<lower10>\n        key: password\n  - name: BUILD\n    value: <hex40>\n"
+  - "imagePullSecrets:\n  - name: regcred\ntls:\n  - secretName: shop-tls\n"
+  - "annotations:\n  checksum/secret: <hex64>\n"
+  - "kind: SealedSecret\nspec:\n  encryptedData:\n    password: AgB<base300>\n"
+  - "kind: ExternalSecret\nspec:\n  data:\n    - secretKey: password\n      remoteRef:\n        key: prod/shop/db\n"
+  - "kind: Secret\nstringData:\n  type: git\n  url: https://github.com/corp/app\n"
+  - "password: \"{{ .Values.password | quote }}\"\ntoken: {{ vault_token }}\n"
+  - "MasterUserPassword: !Ref DbPassword\nToken: !Sub '${Token}'\n"
+  - "Parameters:\n  DbPassword:\n    Type: String\n    NoEcho: true\n    Description: The database's password\n"
+  - "password: <%= ENV['DB_PASSWORD'] %>\n"
+  - "bearer_token_file: /var/run/secrets/kubernetes.io/serviceaccount/token\n"
+  - "tolerations:\n  - key: node.kubernetes.io/not-ready\n    value: present\n"
+  - "cache:\n  key: deps-<hex32>\n"
+  - "# Set the password: it must have 12 characters.\n# token: see the wiki\n"
+  - "<password>${env.REPO_PASSWORD}</password>"
+  - '<assemblyIdentity name="System.Web" publicKeyToken="<hex16>" />'
+  - '{"keys": [{"kty": "RSA", "kid": "<url43>", "n": "<url342>", "e": "AQAB"}]}'
+  - "Get your password by running:\n  kubectl get secret db -o jsonpath=\"{.data.password}\" | base64 -d\n"
+
+resources:
+  - aws_iam_role: {assume_role_policy: '{"Statement": [{"Action": ["iam:ChangePassword", "sts:GetSessionToken"], "Condition": {"StringEquals": {"token.actions.githubusercontent.com:sub": "repo:corp/app:ref:refs/heads/main", "sts:ExternalId": "<uuid>"}}}]}', unique_id: AROA<upper17>}
+  - aws_ecs_task_definition: {container_definitions: '[{"secrets": [{"name": "DB_PASSWORD", "valueFrom": "/shop/db"}], "repositoryCredentials": {"credentialsParameter": "arn:aws:secretsmanager:eu-west-1:111122223333:secret:a-<6>"}}]'}
+  - aws_codebuild_project: {environment: [{environment_variable: [{name: DB_PASSWORD, type: SECRETS_MANAGER, value: "shopdb"}]}]}
+  - aws_sfn_state_machine: {definition: '{"Parameters": {"TaskToken.$": "$$.Task.Token", "Password.$": "$.input.password"}}'}
+  - aws_api_gateway_model: {schema: '{"properties": {"password": {"type": "string", "minLength": 8}}, "required": ["password", "token"]}'}
+  - aws_efs_file_system: {creation_token: <uuid>}
+  - aws_wafv2_web_acl: {lock_token: <uuid>}
+  - aws_ses_domain_identity: {verification_token: <base43>=}
+  - aws_ses_domain_dkim: {dkim_tokens: [<lower32>, <lower32>]}
+  - aws_sesv2_email_identity: {dkim_signing_attributes: [{tokens: [<lower32>]}]}
+  - aws_route53_record: {name: <lower32>._domainkey.shop.io, records: ["v=DKIM1; k=rsa; p=MIGfMA0GCS<base200>"]}
+  - aws_instance: {password_data: <base344>, key_name: deploy-<8>, user_data: <hex40>, metadata_options: [{http_tokens: required}]}
+  - aws_key_pair: {id: deploy, key_pair_id: key-<hex17>, fingerprint: <base43>=, public_key: ssh-rsa AAAAB3<base360>}
+  - aws_s3_object: {key: <hex64>, etag: <hex32>, source_hash: <base43>=}
+  - aws_lambda_function: {s3_key: <hex32>, source_code_hash: <base43>=}
+  - aws_dynamodb_table_item: {hash_key: id, item: '{"id": {"S": "<uuid>"}}'}
+  - aws_iam_access_key: {id: AKIA<upper16>, encrypted_secret: <base400>, key_fingerprint: <hex40>, pgp_key: "keybase:ops"}
+  - aws_cognito_user_pool_client: {id: <lower26>, explicit_auth_flows: [ALLOW_USER_PASSWORD_AUTH], token_validity_units: [{access_token: minutes}]}
+  - aws_cognito_user_pool: {admin_create_user_config: [{invite_message_template: [{sms_message: "Your password: {####}"}]}]}
+  - aws_secretsmanager_secret: {name: shop/db-<8>, description: "Password for the shop's database", tags: {password: rotated, Secret: "yes"}}
+  - aws_db_instance: {master_user_secret: [{kms_key_id: <uuid>, secret_status: active}], resource_id: db-<upper26>}
+  - aws_db_parameter_group: {parameter: [{name: password_encryption, value: scram-sha-256}]}
+  - aws_apigatewayv2_api: {api_key_selection_expression: $request.header.x-api-key}
+  - aws_cloudfront_public_key: {encoded_key: "-----BEGIN PUBLIC KEY-----\n<base64>\n-----END PUBLIC KEY-----\n", caller_reference: <uuid>}
+  - aws_acm_certificate: {domain_validation_options: [{resource_record_name: _<hex32>.shop.io., resource_record_value: _<hex32>.acm-validations.aws.}]}
+  - kubernetes_service_account_v1: {default_secret_name: app-token-<lower5>, secret: [{name: app-token-<lower5>}]}
+  - helm_release: {set: [{name: auth.existingSecret, value: shop-db-<lower8>}, {name: auth.usePassword, value: "false"}]}
+  - google_cloud_run_v2_service: {env: [{name: DB_PASSWORD, value: "", value_source: [{secret_key_ref: [{secret: db-password, version: latest}]}]}]}
+  - google_compute_instance: {metadata: {ssh-keys: "ops:ssh-ed25519 AAAAC3<base62> ops"}, metadata_fingerprint: <11>=}
+  - azurerm_key_vault_access_policy: {secret_permissions: [Get, List], object_id: <uuid>}
+  - digitalocean_droplet: {ssh_keys: [<digits8>]}
+  - github_repository_deploy_key: {key: ssh-ed25519 AAAAC3<base62>, etag: W/"<hex64>"}
+  - docker_container: {env: [GPG_KEY=<hex40>, PYTHON_SHA256=<hex64>]}
+  - null_resource: {triggers: {password: <hex64>}}
+  - random_id: {id: <url11>, hex: <hex16>, b64_std: <base11>=, dec: <digits19>}
+  - random_string: {id: <lower8>, result: <lower8>, override_special: "!#$%"}
+  - data.terraform_remote_state: {config: {value: {bucket: state, key: shop/terraform.tfstate}, type: [object, {}]}}
+  - data.terraform_remote_state: {outputs: {value: {secrets: {db: "arn:aws:secretsmanager:eu-west-1:111122223333:secret:db-<6>"}, kms_key: <uuid>}, type: [object, {}]}}
+  - mayfly_iam_access_key: {id: AKIA<upper16>, keys: {secret: smtpSecret1}}

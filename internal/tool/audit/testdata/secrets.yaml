@@ -1,0 +1,224 @@
+# Each case holds one secret that nothing marks. The cases are made up, and model-labelled.
+#
+# "env" has a function's variables, "texts" has user data, and "resources" has a type and its attributes.
+# <N> stands for N random letters and digits, and <hexN>, <symbolsN> and so on for other alphabets.
+# «Text» stands for the base64 of that text.
+env:
+  - DB_PASSWORD: <24>
+  - DB_PASSWORD: <symbols20>
+  - DB_PASSWORD: <8>
+  - DB_PASSWORD: <letters16>
+  - DB_PASSWORD: <hex32>
+  - DB_PASSWORD: Summer2024!
+  - DB_PASSWORD: hunter2
+  - DB_PASSWORD: P@ssw0rd
+  - DB_PASSWORD: correct-horse-battery-staple
+  - DB_PASSWORD: "48151623"
+  - DB_PASSWORD: SuperSecretPassword123
+  - POSTGRES_PASSWORD: wintergreen
+  - PGPASSWORD: <16>
+  - MYSQL_PWD: <16>
+  - SMTP_PASS: <lower16>
+  - dbPass: <12>
+  - adminPw: <14>
+  - LDAP_BINDPW: <14>
+  - GPG_PASSPHRASE: purple monkey dishwasher lamp
+  - spring.datasource.password: <18>
+  - ConnectionStrings__Default: Server=db;Database=shop;User Id=app;Password=<16>;
+  - DB_PASSWORD_PROD: <20>
+  - PASSWORD_REPORTING: <20>
+  - DB_PASSWORD_B64: «<16>»
+  - API_KEY: <32>
+  - API_KEY: <uuid>
+  - API_KEY_2: <hex32>
+  - APIKEY: <lower32>
+  - OPENWEATHER_KEY: <hex32>
+  - ALGOLIA_ADMIN_KEY: <hex32>
+  - APP_KEY: base64:<base43>=
+  - SECRET_KEY: django-insecure-<symbols50>
+  - SECRET_KEY_BASE: <hex128>
+  - RAILS_MASTER_KEY: <hex32>
+  - ENCRYPTION_KEY: <base43>=
+  - FERNET_KEY: <url43>=
+  - SIGNING_KEY: <hex64>
+  - JWT_SECRET: <base44>
+  - JWT_SECRET: Tr0ub4dor&3
+  - SESSION_SECRET: keyboard-cat-on-a-hot-roof
+  - OAUTH_CLIENT_SECRET: <url40>
+  - SECRET: <32>
+  - WEBHOOK_SECRET: <hex40>
+  - HASH_SALT: <url55>
+  - HMAC_KEY: <base43>=
+  - AWS_SECRET_ACCESS_KEY: <base40>
+  - ARM_ACCESS_KEY: <base86>==
+  - TWILIO_AUTH_TOKEN: <hex32>
+  - CONSUL_HTTP_TOKEN: <uuid>
+  - TOKEN: <upper26>
+  - VAULT_TOKEN: s.<24>
+  - VAULT_SECRET_ID: <uuid>
+  - REDIS_AUTH: <32>
+  - BASIC_AUTH: admin:<16>
+  - REGISTRY_CREDENTIALS: robot:<24>
+  - AZDO_PAT: <lower52>
+  - NEW_RELIC_LICENSE_KEY: <hex40>
+  - PAGERDUTY_ROUTING_KEY: <hex32>
+  - WIFI_PSK: <12>
+  - ERLANG_COOKIE: <upper20>
+  - AUTHORIZATION: Token <hex40>
+  - ALERT_WEBHOOK_URL: https://chat.corp.io/hooks/<lower26>
+  - FEED: https://api.corp.io/v1/rates?base=EUR&api_key=<32>
+  - FEED: https://api.corp.io/v1/rates?access_token=<40>&format=json
+  - JAVA_OPTS: -Xmx2g -Djavax.net.ssl.keyStorePassword=<14> -Dfile.encoding=UTF-8
+  - OTEL_EXPORTER_OTLP_HEADERS: x-honeycomb-dataset=shop,api-key=<32>
+  - CONFIG: '{"db": {"host": "db", "password": "<20>"}}'
+  - CONFIG: «{"client_id":"shop","client_secret":"<32>"}»
+  - KAFKA_JAAS: org.apache.kafka.common.security.plain.PlainLoginModule required username="app" password="<20>";
+  - A: ghp_<36>
+  - A: github_pat_<22>_<59>
+  - A: glpat-<url20>
+  - A: xoxb-<digits12>-<digits13>-<24>
+  - A: sk_live_<24>
+  - A: whsec_<32>
+  - A: SG.<url22>.<url43>
+  - A: AIza<url35>
+  - A: sk-proj-<url120>
+  - A: sk-ant-api03-<url93>AA
+  - A: npm_<36>
+  - A: hvs.<url90>
+  - A: dop_v1_<hex64>
+  - A: <14>.atlasv1.<67>
+  - A: <3>8Q~<34>
+  - A: <digits10>:AA<url33>
+  - A: eyJ<url33>.eyJ<url60>.<url43>
+  - A: https://hooks.slack.com/services/T<upper8>/B<upper10>/<24>
+  - A: https://discord.com/api/webhooks/<digits18>/<url68>
+  - A: https://shop.blob.core.windows.net/backups?sv=2022-11-02&sp=rw&sig=<43>%3D
+  - A: DefaultEndpointsProtocol=https;AccountName=shop;AccountKey=<base86>==;EndpointSuffix=core.windows.net
+  - A: Endpoint=sb://shop.servicebus.windows.net/;SharedAccessKeyName=send;SharedAccessKey=<base43>=
+  - A: shop.redis.cache.windows.net:6380,password=<base43>=,ssl=True
+  - A: Driver={ODBC Driver 18};Server=db;Uid=app;Pwd={<20>};
+  - A: host=db port=5432 user=app password=<16> sslmode=require
+  - A: app:<16>@tcp(db:3306)/shop?parseTime=true
+  - A: jdbc:sqlserver://db:1433;databaseName=shop;user=app;password=<16>
+  - A: jdbc:oracle:thin:app/<16>@db:1521/shop
+  - A: mongodb+srv://app:<20>@cluster0.mongodb.net/shop
+  - A: https://<hex40>@git.corp.io/shop/app.git
+  - A: '{"auths": {"ghcr.io": {"auth": "«robot:<20>»"}}}'
+  - A: Basic «app:<16>»
+  - A: Bearer <40>
+  - A: AKIA<upper16>:<base40>
+
+texts:
+  - "#!/bin/bash\nexport DD_API_KEY=<hex32>\n"
+  - "#!/bin/bash\nDB_PASS='<symbols18>'\n"
+  - "DD_SITE=datadoghq.eu DD_API_KEY=<hex32> bash install.sh"
+  - "PGPASSWORD=<16> psql -h db -U app"
+  - 'echo "API_TOKEN=<32>" >> /etc/environment'
+  - "docker run -d -e MYSQL_ROOT_PASSWORD=<14> mysql:8"
+  - "docker login -u robot -p <20> registry.corp.io"
+  - "echo <20> | docker login -u robot --password-stdin"
+  - "mysql -h db -uroot -p<14> -e 'select 1'"
+  - "mysql -e \"CREATE USER 'app'@'%' IDENTIFIED BY '<14>';\""
+  - "psql -c \"ALTER USER app WITH PASSWORD '<14>';\""
+  - "echo 'ubuntu:<12>' | chpasswd"
+  - "sshpass -p <12> ssh admin@10.0.0.4"
+  - "redis-cli -h cache -a <20> ping"
+  - "htpasswd -bc /etc/nginx/users admin <12>"
+  - "curl -fsS -u deploy:<16> https://repo.corp.io/app.tgz"
+  - 'curl -H "X-Api-Key: <32>" https://api.corp.io'
+  - 'curl -H "Authorization: token <hex40>" https://git.corp.io'
+  - "curl -d '{\"username\":\"app\",\"password\":\"<16>\"}' https://api.corp.io"
+  - 'curl -d "{\"token\": \"<32>\"}" https://api.corp.io'
+  - "curl -d 'grant_type=client_credentials&client_secret=<32>' https://id.corp.io"
+  - "kubeadm join 10.0.0.1:6443 --token <lower6>.<lower16> --discovery-token-ca-cert-hash sha256:<hex64>"
+  - "./config.sh --url https://github.com/corp --token <upper29>"
+  - "gitlab-runner register \\\n  --url https://gitlab.com \\\n  --registration-token \"<20>\"\n"
+  - "aws configure set aws_secret_access_key <base40>"
+  - "helm install db bitnami/postgresql --set auth.username=app,auth.password=<16>"
+  - "kubectl create secret generic db --from-literal=password=<16>"
+  - 'PASSWORD="${PASSWORD:-<16>}"'
+  - "[Service]\nEnvironment=\"SENTRY_AUTH_TOKEN=<hex64>\"\n"
+  - "FROM alpine\nENV ADMIN_PASSWORD <16>\n"
+  - "[default]\naws_access_key_id = AKIA<upper16>\naws_secret_access_key = <base40>\n"
+  - "[Interface]\nPrivateKey = <base43>=\nAddress = 10.8.0.2/24\n"
+  - "bind 0.0.0.0\nrequirepass <24>\n"
+  - "machine git.corp.io login deploy password <20>\n"
+  - "//registry.corp.io/:_authToken=<uuid>\n"
+  - "db.corp.io:5432:shop:app:<16>\n"
+  - "A=1\r\nDB_PASSWORD=<4>&<12>\r\nB=2\r\n"
+  - "db.url=jdbc:postgresql://db/shop\ndb.password = <16>\n"
+  - "[database]\npassword = \"<symbols16>\"\n"
+  - "define( 'DB_PASSWORD', '<16>' );"
+  - "$config = ['password' => '<16>'];"
+  - "conn = connect(host='db', password='<16>')"
+  - "<server><username>ci</username><password><16></password></server>"
+  - '<add key="ApiKey" value="<32>" />'
+  - "<property>\n  <name>javax.jdo.option.ConnectionPassword</name>\n  <value><16></value>\n</property>\n"
+  - '<user username="admin" password="<12>" roles="manager-gui"/>'
+  - "<powershell>\n$p = ConvertTo-SecureString '<16>' -AsPlainText -Force\n</powershell>"
+  - "<powershell>\nnet user Administrator \"<16>\"\n</powershell>"
+  - "$env:API_TOKEN = \"<32>\""
+  - "#cloud-config\nchpasswd:\n  list: |\n    root:<12>9\n  expire: false\n"
+  - "#cloud-config\npassword: <12>\nssh_pwauth: true\n"
+  - "#cloud-config\nwrite_files:\n  - path: /etc/app.env\n    encoding: b64\n    content: «TOKEN=<32>»\n"
+  - "«#!/bin/sh\nexport SPLUNK_HEC_TOKEN=<uuid>\n»"
+  - "env:\n  - name: DB_PASSWORD\n    value: <16>\n"
+  - "\"env\":\n- \"name\": \"API_TOKEN\"\n  \"value\": \"<32>\"\n"
+  - "env:\n  - value: <32>\n    name: API_TOKEN\n"
+  - "env:\n  - {name: API_TOKEN, value: <32>}\n"
+  - "services:\n  db:\n    environment:\n      - POSTGRES_PASSWORD=<14>\n"
+  - "grafana:\n  adminPassword: '<symbols16>' # rotate yearly\n"
+  - "auth: {username: app, password: <16>}\n"
+  - "auth:\n  token: |\n    <40>\n"
+  - "license:\n  key: <32>\n"
+  - "apiKeys:\n  - <32>\n  - <32>\n"
+  - "secrets:\n  stripe: <32>\n"
+  - "apiVersion: v1\nkind: Secret\ndata:\n  upstream: «<20>»\n"
+  - "apiVersion: v1\ndata:\n  password: «<12>»\nkind: Secret\n"
+  - "Parameters:\n  DbPassword:\n    Type: String\n    Default: <16>\n"
+  - "users:\n- name: ci\n  user:\n    token: <64>\n"
+  - "PuTTY-User-Key-File-3: ssh-ed25519\nPrivate-Lines: 1\n<base48>\n"
+  - '{"kty": "EC", "crv": "P-256", "x": "<url43>", "y": "<url43>", "d": "<url43>"}'
+
+resources:
+  - aws_ecs_task_definition: {container_definitions: '[{"environment": [{"value": "<32>", "name": "API_TOKEN"}], "name": "app"}]'}
+  - aws_ecs_task_definition: {container_definitions: '[{"command": ["serve", "--db-password", "<16>"]}]'}
+  - aws_codebuild_project: {environment: [{environment_variable: [{name: NPM_TOKEN, type: PLAINTEXT, value: <36>}]}]}
+  - aws_cloudformation_stack: {parameters: {DBMasterPassword: <16>, Stage: prod}}
+  - aws_elastic_beanstalk_environment: {setting: [{namespace: "aws:elasticbeanstalk:application:environment", name: DB_PASSWORD, value: <16>}]}
+  - aws_glue_job: {default_arguments: {--db-password: <16>}}
+  - aws_cloudfront_distribution: {origin: [{custom_header: [{name: X-Origin-Verify, value: <32>}]}]}
+  - aws_lb_listener_rule: {condition: [{http_header: [{http_header_name: X-Auth-Token, values: [<32>]}]}]}
+  - aws_api_gateway_integration: {request_parameters: {integration.request.header.x-api-key: "'<32>'"}}
+  - aws_ssm_parameter: {name: /shop/db/password, type: String, insecure_value: <16>}
+  - aws_sns_topic_subscription: {endpoint: "https://events.pagerduty.com/integration/<hex32>/enqueue"}
+  - aws_cloudwatch_event_target: {input: '{"apiKey": "<32>"}'}
+  - aws_s3_object: {key: app/.env, content: "SECRET_KEY=<50>\n"}
+  - aws_dx_private_virtual_interface: {bgp_auth_key: 0x<22>}
+  - aws_instance: {tags: {Name: db, AdminPassword: <16>}}
+  - helm_release: {set: [{name: auth.rootPassword, type: "", value: <16>}]}
+  - helm_release: {metadata: [{values: '{"datadog":{"apiKey":"<hex32>"}}'}]}
+  - kubernetes_config_map_v1: {data: {application.yml: "spring:\n  datasource:\n    password: <16>\n"}}
+  - kubernetes_config_map_v1: {data: {SMTP_PASSWORD: <16>}}
+  - kubernetes_deployment_v1: {spec: [{container: [{args: [--client-secret=<32>]}]}]}
+  - docker_container: {env: [POSTGRES_USER=app, POSTGRES_PASSWORD=<12>]}
+  - azurerm_linux_web_app: {app_settings: {DOCKER_REGISTRY_SERVER_PASSWORD: <base52>}}
+  - azurerm_resource_group_template_deployment: {parameters_content: '{"adminPassword": {"value": "<16>"}}'}
+  - google_compute_instance: {metadata: {startup-script: "export API_SECRET=<32>"}}
+  - google_cloud_scheduler_job: {http_target: [{headers: {Authorization: Bearer <32>}}]}
+  - github_actions_variable: {variable_name: DEPLOY_TOKEN, value: <40>}
+  - tfe_variable: {key: db_password, value: <16>, category: terraform}
+  - datadog_api_key: {name: ci, key: <hex32>}
+  - cloudflare_api_token: {name: ci, value: <url40>}
+  - keycloak_openid_client: {client_id: shop, client_secret: <32>}
+  - pagerduty_service_integration: {integration_key: <hex32>}
+  - null_resource: {triggers: {db_password: <16>}}
+  - data.external: {result: {token: <40>}}
+  - data.http: {response_body: '{"access_token":"<40>","expires_in":3600}'}
+  - data.terraform_remote_state: {outputs: {value: {passwords: {alice: <20>}}, type: [object, {}]}}
+  - data.terraform_remote_state: {outputs: {value: {db: {host: db, password: <symbols24>}}, type: [object, {}]}}
+  - data.sops_file: {data: {anything: <12>}}
+  - data.onepassword_item: {title: db, password: <12>}
+  - data.doppler_secrets: {map: {ANYTHING: <12>}}
+  - data.github_actions_registration_token: {token: <upper29>}
+  - terraform_data: {store: {input: null, output: {value: <24>, type: string}}}

@@ -1,0 +1,121 @@
+// Package jsontree reads JSON into a tree that lives only as long as one call.
+// Its strings are parts of the input and its memory is used again, which makes
+// it several times quicker than decoding into maps.
+package jsontree
+
+import (
+	"bytes"
+	"strings"
+	"sync"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// Kind is the type of a value.
+type Kind int
+
+// The kinds of value.
+const (
+	Null Kind = iota
+	Bool
+	Number
+	String
+	Array
+	Object
+)
+
+// Value is one JSON value. The zero value is null.
+type Value struct {
+	Kind Kind
+	// Key is the value's name in the object that holds it.
+	Key string
+	// Text is a string's content, or a number or boolean as it was written.
+	Text string
+	// Items are an array's elements or an object's members, in their order.
+	Items []Value
+}
+
+// Member returns an object's member, or null if there is none.
+func (v Value) Member(key string) Value {
+	for i := range v.Items {
+		if v.Items[i].Key == key {
+			return v.Items[i]
+		}
+	}
+	return Value{}
+}
+
+type parser struct {
+	decoder jsontext.Decoder
+	input   bytes.Buffer
+	text    string
+	// open has the items of the containers that are being read, and closed has those of the finished ones.
+	open, closed []Value
+}
+
+var parsers sync.Pool
+
+// Read calls use with the tree of text, and reports false instead if text is
+// not one JSON value. The tree's strings may be kept, but not its Items.
+func Read(text string, use func(Value)) bool {
+	p, reused := parsers.Get().(*parser)
+	if !reused {
+		p = &parser{}
+	}
+	defer parsers.Put(p)
+	p.text, p.open, p.closed = text, p.open[:0], p.closed[:0]
+	p.input.Reset()
+	p.input.WriteString(text)
+	p.decoder.Reset(&p.input, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+
+	value, ok := p.value()
+	if ok = ok && strings.TrimSpace(text[p.decoder.InputOffset():]) == ""; ok {
+		use(value)
+	}
+	return ok
+}
+
+// value is recursive, which is safe because the decoder refuses more than 10,000 levels.
+func (p *parser) value() (Value, bool) {
+	start := int(p.decoder.InputOffset())
+	token, err := p.decoder.ReadToken()
+	if err != nil {
+		return Value{}, false
+	}
+	switch token.Kind() {
+	case '{':
+		return p.container(Object, '}')
+	case '[':
+		return p.container(Array, ']')
+	case 'n':
+		return Value{}, true
+	case 't', 'f':
+		return Value{Kind: Bool, Text: token.String()}, true
+	case '"':
+		raw := p.text[start : p.decoder.InputOffset()-1]
+		if raw = raw[strings.IndexByte(raw, '"')+1:]; strings.IndexByte(raw, '\\') < 0 {
+			return Value{Kind: String, Text: raw}, true
+		}
+		return Value{Kind: String, Text: token.String()}, true
+	}
+	return Value{Kind: Number, Text: token.String()}, true
+}
+
+func (p *parser) container(kind Kind, end jsontext.Kind) (Value, bool) {
+	first := len(p.open)
+	for p.decoder.PeekKind() != end {
+		item, ok := p.value()
+		if key := item.Text; ok && kind == Object {
+			item, ok = p.value()
+			item.Key = key
+		}
+		if !ok {
+			return Value{}, false
+		}
+		p.open = append(p.open, item)
+	}
+	_, err := p.decoder.ReadToken()
+	start := len(p.closed)
+	p.closed, p.open = append(p.closed, p.open[first:]...), p.open[:first]
+	return Value{Kind: kind, Items: p.closed[start:]}, err == nil
+}
