@@ -13,5 +13,7 @@ func TestPeerAuditTableAgreesWithTheSchema(t *testing.T) {
 		// It leaves these secrets unmarked.
 		"aws_appflow_connector_profile *", "aws_directory_service_trust trust_password", "aws_kms_custom_key_store key_store_password",
 		"aws_lightsail_bucket_access_key secret_access_key", "aws_lightsail_key_pair private_key", "aws_ssm_activation activation_code",
-		"data.aws_*lb_listener *.client_secret", "data.aws_dms_endpoint *password", "data.aws_secretsmanager_random_password random_password")
+		"data.aws_*lb_listener *.client_secret", "data.aws_dms_endpoint *password", "data.aws_secretsmanager_random_password random_password",
+		"aws_kinesis_firehose_delivery_stream *.hec_token", "aws_iam_virtual_mfa_device *",
+		"data.aws_codeartifact_authorization_token authorization_token")
 }

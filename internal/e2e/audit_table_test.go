@@ -111,8 +111,9 @@ func (w *world) checkAuditTable(providers []string, exceptions ...string) {
 			w.Errorf("%s has %s, and the way out is %q", kind, writeOnly, f.Fix)
 		}
 		for _, name := range regexp.MustCompile(`\w+_wo\w*`).FindAllString(f.Fix, -1) {
-			if !names[name] {
-				w.Errorf("%s has no %s", kind, name)
+			// A way out names a release exactly when the installed one is too old for it.
+			if needsNewer := strings.Contains(f.Fix, "(needs "); names[name] == needsNewer {
+				w.Errorf("%s has %s: %t, and the way out is %q", kind, name, names[name], f.Fix)
 			}
 		}
 		if name, ok := strings.CutPrefix(f.Fix, "use ephemeral "); ok {

@@ -36,6 +36,17 @@ func endOfQuoted(text string) int {
 	return len(text)
 }
 
+// instanceKeys yields the keys of an address that are strings.
+func instanceKeys(address string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for piece := range addressPieces(address) {
+			if piece[0] == '"' && !yield(unquoteKey(piece)) {
+				return
+			}
+		}
+	}
+}
+
 // unquoteKey reads an instance key out of an address.
 func unquoteKey(quoted string) string {
 	key, err := strconv.Unquote(quoted)

@@ -84,7 +84,7 @@ func (f *finder) spot(objects []object) []*sighting {
 		defer lock.Unlock()
 		f.identifiers[id] = append(f.identifiers[id], o.Address)
 	}
-	return sweep(objects, func() inspector { return newSpotter(identify) })
+	return sweep(objects, func(object) bool { return true }, func() inspector { return newSpotter(identify) })
 }
 
 // secretsAmong returns the sightings that are secret in their own right, likeliest origins first.
@@ -141,7 +141,7 @@ func (f *finder) findCopies(objects []object) []*sighting {
 	if len(f.matcher.origins) == 0 {
 		return nil
 	}
-	copies := sweep(objects, func() inspector {
+	copies := sweep(objects, f.matcher.mayBeIn, func() inspector {
 		search := remembering(f.matcher.search)
 		return func(o object, l leaf) *sighting {
 			m := search(l.text)

@@ -7,22 +7,28 @@ import (
 	"crypto/sha512"
 	"encoding/base64"
 	"encoding/hex"
+	"slices"
 	"strings"
 
 	"terraform-provider-mayfly/internal/tool/audit/detect"
 	"terraform-provider-mayfly/internal/tool/audit/literal"
+	"terraform-provider-mayfly/internal/tool/statefile"
 )
 
 // digestStart is enough of a digest to know it by, even where it has been shortened.
-type digestStart [8]byte
+type digestStart [digestDigits / 2]byte
+
+const digestDigits = 16
 
 // matcher finds any of the followed values in a text, in one pass.
 type matcher struct {
 	origins map[string]*finding
 	digests map[digestStart]*finding
 
-	values []string
-	set    *literal.Set
+	// leastASCII is the shortest, over all values, of a value's longest stretch of ASCII.
+	leastASCII int
+	values     []string
+	set        *literal.Set
 }
 
 // match is a followed value that was found. Its origin is nil if there is none.
@@ -34,7 +40,7 @@ type match struct {
 }
 
 func newMatcher() *matcher {
-	return &matcher{origins: map[string]*finding{}, digests: map[digestStart]*finding{}}
+	return &matcher{leastASCII: digestDigits, origins: map[string]*finding{}, digests: map[digestStart]*finding{}}
 }
 
 // add follows a value. The first finding to add it is its origin.
@@ -42,6 +48,7 @@ func (m *matcher) add(text string, origin *finding) {
 	trimmed := strings.TrimSpace(text)
 	if m.origins[trimmed] == nil {
 		m.origins[trimmed], m.values = origin, append(m.values, trimmed)
+		m.leastASCII = min(m.leastASCII, detect.LongestASCII(trimmed))
 		m.addDigests([]byte(trimmed), origin)
 	}
 	if text != trimmed {
@@ -62,6 +69,17 @@ func (m *matcher) build() {
 	m.set = literal.New(m.values)
 }
 
+// mayBeIn is quicker than a search of each of an object's values, and most objects hold no copy.
+func (m *matcher) mayBeIn(o object) bool {
+	holds := func(document []byte) bool { return m.search(detect.Unquoted(string(document))) != match{} }
+	for key := range instanceKeys(o.Address) {
+		if m.search(key) != (match{}) {
+			return true
+		}
+	}
+	return holds(o.Content) || slices.ContainsFunc(o.Extras, func(e statefile.Extra) bool { return holds(e.Content) })
+}
+
 // search returns the match in text, or in anything that it encodes, whose origin ranks first.
 func (m *matcher) search(text string) (best match) {
 	if len(m.origins) == 0 || len(text) < detect.ShortestCopy {
@@ -72,7 +90,7 @@ func (m *matcher) search(text string) (best match) {
 			best.origin, best.isDigest = origin, isDigest
 		}
 	}
-	stopped := detect.Readings(text, func(reading string) {
+	stopped := detect.Readings(text, m.leastASCII, func(reading string) {
 		m.set.Each(reading, func(i, start int) {
 			// A short value must be a word of its own, since a long random text holds many by chance.
 			if value := m.values[i]; len(value) >= 8 || detect.IsWordAt(reading, start, start+len(value)) {
@@ -80,11 +98,11 @@ func (m *matcher) search(text string) (best match) {
 			}
 		})
 		var sum [len(digestStart{}) + 1]byte
-		for run := range detect.Runs(reading, 16, detect.Base64) {
+		for run := range detect.Runs(reading, digestDigits, detect.Base64) {
 			_, _ = base64.StdEncoding.Decode(sum[:], []byte(run[:12])) // The run has only valid characters.
 			try(m.digests[digestStart(sum[:])], true)
-			for digits := range detect.Runs(run, 16, detect.Hex) {
-				_, _ = hex.Decode(sum[:], []byte(digits[:16])) // As above.
+			for digits := range detect.Runs(run, digestDigits, detect.Hex) {
+				_, _ = hex.Decode(sum[:], []byte(digits[:digestDigits])) // As above.
 				try(m.digests[digestStart(sum[:])], true)
 			}
 		}

@@ -70,7 +70,7 @@ func (sp spotter) inspect(o object, l leaf) *sighting {
 	case len(clues) > 0:
 		why = reasonSuspected
 	case isIdentifier(o, &l):
-		sp.identify(o, l.text)
+		sp.identify(o, strings.Clone(l.text)) // The text is part of its whole object, which is not to be kept.
 	}
 	if why == "" && !result.Stopped && l.verdict.trait != kinds.Seed {
 		return nil

@@ -20,8 +20,9 @@ type object struct {
 // inspector makes a sighting of a leaf, or returns nil.
 type inspector func(object, leaf) *sighting
 
-// sweep walks the objects on every core, each with an inspector of its own, and returns their sightings in no fixed order.
-func sweep(objects []object, newInspector func() inspector) []*sighting {
+// sweep walks the wanted objects on every core, each with an inspector of its
+// own, and returns their sightings in no fixed order.
+func sweep(objects []object, wants func(object) bool, newInspector func() inspector) []*sighting {
 	var next atomic.Int64
 	var workers sync.WaitGroup
 	found := make([][]*sighting, runtime.GOMAXPROCS(0))
@@ -29,6 +30,9 @@ func sweep(objects []object, newInspector func() inspector) []*sighting {
 		workers.Go(func() {
 			table, inspect := newLookup(), newInspector()
 			for i := int(next.Add(1)) - 1; i < len(objects); i = int(next.Add(1)) - 1 {
+				if !wants(objects[i]) {
+					continue
+				}
 				walk(objects[i].Object, table, func(l leaf) {
 					if s := inspect(objects[i], l); s != nil {
 						found[worker] = append(found[worker], s)

@@ -71,10 +71,8 @@ func walk(o *statefile.Object, table *lookup, visit func(leaf)) {
 			walker{&rules{}, visit}.value(&position{path: []step{{name: extra.Name}}, verdict: said}, content)
 		})
 	}
-	for piece := range addressPieces(o.Address) {
-		if piece[0] == '"' {
-			visit(leaf{position: position{path: []step{{name: instanceKey}}}, text: unquoteKey(piece), isString: true})
-		}
+	for key := range instanceKeys(o.Address) {
+		visit(leaf{position: position{path: []step{{name: instanceKey}}}, text: key, isString: true})
 	}
 }
 

@@ -114,7 +114,14 @@ func Parse(text []byte) (*Document, error) {
 			`run "terraform plan -out=FILE", and audit what "terraform show -json FILE" prints`)
 	}
 	var file envelope
-	err := jsonv2.Unmarshal(text, &file,
+	// A raw value is left where it is in the text, which halves the memory.
+	inPlace := jsonv2.UnmarshalFromFunc(func(decoder *jsontext.Decoder, raw *json.RawMessage) error {
+		value, err := decoder.ReadValue()
+		end := int(decoder.InputOffset())
+		*raw = text[end-len(value) : end : end]
+		return err
+	})
+	err := jsonv2.Unmarshal(text, &file, jsonv2.WithUnmarshalers(inPlace),
 		jsonv2.MatchCaseInsensitiveNames(true), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 	if err != nil {
 		return nil, explainJSON(text)

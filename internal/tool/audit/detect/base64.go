@@ -20,15 +20,15 @@ const (
 
 // decoder opens the encodings of one value, within the limits.
 type decoder struct {
-	// shortest is the length of the shortest decoded text that is worth a visit.
-	shortest int
+	// leastASCII is how many bytes of ASCII in a row a decoded text must have, to be worth a visit.
+	leastASCII int
 	// room is how many more bytes may be decompressed.
 	room    int
 	stopped bool
 }
 
-func newDecoder(text string, shortest int) decoder {
-	return decoder{shortest: shortest, room: min(maxInflation*len(text)+64<<10, maxInflated)}
+func newDecoder(text string, leastASCII int) decoder {
+	return decoder{leastASCII: leastASCII, room: min(maxInflation*len(text)+64<<10, maxInflated)}
 }
 
 func (d *decoder) isTooDeep(layer int) bool {
@@ -38,32 +38,45 @@ func (d *decoder) isTooDeep(layer int) bool {
 
 // base64 visits the text that each run of base64 holds, in either alphabet and with its wrapped lines joined.
 func (d *decoder) base64(text string, visit func(string)) {
-	var space [256]byte
-	shortest := d.shortest * 4 / 3
-	for start := 0; start+shortest <= len(text); {
-		// Looking from the far end passes over most short words unseen.
-		end := start + shortest
-		for end > start && is(text[end-1], base64Any) {
-			end--
+	// Every gzip stream starts with these characters.
+	for rest := text; ; {
+		at := strings.Index(rest, "H4sI")
+		if at < 0 {
+			break
 		}
-		if end > start && !isLineBreak(text, end-1) {
-			start = end
-			continue
-		}
-		run := space[:0]
-		for end = start; end < len(text); end++ {
-			if c := text[end]; is(c, base64Any) {
-				run = append(run, standardAlphabet(c))
-			} else if c == '\n' || c == '\r' {
-				end += len(text[end+1:]) - len(strings.TrimLeft(text[end+1:], " \t"))
-			} else {
-				break
-			}
-		}
-		if start = end + 1; len(run) >= shortest {
-			d.run(run, visit)
-		}
+		run, size := joinRun(rest[at:])
+		rest = rest[at+size:]
+		zipped, _ := base64.RawStdEncoding.AppendDecode(nil, run) // A stray last character is dropped.
+		d.texts(d.gunzip(zipped), visit)
 	}
+	for len(text) >= ShortestCopy {
+		at := findEncodedASCII(text, d.leastASCII)
+		if at < 0 {
+			return
+		}
+		for at > 0 && (is(text[at-1], base64Any) || isLineBreak(text, at-1)) {
+			at--
+		}
+		run, size := joinRun(text[at:])
+		d.run(run, visit)
+		text = text[min(at+size+1, len(text)):]
+	}
+}
+
+// joinRun returns the base64 at the start of text, in the standard alphabet and on one line, and how much of text it took.
+func joinRun(text string) (run []byte, size int) {
+	for {
+		line := span(text[size:], base64Any)
+		run, size = append(run, text[size:size+line]...), size+line
+		if size == len(text) || text[size] != '\n' && text[size] != '\r' {
+			break
+		}
+		size = len(text) - len(strings.TrimLeft(text[size:], " \t\r\n"))
+	}
+	for i, c := range run {
+		run[i] = standardAlphabet(c)
+	}
+	return run, size
 }
 
 // isLineBreak reports whether the byte at an offset is part of a line's end or of the next line's indentation.
@@ -85,12 +98,8 @@ func standardAlphabet(c byte) byte {
 }
 
 func (d *decoder) run(run []byte, visit func(string)) {
-	// Every gzip stream starts with these characters. Joined lines may have put a header's last word before them.
-	if at := bytes.Index(run, []byte("H4sI")); at >= 0 {
-		zipped, _ := base64.RawStdEncoding.AppendDecode(nil, run[at:]) // A stray last character is dropped.
-		if inflated := d.gunzip(zipped); inflated != nil {
-			d.texts(inflated, visit)
-		}
+	if len(run) < ShortestCopy*4/3 {
+		return
 	}
 	// Base64 may start anywhere in a run, as it does in "key-c2VjcmV0".
 	var space [192]byte
@@ -131,7 +140,7 @@ func (d *decoder) texts(data []byte, visit func(string)) (isAllText bool) {
 				continue
 			}
 		}
-		if i-start >= d.shortest {
+		if i-start >= ShortestCopy {
 			visit(string(data[start:i]))
 		}
 		if c == 0 && i-start == 1 {
@@ -139,7 +148,7 @@ func (d *decoder) texts(data []byte, visit func(string)) (isAllText bool) {
 		}
 		start = i + 1
 	}
-	if len(data)-start >= d.shortest {
+	if len(data)-start >= ShortestCopy {
 		visit(string(data[start:]))
 	}
 	// PowerShell encodes a command as UTF-16, in which every other byte of plain text is zero.

@@ -7,6 +7,7 @@
 package detect
 
 import (
+	"html"
 	"strings"
 
 	"terraform-provider-mayfly/internal/tool/jsontree"
@@ -55,7 +56,7 @@ func (s *scan) text(text string, layer int) {
 	}
 	// Escapes would be read as part of a value, so only the text without them is searched.
 	if hasStringEscapes(text) {
-		if s.json(text, layer) {
+		if s.json(text, layer, false) {
 			return
 		}
 		if plain := unescapeBackslashes(text); len(plain) < len(text) {
@@ -63,17 +64,13 @@ func (s *scan) text(text string, layer int) {
 			return
 		}
 	}
-	if hasTellingWord := s.shapes(text); hasTellingWord {
-		if s.json(text, layer) {
-			return
-		}
-		pairsInText(text, s.tells, s.assignment)
+	if telling := s.shapes(text); telling != nil && !s.json(text, layer, true) {
+		pairsInText(text, telling, s.tells, s.assignment)
 	}
-	for _, plain := range []string{unescapeStructure(text, "%3A", "%3D", unescapeURL), unescapeStructure(text, "&quot;", "&lt;", unescapeXML)} {
-		if len(plain) < len(text) {
-			s.text(plain, layer+1)
-			return
-		}
+	plain := unescapeStructure(text, "%3A", "%3D", unescapeURL)
+	if plain = unescapeStructure(plain, "&quot;", "&lt;", html.UnescapeString); len(plain) < len(text) {
+		s.text(plain, layer+1)
+		return
 	}
 	s.base64(text, func(decoded string) { s.text(decoded, layer+1) })
 }
@@ -86,12 +83,17 @@ func unescapeStructure(text, sign, otherSign string, unescape func(string) strin
 	return text
 }
 
-// json searches each string of a JSON document, and reports whether text is one.
-func (s *scan) json(text string, layer int) bool {
+// json searches each string of a JSON document, and reports whether text is one. If the
+// document is also searched as a whole, only a string that may hold an assignment is searched again.
+func (s *scan) json(text string, layer int, isSearchedWhole bool) bool {
 	return eachInJSON(text, func(label Label, item jsontree.Value) {
-		s.text(item.Key, layer+1)
 		if item.Kind == jsontree.String {
 			s.add(s.Judge(label, item.Text))
+		}
+		if !isSearchedWhole {
+			s.text(item.Key, layer+1)
+		}
+		if !isSearchedWhole || has(item.Text, Class{low: 1<<' ' | 1<<'=' | 1<<'>'}) {
 			s.text(item.Text, layer+1)
 		}
 	})
@@ -117,6 +119,7 @@ func Pairs(text string, visit func(label Label, value string)) {
 		}
 	})
 	if !isJSON && strings.ContainsAny(text, "=:>") {
-		pairsInText(text, func(l Label) bool { return !l.Loose }, func(l Label, value string, _ func() bool) { visit(l, value) })
+		isSure := func(l Label) bool { return !l.Loose }
+		pairsInText(text, nil, isSure, func(l Label, value string, _ func() bool) { visit(l, value) })
 	}
 }

@@ -20,55 +20,82 @@ type textReader struct {
 
 	// parents are the lines above this one that are indented less, and have no value of their own.
 	parents []parent
-	// pair is the half of a name and value pair that has been read.
-	pair struct{ name, value string }
+	pair    halfPair
 
-	line string
+	// telling has the offsets of the telling words that are still ahead. If it is nil, every name is read.
+	telling []int
+	// line is without its indentation, and starts at offset in the text.
+	line   string
+	offset int
 }
+
+// halfPair is as much of a name and value pair as has been read.
+type halfPair struct{ name, value string }
 
 type parent struct {
 	indent int
 	label  Label
+	// tells is true if the values below it may be wanted by its name, whatever theirs are.
+	tells bool
 }
 
-// pairsInText visits each value whose label is wanted.
-func pairsInText(text string, wants func(Label) bool, visit func(Label, string, func() bool)) {
-	r := textReader{wants: wants, visit: visit, isSecretManifest: strings.Contains(text, "kind: Secret") || strings.Contains(text, `"Secret"`)}
+// pairsInText visits each value whose label is wanted. The offsets of the text's telling words, if given, make it quicker.
+func pairsInText(text string, telling []int, wants func(Label) bool, visit func(Label, string, func() bool)) {
+	r := textReader{wants: wants, visit: visit, telling: telling, parents: make([]parent, 0, 8)}
+	r.isSecretManifest = strings.Contains(text, "kind: Secret") || strings.Contains(text, `"kind": "Secret"`)
+	start := 0
 	for line := range strings.Lines(text) {
-		r.read(strings.TrimRight(line, " \t\r\n"))
+		r.offset, start = start, start+len(line)
+		end := len(line)
+		for end > 0 && line[end-1] <= ' ' {
+			end--
+		}
+		r.read(line[:end])
 	}
+}
+
+// tellsIn reports whether a telling word starts in line[start:end]. Calls must move forward through the text.
+func (r *textReader) tellsIn(start, end int) bool {
+	for len(r.telling) > 0 && r.telling[0] < r.offset+start {
+		r.telling = r.telling[1:]
+	}
+	return r.telling == nil || len(r.telling) > 0 && r.telling[0] < r.offset+end
 }
 
 func (r *textReader) read(line string) {
-	r.line = strings.TrimLeft(line, " \t")
-	indent := len(line) - len(r.line)
-	if item, isItem := strings.CutPrefix(r.line, "- "); isItem {
-		r.line, r.pair.name, r.pair.value = strings.TrimLeft(item, " "), "", ""
-		indent = len(line) - len(r.line)
+	indent := span(line, Class{low: 1<<' ' | 1<<'\t'})
+	if strings.HasPrefix(line[indent:], "- ") {
+		indent, r.pair = indent+1+span(line[indent+1:], Class{low: 1 << ' '}), halfPair{}
 	}
-	if r.line == "" {
+	if r.line, r.offset = line[indent:], r.offset+indent; r.line == "" {
 		return
 	}
 	for len(r.parents) > 0 && r.parents[len(r.parents)-1].indent >= indent {
-		r.parents, r.pair.name, r.pair.value = r.parents[:len(r.parents)-1], "", ""
+		r.parents, r.pair = r.parents[:len(r.parents)-1], halfPair{}
 	}
-	var above Label
+	var above parent
 	if len(r.parents) > 0 {
-		above = r.parents[len(r.parents)-1].label
+		above = r.parents[len(r.parents)-1]
 	}
+	tells := r.tellsIn(0, len(r.line))
 	if name, opens := opensBlock(r.line); opens {
 		if name == "data" && r.isSecretManifest {
-			name = "stringData"
+			name, tells = "stringData", true
 		}
-		r.parents = append(r.parents, parent{indent, r.labelOf(above, name)})
+		label := r.labelOf(above.label, name)
+		r.parents = append(r.parents, parent{indent, label, tells || label.Name != name})
 		return
 	}
 	// A word on a line of its own is an element of the list above it, or the text of that block.
-	if above.Name != "" && !strings.ContainsAny(r.line, " =") {
-		above.Loose = true
-		r.emit(above, strings.TrimSuffix(r.line, ","), 0)
+	if above.tells && !strings.ContainsAny(r.line, " =") {
+		r.emit(Label{Name: above.label.Name, Parent: above.label.Parent, Loose: true}, strings.TrimSuffix(r.line, ","), 0)
 	}
-	r.names(above)
+	switch {
+	case tells || above.tells || r.pair.name != "" || r.telling != nil && strings.HasPrefix(strings.Trim(r.line, `"`), "value"):
+		r.names(above)
+	default:
+		r.pair = halfPair{}
+	}
 }
 
 // opensBlock recognises a name whose value is on the lines below it.
@@ -92,14 +119,14 @@ func (r *textReader) labelOf(above Label, name string) Label {
 }
 
 // names looks at what follows each name on the line.
-func (r *textReader) names(above Label) {
+func (r *textReader) names(above parent) {
 	line := r.line
 	head := len(line) - len(strings.TrimLeft(strings.TrimPrefix(line, "export "), `"'$`))
 	for at := 0; at < len(line); {
 		size := span(line[at:], inName)
 		if size == 0 {
 			if line[at] == '{' || line[at] == '}' {
-				r.pair.name, r.pair.value = "", ""
+				r.pair = halfPair{}
 			}
 			at++
 			continue
@@ -112,16 +139,19 @@ func (r *textReader) names(above Label) {
 }
 
 // name reads the value, if any, of the name at line[start:end].
-func (r *textReader) name(above Label, start, end int, isHead bool) {
+func (r *textReader) name(above parent, start, end int, isHead bool) {
 	name := r.line[start:end]
+	prefix, isName := cutName(name)
+	_, isValue := cutValue(name)
+	if !isName && !isValue && !above.tells && !r.tellsIn(start, end) {
+		return
+	}
 	form, rest := formAfter(r.line, start, end)
 	if form == noForm {
 		return
 	}
-	label := above.member(name)
-	prefix, isName := cutName(name)
+	label := above.label.member(name)
 	isName = isName && isOneOf(prefix, "", "Parameter", "Header", "Option") && form != spaced
-	_, isValue := cutValue(name)
 	label.Loose = form == spaced && !isFlag(name) || form == argument
 	if !isName && !isValue && !r.wants(label) {
 		return

@@ -14,9 +14,10 @@ const ShortestCopy = 6
 
 // Readings visits text as it stands, and then all the text that is encoded in
 // it. Decoding what is searched keeps a search to one pattern for each secret.
-// It reports whether part of the text lay beyond a limit.
-func Readings(text string, visit func(string)) (stopped bool) {
-	d := newDecoder(text, ShortestCopy)
+// It may pass over encoded text that has fewer than leastASCII bytes of ASCII in
+// a row, and it reports whether part of the text lay beyond a limit.
+func Readings(text string, leastASCII int, visit func(string)) (stopped bool) {
+	d := newDecoder(text, leastASCII)
 	d.read(text, 0, visit)
 	return d.stopped
 }
@@ -37,7 +38,7 @@ func (d *decoder) read(text string, layer int, visit func(string)) {
 			visitIfShorter(unescapeURL(strings.ReplaceAll(text, "+", " ")))
 		}
 	}
-	if plain := unescapeXML(text); len(plain) < len(text) {
+	if plain := html.UnescapeString(text); len(plain) < len(text) {
 		visit(plain)
 		visitIfShorter(unescapeBackslashes(plain))
 	}
@@ -49,6 +50,11 @@ func (d *decoder) read(text string, layer int, visit func(string)) {
 		return
 	}
 	d.base64(text, func(decoded string) { d.read(decoded, layer+1, visit) })
+}
+
+// Unquoted returns a JSON document with its strings unescaped in place. It is no longer JSON, but it has all their text.
+func Unquoted(document string) string {
+	return unescapeBackslashes(document)
 }
 
 // hasStringEscapes tells a quoted document from a text that merely has a backslash.
@@ -68,6 +74,9 @@ func hasStringEscapes(text string) bool {
 // shell wherever they occur, since these also turn up inside one another.
 func unescapeBackslashes(text string) string {
 	return unescape(text, '\\', func(rest string) (rune, string) {
+		if strings.HasPrefix(rest, `\"`) {
+			return '"', rest[2:]
+		}
 		if strings.HasPrefix(rest, `\u`) && len(rest) >= 12 && rest[6:8] == `\u` {
 			high, _ := strconv.ParseUint(rest[2:6], 16, 16)
 			low, _ := strconv.ParseUint(rest[8:12], 16, 16)
@@ -98,13 +107,9 @@ func unescapeURL(text string) string {
 	return strings.Join(pieces, "")
 }
 
-func unescapeXML(text string) string {
-	return html.UnescapeString(text)
-}
-
 // unescapeSingleQuotes undoes a shell's ways to put a single quote between two others, and YAML's and SQL's way.
 func unescapeSingleQuotes(text string) string {
-	if !strings.Contains(text, "'") {
+	if !strings.Contains(text, "''") && !strings.Contains(text, `'"'`) {
 		return text
 	}
 	return strings.ReplaceAll(strings.ReplaceAll(strings.ReplaceAll(text, `''`, `'`), `'\'`, `'`), `'"'"'`, `'`)

@@ -52,15 +52,15 @@ func listSigns() *signList {
 	return &signList{signs, literal.NewFolded(texts)}
 }
 
-// shapes adds the secrets that text gives away by their form, and reports whether it has a telling word.
-func (s *scan) shapes(text string) (hasTellingWord bool) {
+// shapes adds the secrets that text gives away by their form, and returns the offsets of its telling words.
+func (s *scan) shapes(text string) (telling []int) {
 	list := allSigns()
 	// No sign is looked at twice in the same stretch, which keeps the work linear.
 	var searched map[int]int
 	list.set.Each(text, func(i, at int) {
 		switch sign := list.signs[i]; {
 		case sign.look == nil:
-			hasTellingWord = true
+			telling = append(telling, at)
 		case strings.HasPrefix(text[at:], sign.text) && at >= searched[i]:
 			if end := sign.look(s, text, at); end > at {
 				if searched == nil {
@@ -70,7 +70,8 @@ func (s *scan) shapes(text string) (hasTellingWord bool) {
 			}
 		}
 	})
-	return hasTellingWord
+	slices.Sort(telling)
+	return telling
 }
 
 // lazily compiles an expression when it is first needed. Most never are.

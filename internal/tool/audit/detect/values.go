@@ -86,6 +86,11 @@ func IsCommon(text string) bool {
 
 // isStandIn recognises what is written in a secret's place: a placeholder, a reference, a hash or code that fetches it.
 func isStandIn(text string) bool {
+	// The commonest are told apart first, which is quicker than the expressions.
+	name, isVariable := strings.CutPrefix(text, "${")
+	if isVariable && strings.HasSuffix(name, "}") || strings.HasPrefix(text, "$(") && all(text[2:], lower) {
+		return true
+	}
 	return isMadeUp(text) || !all(text, alphanumeric) && (patterns().placeholder.MatchString(text) || patterns().reference.MatchString(text))
 }
 
@@ -140,7 +145,7 @@ func (s *Scanner) Judge(l Label, value string) (Clue, bool) {
 		return Clue{}, false
 	}
 	n := s.reading(l)
-	if n.hint == noHint {
+	if n.hint == noHint || strings.HasPrefix(value, "arn:") {
 		return Clue{}, false
 	}
 	value = withoutScheme(strings.Trim(strings.TrimSpace(value), `'"`))

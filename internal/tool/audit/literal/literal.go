@@ -17,12 +17,16 @@ type Set struct {
 	// fold is set in every byte before it is compared.
 	fold byte
 
-	filter   []uint64
-	shift    int
-	anchored map[uint64][]anchor
+	filter []uint64
+	shift  int
+	// anchored has a list for each word of the filter.
+	anchored [][]anchor
 }
 
-type anchor struct{ index, end int }
+type anchor struct {
+	piece      uint64
+	index, end int
+}
 
 // New returns a set of strings, none of which may be empty.
 func New(strings []string) *Set {
@@ -36,13 +40,14 @@ func NewFolded(strings []string) *Set {
 }
 
 func build(strings []string, fold byte) *Set {
-	s := &Set{strings: strings, size: 8, fold: fold, anchored: make(map[uint64][]anchor, len(strings))}
+	s := &Set{strings: strings, size: 8, fold: fold}
 	for _, text := range strings {
 		s.size = min(s.size, len(text))
 	}
 	s.mask = ^uint64(0) >> (64 - 8*s.size)
 	width := bits.Len(uint(len(strings))) + 8
 	s.filter, s.shift = make([]uint64, 1<<width/64), 64-width
+	s.anchored = make([][]anchor, len(s.filter))
 
 	// A string's anchor is its rarest piece, since keys, URLs and documents often start alike.
 	uses := map[uint64]int{}
@@ -50,14 +55,14 @@ func build(strings []string, fold byte) *Set {
 		s.eachPiece(text, func(piece uint64, _ int) { uses[piece]++ })
 	}
 	for index, text := range strings {
-		rarest, at := uint64(0), anchor{index: index}
+		var rarest anchor
 		s.eachPiece(text, func(piece uint64, end int) {
-			if at.end == 0 || uses[piece] < uses[rarest] {
-				rarest, at.end = piece, end
+			if rarest.end == 0 || uses[piece] < uses[rarest.piece] {
+				rarest = anchor{piece, index, end}
 			}
 		})
-		s.anchored[rarest] = append(s.anchored[rarest], at)
-		bit := hash(rarest, s.shift)
+		bit := hash(rarest.piece, s.shift)
+		s.anchored[bit/64] = append(s.anchored[bit/64], rarest)
 		s.filter[bit/64] |= 1 << (bit % 64)
 	}
 	return s
@@ -80,8 +85,8 @@ func hash(piece uint64, shift int) uint64 {
 // Each calls found with the index of the string and its start in text, for every occurrence.
 func (s *Set) Each(text string, found func(index, start int)) {
 	for end, window := s.next(text, 0, 0); end >= 0; end, window = s.next(text, end, window) {
-		for _, a := range s.anchored[window] {
-			if start := end - a.end; start >= 0 && s.startsWith(text[start:], s.strings[a.index]) {
+		for _, a := range s.anchored[hash(window, s.shift)/64] {
+			if start := end - a.end; a.piece == window && start >= 0 && s.startsWith(text[start:], s.strings[a.index]) {
 				found(a.index, start)
 			}
 		}
