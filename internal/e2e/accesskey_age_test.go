@@ -10,9 +10,9 @@ import (
 	"terraform-provider-mayfly/internal/sandbox/tap"
 )
 
-// waitUntilAged waits until the key has the given age.
-func (b *keyBlock) waitUntilAged(age time.Duration) {
-	time.Sleep(time.Until(must(time.Parse(time.RFC3339, b.State().Get("changed_at"))).Add(age)))
+// ages makes the key older by a number of days.
+func (b *keyBlock) ages(days int) {
+	b.Set("changed_at", must(time.Parse(time.RFC3339, b.State().Get("changed_at"))).AddDate(0, 0, -days).Format(time.RFC3339))
 }
 
 func TestAccessKeyDurationsActFromTheNextPlan(t *testing.T) {
@@ -20,15 +20,16 @@ func TestAccessKeyDurationsActFromTheNextPlan(t *testing.T) {
 	b := k.block()
 	b.applies(`"rotate_after": "90d"`, providertest.Create)
 	first, number := b.id(), b.State().Get("number")
-	b.waitUntilAged(time.Second)
+	b.ages(2)
 	k.AWSTap.Forget()
 	b.plans(`"rotate_after": "90d"`, providertest.NoOp)
 	equal(k.world, "calls of a plan with nothing due", len(k.AWSTap.Calls("")), 2)
 
-	// This plan is saved before the key is due, and applied after.
-	const short = `"rotate_after": "1s"`
+	const short = `"rotate_after": "1d"`
 	b.applies(short, providertest.Update)
 	equal(k.world, "the key and its number", []string{b.id(), b.State().Get("number")}, []string{first, number})
+
+	// Only a refresh notices that the key is due, so a saved plan does what it showed.
 	b.options.NoRefresh = true
 	b.plans(short, providertest.NoOp)
 	b.options.NoRefresh = false
@@ -36,12 +37,12 @@ func TestAccessKeyDurationsActFromTheNextPlan(t *testing.T) {
 	k.AWSTap.Inject(putValue, 1, tap.Deny)
 	_, err := b.carriesOut(b.plans(short, providertest.Update), short)
 	k.refusal(err).has("Access is denied")
-	b.applies(short, providertest.Update).has("due for rotation", "`rotate_after` is \"1s\"")
+	b.applies(short, providertest.Update).has("due for rotation", "`rotate_after` is \"1d\"")
 	equal(k.world, "the previous key", b.State().Get("previous_id"), first)
 	equal(k.world, "the number has risen", b.State().Get("number") > number, true)
 
-	const overlap = `"overlap": "1s"`
-	b.waitUntilAged(time.Second)
+	const overlap = `"overlap": "1d"`
+	b.ages(2)
 	b.applies(overlap, providertest.Update)
 	second, number := b.id(), b.State().Get("number")
 	equal(k.world, "the keys after a first overlap", k.shopKeys(), []string{first, second})
@@ -53,10 +54,10 @@ func TestAccessKeyDurationsActFromTheNextPlan(t *testing.T) {
 
 func TestAccessKeyRotationByAgeThatLandedIsNotMadeTwice(t *testing.T) {
 	k := newKeyWorld(alone(t))
-	const short = `"rotate_after": "1s"`
+	const short = `"rotate_after": "1d"`
 	b := k.block()
 	b.applies(short, providertest.Create)
-	b.waitUntilAged(time.Second)
+	b.ages(2)
 	unsaved, saved := b.Resource, b.plans(short, providertest.Update)
 	must(b.carriesOut(saved, short))
 	issued := b.id()

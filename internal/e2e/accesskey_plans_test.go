@@ -4,7 +4,6 @@ package e2e
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"strings"
@@ -64,15 +63,10 @@ func (b *keyBlock) destroys() output {
 	return b.output(warnings)
 }
 
-func (k *keyWorld) keyIn(secret string) (members data) {
-	k.ok(json.Unmarshal([]byte(k.liveSecret(secret)), &members))
-	return members
-}
-
 func (k *keyWorld) worksIn(secrets ...string) {
 	k.Helper()
 	for _, secret := range secrets {
-		equal(k.world, "the key in "+secret+" signs", k.signs(k.keyIn(secret)), true)
+		equal(k.world, "the key in "+secret+" signs", k.signs(k.liveMembers(secret)), true)
 	}
 }
 
@@ -167,6 +161,12 @@ func TestAccessKeyThatMovesAwaySparesItsCopy(t *testing.T) {
 			mover.worksIn("shared", "elsewhere")
 		},
 		"the stayer rotates": func(_, stayer *keyBlock) {
+			stayer.applies(`"rotation": "2", "keep_previous": false`, providertest.Update)
+			stayer.worksIn("shared", "elsewhere")
+		},
+		"the mover is destroyed, and the stayer rotates": func(mover, stayer *keyBlock) {
+			stayer.block().applies(moved, providertest.Create)
+			mover.destroys()
 			stayer.applies(`"rotation": "2", "keep_previous": false`, providertest.Update)
 			stayer.worksIn("shared", "elsewhere")
 		},

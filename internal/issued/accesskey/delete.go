@@ -42,15 +42,19 @@ func (r *accessKey) destroy(ctx context.Context, state *model, own ownership, di
 		return err
 	}
 	for _, id := range []string{state.PreviousID.ValueString(), state.ID.ValueString()} {
-		adopted, err := r.leaveCopies(ctx, own, id)
-		switch {
-		case id == "" || err != nil:
-		case shared || adopted:
-			warnOfKeptKey(owner, id, diags)
-		default:
-			_, err = owner.delete(ctx, id)
+		if id == "" {
+			continue
 		}
-		if err != nil {
+		// The marks on its copies stay for as long as another resource has the key here.
+		adopted := shared
+		if !shared {
+			if adopted, err = r.leaveCopies(ctx, own, id); err != nil {
+				return err
+			}
+		}
+		if adopted {
+			warnOfKeptKey(owner, id, diags)
+		} else if _, err := owner.delete(ctx, id); err != nil {
 			return err
 		}
 	}
@@ -91,14 +95,16 @@ func (c *change) deletePrevious(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	takenAlong := slices.ContainsFunc(c.private.others(c.store.place.marksIn(c.store.secret)), func(mark string) bool {
-		return keyOfMark(mark) == id
-	})
-	if adopted || takenAlong {
-		warnOfKeptKey(c.user, id, c.diags)
-	} else if _, err := c.user.delete(ctx, id); err != nil {
+	marks, err := c.leave(ctx, c.store.place, c.private.Owner+":"+id)
+	if err != nil {
 		return err
+	}
+	if adopted || slices.ContainsFunc(c.private.others(marks), func(mark string) bool { return keyOfMark(mark) == id }) {
+		warnOfKeptKey(c.user, id, c.diags)
 	} else {
+		if _, err := c.user.delete(ctx, id); err != nil {
+			return err
+		}
 		c.keys = c.keys.without(id)
 	}
 	c.state.PreviousID = types.StringNull()

@@ -1,0 +1,102 @@
+//go:build acceptance
+
+package e2e
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+	"testing"
+
+	idp "github.com/aws/aws-sdk-go-v2/service/cognitoidentityprovider"
+	"github.com/aws/aws-sdk-go-v2/service/secretsmanager"
+
+	"terraform-provider-mayfly/internal/providertest"
+)
+
+// releasedCredentials is what the fixture of issued credentials describes. Each pair is the previous and the current one.
+type releasedCredentials struct {
+	keys                       [2]data
+	secrets                    [2]string
+	ownClient, generatedClient string
+}
+
+// rebuildIssued makes the fixture's key and clients without the provider, and puts its state in place.
+func (w *poolWorld) rebuildIssued() (made releasedCredentials) {
+	const folder = "v2-issued"
+	var file struct {
+		Resources []struct {
+			Name      string
+			Instances []struct{ Attributes map[string]json.RawMessage }
+		}
+	}
+	w.ok(json.Unmarshal([]byte(fixture(folder, "terraform.tfstate")), &file))
+	written := data{}
+	for _, resource := range file.Resources {
+		for name, value := range resource.Instances[0].Attributes {
+			written[resource.Name+"."+name] = strings.Trim(string(value), `"`)
+		}
+	}
+
+	w.createShopUser()
+	made.keys, made.secrets = [2]data{w.createShopKey(), w.createShopKey()}, [2]string{w.marker(), w.setValue()}
+	w.createSecret(secretsmanager.CreateSecretInput{
+		Name: new("shared"), SecretString: new(toJSON(made.keys[1])), ClientRequestToken: new(written["it.version_id"]),
+	})
+	create := func(input idp.CreateUserPoolClientInput) string {
+		input.UserPoolId = &w.pool
+		return *must(w.cognito.CreateUserPoolClient(w.Context(), &input)).UserPoolClient.ClientId
+	}
+	made.generatedClient = create(idp.CreateUserPoolClientInput{ClientName: new("generated"), GenerateSecret: true})
+	made.ownClient = create(idp.CreateUserPoolClientInput{ClientName: new("own"), ClientSecret: &made.secrets[0]})
+	must(w.cognito.AddUserPoolClientSecret(w.Context(), &idp.AddUserPoolClientSecretInput{
+		UserPoolId: &w.pool, ClientId: &made.ownClient, ClientSecret: &made.secrets[1],
+	}))
+	listed := must(w.cognito.ListUserPoolClientSecrets(w.Context(), &idp.ListUserPoolClientSecretsInput{UserPoolId: &w.pool, ClientId: &made.ownClient}))
+	secretIDs := []string{*listed.ClientSecrets[0].ClientSecretId, *listed.ClientSecrets[1].ClientSecretId}
+	slices.Sort(secretIDs) // They end in their time.
+
+	w.configure("%s", fixture(folder, "main.tf"))
+	w.putState(folder, []string{
+		written["it.previous_id"], made.keys[0][keyIDMember], written["it.id"], made.keys[1][keyIDMember],
+		written["own.previous_client_secret_id"], secretIDs[0], written["own.client_secret_id"], secretIDs[1],
+		written["own.id"], made.ownClient, written["generated.id"], made.generatedClient, written["own.user_pool_id"], w.pool,
+	})
+	return made
+}
+
+func TestReleasedStateOfIssuedCredentialsPlansCleanRotatesAndDestroys(t *testing.T) {
+	onBoth(t, func(world *world) {
+		w := world.withPool()
+		made := w.rebuildIssued()
+		w.planIsEmpty()
+
+		// The released state has made no mark, and is the key's holder all the same.
+		guest := (&keyWorld{world: world}).block()
+		guest.applies("", providertest.Create)
+		guest.destroys().has("The access key was kept")
+
+		third := w.setValue()
+		w.setEnv("TF_VAR_rotation", "3")
+		w.apply().has("0 added, 2 changed, 0 destroyed")
+		equal(world, "the keys", w.shopKeys(), []string{made.keys[1][keyIDMember], w.sharedMembers()[keyIDMember]})
+		equal(world, "the secrets that work", w.working(made.ownClient, made.secrets[0], made.secrets[1], third), []string{made.secrets[1], third})
+
+		w.destroy().lacks("was kept")
+		equal(world, "keys and clients after destroy", len(w.shopKeys())+len(w.clientIDs()), 0)
+	})
+}
+
+func TestRotateAfterOnAReleasedAccessKeyActsFromTheNextPlan(t *testing.T) {
+	w := alone(t).withPool()
+	inUse := w.rebuildIssued().keys[1][keyIDMember]
+	for _, c := range []struct {
+		duration string
+		rotates  bool
+	}{{"90d", false}, {"90d", false}, {"1ms", false}, {"1ms", true}} {
+		w.configure("%s", strings.Replace(fixture("v2-issued", "main.tf"), `secret_id = "shared"`, "secret_id = \"shared\"\nrotate_after = "+toJSON(c.duration), 1))
+		w.apply()
+		equal(w.world, "the key has been rotated", w.sharedMembers()[keyIDMember] != inUse, c.rotates)
+	}
+	equal(w.world, "the previous key", w.attribute("previous_id"), inUse)
+}
