@@ -1,6 +1,8 @@
 package provider
 
 import (
+	"slices"
+
 	"github.com/hashicorp/terraform-plugin-framework/provider/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
@@ -58,7 +60,9 @@ func (m tagsModel) policy(unknown bool) tags.Policy {
 		}
 	}
 	for _, block := range m.IgnoreTags {
-		policy.IgnoredKeys, policy.IgnoredPrefixes = block.Keys.values(), block.Prefixes.values()
+		// A prefix that is not known yet reads as "", which would match every key.
+		policy.IgnoredKeys = block.Keys.values()
+		policy.IgnoredPrefixes = slices.DeleteFunc(block.Prefixes.values(), func(prefix string) bool { return prefix == "" && unknown })
 	}
 	return policy.WithEnvironment()
 }

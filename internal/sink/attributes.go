@@ -68,10 +68,21 @@ func MapOrNull(all map[string]string) types.Map {
 	if len(all) == 0 {
 		return types.MapNull(types.StringType)
 	}
-	return mapOf(all)
+	return MapOf(all)
 }
 
-func mapOf(all map[string]string) types.Map {
+// IsKnown reports whether a map and all its elements are known.
+func IsKnown(m types.Map) bool {
+	for _, element := range m.Elements() {
+		if element.IsUnknown() {
+			return false
+		}
+	}
+	return !m.IsUnknown()
+}
+
+// MapOf gives an empty map for no entries.
+func MapOf(all map[string]string) types.Map {
 	elements := map[string]attr.Value{}
 	for key, value := range all {
 		elements[key] = types.StringValue(value)
@@ -99,7 +110,7 @@ func RefreshDeclared(declared types.Map, live map[string]string) types.Map {
 			found[key] = value
 		}
 	}
-	return mapOf(found)
+	return MapOf(found)
 }
 
 // Edits returns what to set, and as nil what to remove, so that live has the

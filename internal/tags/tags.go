@@ -49,3 +49,27 @@ func (p Policy) Ignores(key string) bool {
 	return slices.Contains(p.IgnoredKeys, key) ||
 		slices.ContainsFunc(p.IgnoredPrefixes, func(prefix string) bool { return strings.HasPrefix(key, prefix) })
 }
+
+// All returns the tags that a resource manages: the defaults, under its own, less the ignored ones.
+func (p Policy) All(own map[string]string) map[string]string {
+	return p.Heeded(p.WithDefaults(own))
+}
+
+// WithDefaults returns the tags of a new object. The ignored ones are among them, and are left alone afterwards.
+func (p Policy) WithDefaults(own map[string]string) map[string]string {
+	all := map[string]string{}
+	maps.Copy(all, p.Defaults)
+	maps.Copy(all, own)
+	return all
+}
+
+// Heeded returns the tags that are not ignored.
+func (p Policy) Heeded(all map[string]string) map[string]string {
+	heeded := map[string]string{}
+	for key, value := range all {
+		if !p.Ignores(key) {
+			heeded[key] = value
+		}
+	}
+	return heeded
+}

@@ -187,7 +187,7 @@ func (p *parameter) Refresh(ctx context.Context, in *instance) (bool, error) {
 		return false, err
 	}
 	unchanged := looksUnchanged(in, live)
-	checked := !unchanged || in.Private.Stale || len(state.Tags.Elements()) > 0
+	checked := !unchanged || in.Private.Stale || hasTags(in)
 	if checked {
 		// A "not found" now is a lag, since the parameter has just been read.
 		if same, err := p.IsSame(ctx, in); fault.Is(err, fault.NotFound) {
@@ -196,7 +196,9 @@ func (p *parameter) Refresh(ctx context.Context, in *instance) (bool, error) {
 			return false, err
 		}
 		tags, _ := p.tags(ctx)
-		state.Tags = sink.RefreshDeclared(state.Tags, tags)
+		refreshTags(in, tags)
+	} else {
+		refreshTags(in, nil)
 	}
 	if in.Private.Mark == "" || (checked && (!unchanged || in.Private.ObjectID == "")) {
 		in.Private.ObjectID = stampOf(live.Version, live.Modified).String()

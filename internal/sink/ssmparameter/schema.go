@@ -30,6 +30,7 @@ type model struct {
 	KeyID          types.String `tfsdk:"key_id"`
 	Tier           types.String `tfsdk:"tier"`
 	Tags           types.Map    `tfsdk:"tags"`
+	TagsAll        types.Map    `tfsdk:"tags_all"`
 	Overwrite      types.Bool   `tfsdk:"overwrite"`
 	KeepExisting   types.Bool   `tfsdk:"keep_existing"`
 	Value          types.String `tfsdk:"value_wo"`
@@ -95,7 +96,11 @@ func (store) Schema() schema.Schema {
 			"tags": schema.MapAttribute{
 				Optional: true, ElementType: types.StringType,
 				Validators:          []validator.Map{mapvalidator.NoNullValues(), mapvalidator.KeysAre(notOurs...)},
-				MarkdownDescription: "Tags to set. Others on the live parameter are kept and cause no diff.",
+				MarkdownDescription: "Tags to set, on top of the provider's `default_tags`. Others on the live parameter are kept and cause no diff.",
+			},
+			"tags_all": schema.MapAttribute{
+				Computed: true, ElementType: types.StringType,
+				MarkdownDescription: "The tags that this resource manages: `tags` and the provider's `default_tags`, less its `ignore_tags`.",
 			},
 			"overwrite": schema.BoolAttribute{
 				Optional: true, MarkdownDescription: "Take over a parameter of this name that has another value, instead of refusing.",

@@ -79,6 +79,7 @@ func (store) Validate(config *model, content sink.Content, diags *diag.Diagnosti
 func (store) Plan(ctx context.Context, p *planning) {
 	plan, config, prior := p.Model, p.Config, p.Prior
 	plan.ID = plan.Name
+	planTags(p)
 	if prior == nil {
 		plan.Region = awsstore.PlanRegion(ctx, p, config.Region, "", types.StringNull())
 		checkTier(ctx, p)
@@ -184,7 +185,10 @@ func (store) Open(ctx context.Context, in *instance) (sink.Object[model, private
 }
 
 func adopted(name, region string) *model {
-	return &model{ID: types.StringValue(name), Name: types.StringValue(name), Region: types.StringValue(region), Tags: types.MapNull(types.StringType)}
+	return &model{
+		ID: types.StringValue(name), Name: types.StringValue(name), Region: types.StringValue(region),
+		Tags: types.MapNull(types.StringType), TagsAll: types.MapNull(types.StringType),
+	}
 }
 
 func (store) Import(ctx context.Context, in *instance, id string) error {

@@ -17,7 +17,7 @@ import (
 
 func (p *parameter) Create(ctx context.Context, in *instance, values sink.Values) (bool, error) {
 	value, want := string(values[sink.OnlyKey]), in.Model.settings()
-	tags := sink.Entries(in.Model.Tags)
+	tags := tagPolicy(in).WithDefaults(sink.Entries(in.Model.Tags))
 	tags[ownerTag] = in.Private.Mark
 	written, err := p.CreateParameter(ctx, p.name, value, forPut(in, value, want), tags)
 	if fault.HasCode(err, "ParameterAlreadyExists") {
@@ -82,16 +82,12 @@ func (p *parameter) confirm(ctx context.Context, in *instance, sent settings, wr
 // Write sets the tags first in an update, since they are harmless to repeat. In
 // a take-over they go last, so that our mark shows that all of it is done.
 func (p *parameter) Write(ctx context.Context, in *instance, change sink.Change) error {
-	var priorTags map[string]string
-	if !change.TakeOver {
-		priorTags = sink.Entries(in.Prior.Tags)
-	}
 	retag := func() error {
 		live, err := p.tags(ctx)
 		if err != nil {
 			return err
 		}
-		edits := sink.Edits(live, priorTags, sink.Entries(in.Model.Tags))
+		edits := tagEdits(in, live, change.TakeOver)
 		maps.Copy(edits, change.Marks.Edits(live, ownerTag, guestTag))
 		return p.TagParameter(ctx, p.name, edits)
 	}
