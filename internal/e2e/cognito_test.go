@@ -7,7 +7,9 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"regexp"
 	"testing"
+	"time"
 
 	idp "github.com/aws/aws-sdk-go-v2/service/cognitoidentityprovider"
 
@@ -26,6 +28,14 @@ func TestAppClientExamplesDeliverAndRotateItsSecret(t *testing.T) {
 		equal(base, "the parameter's type", w.describeParameter(deliveredClientSecret).Type, "SecureString")
 		w.accepts(id, first)
 		w.rotateByExample(id, first)
+
+		// The secret reaches its age, and is rotated with no edit to the configuration.
+		second, longAgo := w.liveParameter(deliveredClientSecret), time.Now().AddDate(0, 0, -91).UTC().Format(time.RFC3339)
+		w.write("terraform.tfstate", regexp.MustCompile(`("changed_at": ?")[^"]+`).ReplaceAllString(w.readFile("terraform.tfstate"), "${1}"+longAgo))
+		w.unsetEnv("TF_VAR_keep_previous")
+		w.apply().has("is due for rotation", "0 added, 3 changed, 0 destroyed")
+		differs(base, "the secret", w.liveParameter(deliveredClientSecret), second)
+		w.accepts(id, second, w.liveParameter(deliveredClientSecret))
 		w.destroy()
 		equal(base, "clients after destroy", len(w.clientIDs()), 0)
 	})

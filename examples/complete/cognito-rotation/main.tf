@@ -3,7 +3,7 @@ variable "user_pool_id" {
 }
 
 variable "rotation" {
-  description = "Change it to issue a new secret."
+  description = "Change it to issue a new secret before the old one is due."
   default     = "1"
 }
 
@@ -22,10 +22,12 @@ resource "mayfly_ssm_parameter" "issued" {
   name             = "/terraform/shop/cognito-client-secret"
   value_wo         = ephemeral.mayfly_secretsmanager_random_password.shop.random_password
   value_wo_version = var.rotation
+  rotate_after     = "90d"
 }
 
 ephemeral "mayfly_ssm_parameter" "issued" {
-  name = "${mayfly_ssm_parameter.issued.name}:${mayfly_ssm_parameter.issued.version}"
+  name     = mayfly_ssm_parameter.issued.name
+  wait_for = mayfly_ssm_parameter.issued.number
 }
 
 # 2. Have Cognito accept it, beside the secret in use.
@@ -33,7 +35,7 @@ resource "mayfly_cognito_user_pool_client" "shop" {
   user_pool_id             = var.user_pool_id
   name                     = "shop"
   client_secret_wo         = ephemeral.mayfly_ssm_parameter.issued.value
-  client_secret_wo_version = var.rotation
+  client_secret_wo_version = mayfly_ssm_parameter.issued.number
   keep_previous            = var.keep_previous
 }
 
