@@ -74,7 +74,8 @@ func worthRetrying(ctx context.Context, op *operation, err error) bool {
 		return call.IsAfterWrites(ctx) && op.attempts < newRoleAttempts
 	}
 	_, slow := retry.DefaultRetryableErrorCodes[code]
-	return call.MayPass(op.reply.status) || slow || IsThrottle(code) || code == "TooManyUpdates" || code == "IDPCommunicationError"
+	busy := code == "TooManyUpdates" || code == "ConcurrentModificationException" // with another change of the parameter or the pool
+	return call.MayPass(op.reply.status) || slow || busy || IsThrottle(code) || code == "IDPCommunicationError"
 }
 
 // IsThrottle reports whether an error code asks the caller to slow down.

@@ -139,6 +139,8 @@ func TestCataloguesCoverAllThatTheProviderOffers(t *testing.T) {
 	// These are no sinks, and have leak and fault tests of their own.
 	delete(schemas.ResourceSchemas, "mayfly_cognito_user_pool_client")
 	delete(schemas.ResourceSchemas, "mayfly_iam_access_key")
+	// This sink needs a user pool, so identityprovider_test.go runs the contract and the leak search for it.
+	delete(schemas.ResourceSchemas, identityProviderType)
 	for name := range schemas.ResourceSchemas {
 		if !slices.ContainsFunc(sinkKinds, func(kind sinkKind) bool { return "mayfly_"+kind.name == name }) {
 			t.Errorf("%s is not in sinkKinds, so the sink, leak and fault suites miss it", name)

@@ -11,8 +11,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-
-	"terraform-provider-mayfly/internal/provider"
 )
 
 const peerPool = `resource "aws_cognito_user_pool" "it" { name = "shop" }` + "\n"
@@ -42,9 +40,9 @@ func TestPeerPoolGetsOurClientAndATokenInOneApply(t *testing.T) {
 	})
 }
 
-// sentSettings returns the bodies of an operation's requests, by the client's
-// name, with the members of each list sorted.
-func (w *world) sentSettings(operation string) map[string]map[string]string {
+// sentSettings returns the bodies of an operation's requests, by the name of
+// the client or provider in this pool, with the members of each list sorted.
+func (w *poolWorld) sentSettings(operation string) map[string]map[string]string {
 	sent := map[string]map[string]string{}
 	for _, call := range w.AWSTap.Calls(operation) {
 		var body map[string]json.RawMessage
@@ -59,9 +57,13 @@ func (w *world) sentSettings(operation string) map[string]map[string]string {
 				settings[name] = toJSON(object)
 			}
 		}
-		sent[strings.Trim(settings["ClientName"], `"`)] = settings
+		if settings["UserPoolId"] != toJSON(w.pool) {
+			continue
+		}
+		sent[strings.Trim(settings["ClientName"]+settings["ProviderName"], `"`)] = settings
 		delete(settings, "ClientName")
 		delete(settings, "ClientId")
+		delete(settings, "UserPoolId")
 	}
 	return sent
 }
@@ -89,7 +91,7 @@ func TestPeerAppClientSendsTheSameSettings(t *testing.T) {
 		w.init()
 		run("apply", "-auto-approve").has("4 added")
 		sent := w.sentSettings(createClient)
-		equal(base, "members of the full request", len(sent["aws-full"]), 22)
+		equal(base, "members of the full request", len(sent["aws-full"]), 21)
 		equal(base, "the minimal create", sent["mayfly-minimal"], sent["aws-minimal"])
 		equal(base, "the full create", sent["mayfly-full"], sent["aws-full"])
 		run("plan").has("No changes.")
@@ -156,29 +158,10 @@ func TestPeerAppClientMovesAndShedsItsSecret(t *testing.T) {
 	})
 }
 
-func TestPeerAppClientArgumentsAreAllOurs(t *testing.T) {
+func TestPeerCognitoArgumentsAreAllOurs(t *testing.T) {
 	w := alone(t)
-	w.unsetEnv("TF_LOG", "TF_LOG_PATH")
-	w.configure(`provider "aws" {}`)
-	w.init()
-	type block struct {
-		Attributes map[string]struct {
-			Type                         json.RawMessage
-			Required, Optional, Computed bool
-		}
-		Blocks map[string]struct {
-			Block block
-			Mode  string `json:"nesting_mode"`
-		} `json:"block_types"`
-	}
-	var schemas struct {
-		Providers map[string]struct {
-			Resources map[string]struct{ Block block } `json:"resource_schemas"`
-		} `json:"provider_schemas"`
-	}
-	w.ok(json.Unmarshal([]byte(must(w.workspace.Run(w.Context(), "providers", "schema", "-json"))), &schemas))
-	peer := schemas.Providers["registry.terraform.io/hashicorp/aws"].Resources["aws_cognito_user_pool_client"].Block
-	ours := schemas.Providers[provider.Address].Resources["mayfly_cognito_user_pool_client"].Block
+	ourSchema, peerSchema := w.bothSchemas()
+	peer, ours := peerSchema.Resources["aws_cognito_user_pool_client"].Block, ourSchema.Resources["mayfly_cognito_user_pool_client"].Block
 	delete(peer.Attributes, "client_secret")
 	equal(w, "the peer's attributes", len(peer.Attributes), 22)
 	for name, theirs := range peer.Attributes {
@@ -186,4 +169,10 @@ func TestPeerAppClientArgumentsAreAllOurs(t *testing.T) {
 	}
 	equal(w, "the blocks", slices.Sorted(maps.Keys(ours.Blocks)), slices.Sorted(maps.Keys(peer.Blocks)))
 	equal(w, "what is in them", toJSON(ours.Blocks), toJSON(peer.Blocks))
+
+	theirs, taken := peerSchema.Resources["aws_cognito_identity_provider"].Block.types(), ourSchema.Resources[identityProviderType].Block.types()
+	equal(w, "the identity provider's attributes", len(theirs), 8)
+	for name, kind := range theirs {
+		equal(w, name, taken[name], kind)
+	}
 }

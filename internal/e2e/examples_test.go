@@ -174,7 +174,7 @@ var completeExamples = map[string]func(*world){
 	},
 }
 
-var testedElsewhere = []string{"cognito-rotation", "cognito-to-ssm", "eks-split-roles", "iam-access-key", "json-secret", "provider-from-secret", "rds-password", "terraform-test"}
+var testedElsewhere = []string{"cognito-rotation", "cognito-to-ssm", "social-sign-in", "eks-split-roles", "iam-access-key", "json-secret", "provider-from-secret", "rds-password", "terraform-test"}
 
 const revisionAnnotation = "mayfly.terraform.local/revision"
 

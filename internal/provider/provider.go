@@ -15,6 +15,7 @@ import (
 	"terraform-provider-mayfly/internal/issued/accesskey"
 	"terraform-provider-mayfly/internal/issued/cognito"
 	"terraform-provider-mayfly/internal/revision"
+	"terraform-provider-mayfly/internal/sink/identityprovider"
 	"terraform-provider-mayfly/internal/sink/kubesecret"
 	"terraform-provider-mayfly/internal/sink/secretsmanager"
 	"terraform-provider-mayfly/internal/sink/ssmparameter"
@@ -89,6 +90,7 @@ func (Mayfly) Resources(context.Context) []func() resource.Resource {
 	return []func() resource.Resource{
 		accesskey.Resource(),
 		cognito.UserPoolClient,
+		identityprovider.Resource,
 		kubesecret.Secret,
 		kubesecret.SecretData,
 		secretsmanager.Data,

@@ -216,7 +216,7 @@ func (s *session) plan(ctx context.Context, configJSON string, prior record, ign
 	replace = slices.ContainsFunc(reply.RequiresReplace, func(at *tftypes.AttributePath) bool {
 		return prior.exists() && !valueAt(planned.value, at).Equal(valueAt(prior.value, at))
 	})
-	return planned, replace, followsConfig(s.schema.Block, config, planned.value)
+	return planned, replace, followsConfig(s.schema.Block, prior.value, config, planned.value)
 }
 
 // Apply carries out a plan, with the configuration as it is by then. It returns

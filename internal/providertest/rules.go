@@ -67,14 +67,16 @@ func propose(block *tfprotov6.SchemaBlock, prior, config tftypes.Value) tftypes.
 }
 
 // followsConfig requires a plan to repeat each argument that is set, and no write-only one.
-func followsConfig(block *tfprotov6.SchemaBlock, config, plan tftypes.Value) error {
-	configured, planned := attributesOf(config), attributesOf(plan)
+// It may keep the prior value instead, to say that the two mean the same.
+func followsConfig(block *tfprotov6.SchemaBlock, prior, config, plan tftypes.Value) error {
+	before, configured, planned := attributesOf(prior), attributesOf(config), attributesOf(plan)
 	for _, attribute := range block.Attributes {
 		want, got := configured[attribute.Name], planned[attribute.Name]
 		if attribute.WriteOnly {
 			want = tftypes.NewValue(want.Type(), nil)
 		}
-		if !got.Equal(want) && (!attribute.Computed || !want.IsNull()) {
+		kept := !want.IsNull() && !got.IsNull() && got.Equal(before[attribute.Name])
+		if !got.Equal(want) && !kept && (!attribute.Computed || !want.IsNull()) {
 			return inconsistent("the plan contradicts the configuration's " + attribute.Name)
 		}
 	}

@@ -105,7 +105,7 @@ func (a *adapter[M, P]) takeOver(ctx context.Context, object Object[M, P], in *I
 	refused := (refusal != nil && live.unread == nil) || fault.HasCode(err, CodeRefused)
 	if refused && len(live.marks.hosts(WholeObject, in.Private.Mark, nil)) > 0 {
 		failure := fault.From(err)
-		failure.Cause += heldByAnother
+		failure.Cause += a.kind.heldByAnother()
 		return false, failure
 	}
 	return len(changes) > 0, err

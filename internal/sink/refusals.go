@@ -34,7 +34,12 @@ func guestCannotReplace() *fault.Error {
 }
 
 // heldByAnother is added to the cause of a create that could not take over a marked object.
-const heldByAnother = " It carries another Mayfly resource's mark. Only that resource deletes it, so a guest's replacement cannot."
+func (k Kind) heldByAnother() string {
+	if k.Unmarked {
+		return " It cannot carry another Mayfly resource's mark, so it may be one's, and a guest's replacement does not delete it."
+	}
+	return " It carries another Mayfly resource's mark. Only that resource deletes it, so a guest's replacement cannot."
+}
 
 func needsReplacement() *fault.Error {
 	return &fault.Error{

@@ -85,6 +85,9 @@ type Kind struct {
 	// ShowsIdentity says that state tells the object from a later one of the same
 	// name, so an update cannot take over another unless its plan left room for that.
 	ShowsIdentity bool
+	// Unmarked says that the service has no place for marks. Its objects then name a
+	// holder whenever state does not describe them, since they may be another resource's.
+	Unmarked bool
 	// SharesWrites lets resources with different keys write at the same time,
 	// because the store joins their writes into one.
 	SharesWrites bool

@@ -67,6 +67,12 @@ func (p *decider) warnOfNothingToKeep(live reading) {
 }
 
 func (p *decider) warnOfAnothersMark() {
+	if p.kind.Unmarked {
+		p.warn("The "+p.label+" already exists", "It cannot carry another Mayfly resource's mark, so nothing tells lost state from a second workspace. "+
+			"If the apply takes it over, this resource's destroy deletes it. With `keep_existing`, this resource is a guest until it writes a value, "+
+			"and its destroy leaves the object.\n\nAfter lost state, `import` the object to make it this resource's again.")
+		return
+	}
 	outcome := "If the apply takes it over, this resource's destroy deletes it, and the other's no longer does."
 	if p.declared.KeepExisting.ValueBool() {
 		outcome = "`keep_existing` keeps its value and leaves that mark. This resource is then a guest until it writes a value, and its destroy leaves the object."

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	idp "github.com/aws/aws-sdk-go-v2/service/cognitoidentityprovider"
@@ -113,13 +112,6 @@ func (c *remote) deleteSecret(ctx context.Context, secretID string) error {
 		return nil
 	}
 	return err
-}
-
-// whenFree repeats a request while Cognito refuses it because the pool is busy with another change.
-func whenFree[Output any](ctx context.Context, request func() (Output, error)) (Output, error) {
-	return call.Until(ctx, time.Minute, request, func(_ Output, err error) bool {
-		return !fault.HasCode(err, "ConcurrentModificationException")
-	})
 }
 
 // withFix replaces the general advice on an error with advice for this resource.

@@ -103,7 +103,7 @@ func (r *poolClient) create(
 	ctx = call.Uninterrupted(ctx)
 	doubted := false
 	err = c.atMostOnce(ctx, func(ctx context.Context) error {
-		out, err := whenFree(ctx, func() (*idp.CreateUserPoolClientOutput, error) { return c.api().CreateUserPoolClient(ctx, in) })
+		out, err := c.api().CreateUserPoolClient(ctx, in)
 		if err == nil {
 			created, err = c.written(ctx, out.UserPoolClient)
 		}

@@ -147,9 +147,7 @@ func (u *update) writeSettings(ctx context.Context) error {
 		return nil
 	}
 	send := func(ctx context.Context) error {
-		out, err := whenFree(ctx, func() (*idp.UpdateUserPoolClientOutput, error) {
-			return u.api().UpdateUserPoolClient(ctx, in)
-		})
+		out, err := u.api().UpdateUserPoolClient(ctx, in)
 		if err == nil {
 			u.live, err = u.written(ctx, out.UserPoolClient)
 		}
@@ -179,9 +177,7 @@ func (r *poolClient) Delete(ctx context.Context, req resource.DeleteRequest, res
 	ctx = task(ctx, "delete", &prior)
 	c, err := r.connect(ctx, &prior)
 	if err == nil {
-		_, err = whenFree(ctx, func() (*idp.DeleteUserPoolClientOutput, error) {
-			return c.api().DeleteUserPoolClient(ctx, &idp.DeleteUserPoolClientInput{UserPoolId: &c.poolID, ClientId: &c.id})
-		})
+		_, err = c.api().DeleteUserPoolClient(ctx, &idp.DeleteUserPoolClientInput{UserPoolId: &c.poolID, ClientId: &c.id})
 	}
 	if !fault.Is(err, fault.NotFound) {
 		report.Error(&resp.Diagnostics, err)

@@ -34,7 +34,13 @@ func deletes(t Traits) bool     { return t.Owns || t.RemovesKeys }
 func shares(t Traits) bool      { return t.Keyed && !t.Owns }
 func refuses(t Traits) bool     { return !t.Overwrites }
 func overwrites(t Traits) bool  { return t.Overwrites }
+func marked(t Traits) bool      { return !t.Unmarked }
 func deletesKeys(t Traits) bool { return t.Keyed && deletes(t) }
+
+// both is for a clause that needs two traits.
+func both(a, b func(Traits) bool) func(Traits) bool {
+	return func(t Traits) bool { return a(t) && b(t) }
+}
 
 // Run holds the store to the whole contract.
 func (s Suite) Run(t *testing.T) {

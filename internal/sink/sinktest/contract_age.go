@@ -121,7 +121,7 @@ func ageClauses() []clause {
 			s.isAged(91 * day)
 		}},
 
-		{"a rotation that did not land is still due, and one that did is not made twice", always, func(s *trial) {
+		{"a rotation that did not land is still due, and one that did is not made twice", marked, func(s *trial) {
 			value, _ := s.makeDue()
 			if s.Keyed {
 				s.run(flags{between: s.DenyReads}).fails("denied")

@@ -34,7 +34,7 @@ func guestClauses() []clause {
 			s.holds("one", s.leftBehind(value))
 		}},
 
-		{"the holder's destroy leaves the value to its guest", deletes, func(s *trial) {
+		{"the holder's destroy leaves the value to its guest", both(deletes, marked), func(s *trial) {
 			guest, value := s.workspaces()
 			s.keepExisting, guest.keepExisting = false, false
 			s.apply()
@@ -45,7 +45,7 @@ func guestClauses() []clause {
 			s.holds("one", s.leftBehind(value))
 		}},
 
-		{"a guest that writes a value becomes the holder", owns, func(s *trial) {
+		{"a guest that writes a value becomes the holder", both(owns, marked), func(s *trial) {
 			guest, value := s.workspaces()
 			guest.pin = "2"
 			guest.apply()
@@ -57,7 +57,7 @@ func guestClauses() []clause {
 			s.holds("one", nil)
 		}},
 
-		{"a guest follows its holder's rotation", owns, func(s *trial) {
+		{"a guest follows its holder's rotation", both(owns, marked), func(s *trial) {
 			guest, _ := s.workspaces()
 			number := guest.number()
 			s.pin = "2"
@@ -78,7 +78,7 @@ func guestClauses() []clause {
 			s.settled()
 		}},
 
-		{"a successor that keeps the value inherits it, even if its predecessor goes in a later run", owns, func(s *trial) {
+		{"a successor that keeps the value inherits it, even if its predecessor goes in a later run", both(owns, marked), func(s *trial) {
 			s.pinGenerated("1")
 			s.keepExisting = true
 			s.apply()

@@ -73,9 +73,9 @@ func keyClauses() []clause {
 			s.keepExisting = true
 			s.plan(flags{}).succeeds().isSilent()
 			s.Make("one", theirs)
-			s.plan(flags{}).succeeds().does(create).warns("nothing to keep", `lacks "password"`, `are "db_password"`)
+			s.plan(flags{}).succeeds().does(create).warns("nothing to keep", `lacks "password"`, `"db_password"`)
 			s.adopt(s.PeerType != "")
-			s.apply().does(update).warns("nothing to keep", `lacks "password"`, `are "db_password"`)
+			s.apply().does(update).warns("nothing to keep", `lacks "password"`, `"db_password"`)
 			s.holds("one", merged(theirs, Data{Key: s.live()[Key]}))
 		}},
 

@@ -39,6 +39,9 @@ type Traits struct {
 	RemovesKeys bool
 	// Versioned says that a refresh sees what other writers have done to the value.
 	Versioned bool
+	// Unmarked says that the service has no place for a mark or a revision. A sink then knows
+	// nothing of its guests, nor whether a write that went unrecorded has landed.
+	Unmarked bool
 
 	// fakeClock says that the service is in this process, so that a test can sleep for days.
 	fakeClock bool

@@ -1,0 +1,7 @@
+terraform {
+  required_version = ">= 1.11"
+
+  required_providers {
+    mayfly = { source = "terraform.local/mayfly/mayfly" }
+  }
+}

@@ -1,0 +1,1 @@
+terraform import mayfly_cognito_identity_provider.google eu-west-1_AbCdEf123:Google
