@@ -15,7 +15,9 @@ import (
 	"terraform-provider-mayfly/internal/redact"
 )
 
-func (f *Factory) runAttempt(ctx context.Context, in middleware.FinalizeInput, next middleware.FinalizeHandler) (middleware.FinalizeOutput, middleware.Metadata, error) {
+func (f *Factory) runAttempt(
+	ctx context.Context, in middleware.FinalizeInput, next middleware.FinalizeHandler,
+) (middleware.FinalizeOutput, middleware.Metadata, error) {
 	op := operationIn(ctx)
 	if op.action == "" {
 		// With our many retries, a silent metadata service would leave no time for the SDK's fallbacks.
@@ -53,7 +55,9 @@ func (f *Factory) runAttempt(ctx context.Context, in middleware.FinalizeInput, n
 	return out, metadata, judge(ctx, op, err)
 }
 
-func readWholeReply(ctx context.Context, in middleware.DeserializeInput, next middleware.DeserializeHandler) (middleware.DeserializeOutput, middleware.Metadata, error) {
+func readWholeReply(
+	ctx context.Context, in middleware.DeserializeInput, next middleware.DeserializeHandler,
+) (middleware.DeserializeOutput, middleware.Metadata, error) {
 	out, metadata, err := next.HandleDeserialize(ctx, in)
 	response, ok := out.RawResponse.(*smithyhttp.Response)
 	op := operationIn(ctx)

@@ -79,7 +79,9 @@ func (f *Factory) supervise(stack *middleware.Stack) error {
 	)
 }
 
-func (f *Factory) runOperation(ctx context.Context, in middleware.InitializeInput, next middleware.InitializeHandler) (middleware.InitializeOutput, middleware.Metadata, error) {
+func (f *Factory) runOperation(
+	ctx context.Context, in middleware.InitializeInput, next middleware.InitializeHandler,
+) (middleware.InitializeOutput, middleware.Metadata, error) {
 	serviceID := middleware.GetServiceID(ctx)
 	service := serviceOf(serviceID)
 	if isSignInService(serviceID) {

@@ -107,6 +107,18 @@ func TestAccessKeyDestroyDoesNotRestOnALaggingRead(t *testing.T) {
 	k.worksIn("shared")
 }
 
+func TestAccessKeyRotationDoesNotRestOnALaggingRead(t *testing.T) {
+	k := newKeyWorld(alone(t))
+	k.putSecret("elsewhere", "{}")
+	mover, stayer := k.block(), k.block()
+	stayer.applies("", providertest.Create)
+	mover.applies("", providertest.Create)
+	k.Account.Lag()
+	mover.applies(`"secret_id": "elsewhere"`, providertest.Update)
+	stayer.applies(`"rotation": "2", "keep_previous": false`, providertest.Update)
+	k.worksIn("shared", "elsewhere")
+}
+
 func TestAccessKeyThatWasThereBeforeAnyMarkIsLeftToItsHolder(t *testing.T) {
 	k := newKeyWorld(alone(t))
 	k.putSecret("shared", toJSON(k.createShopKey()))

@@ -41,7 +41,8 @@ func (c *Client) getSecretBatch(ctx context.Context, ids []string, refused *stor
 			return nil, 0, err
 		}
 		for _, entry := range out.SecretValues {
-			if value, ok := secretValue(entry.SecretString, entry.SecretBinary); ok && c.writes.secret(aws.ToString(entry.ARN)).accepts(aws.ToString(entry.VersionId)) {
+			upToDate := c.writes.secret(aws.ToString(entry.ARN)).accepts(aws.ToString(entry.VersionId))
+			if value, ok := secretValue(entry.SecretString, entry.SecretBinary); ok && upToDate {
 				answered.Values[aws.ToString(entry.Name)] = value
 				answered.Values[aws.ToString(entry.ARN)] = value
 				inexact[randomSuffix().ReplaceAllString(aws.ToString(entry.ARN), "")] = value

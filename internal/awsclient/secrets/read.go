@@ -146,7 +146,9 @@ func (c *Client) describeSecret(ctx context.Context, secretID string) (Descripti
 	case out.DeletedDate != nil:
 		return Description{}, c.Fail(ctx, awsclient.BeingDeleted())
 	}
-	description := Description{ARN: *out.ARN, Rotates: aws.ToBool(out.RotationEnabled), OwningService: aws.ToString(out.OwningService), tags: out.Tags}
+	description := Description{
+		ARN: *out.ARN, Rotates: aws.ToBool(out.RotationEnabled), OwningService: aws.ToString(out.OwningService), tags: out.Tags,
+	}
 	if primary := aws.ToString(out.PrimaryRegion); primary != awsclient.RegionOf(*out.ARN) {
 		description.PrimaryRegion = primary
 	}

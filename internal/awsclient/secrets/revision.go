@@ -19,7 +19,8 @@ func (c *Client) SecretRevision(ctx context.Context, secretID string) (stored.Re
 		versions, secretARN, err = c.listStages(ctx, secretID)
 		return stored.Revision{Current: versions[currentStage], Previous: versions[previousStage]}, err
 	}, func(revision stored.Revision, err error) bool {
-		return !c.lacksWrittenSecret(secretID, err) && (err != nil || c.writes.secret(secretARN).shownBy(revision.Current.ID, revision.Previous.ID))
+		showsWrite := c.writes.secret(secretARN).shownBy(revision.Current.ID, revision.Previous.ID)
+		return !c.lacksWrittenSecret(secretID, err) && (err != nil || showsWrite)
 	})
 	history := c.writes.secret(secretARN)
 	switch {

@@ -78,10 +78,12 @@ func (c *Client) rotationDates(ctx context.Context, secret Description) (pending
 
 func stillRotating(secret Description, timeout time.Duration) *fault.Error {
 	return &fault.Error{
-		Cause: fmt.Sprintf("A rotation is under way, and would undo this write: version %s still has the label %s at the timeout of %s. "+
-			"Nothing was written.", secret.PendingID, rotationStage, timeout),
+		Cause: fmt.Sprintf("A rotation is under way, and would undo this write: "+
+			"version %s still has the label %s at the timeout of %s. Nothing was written.",
+			secret.PendingID, rotationStage, timeout),
 		Fix: fmt.Sprintf("Apply again when the rotation has finished. If it has failed for good, remove the label first:\n\n"+
-			"  aws secretsmanager update-secret-version-stage --region %s --secret-id %s --version-stage %s --remove-from-version-id %s",
+			"  aws secretsmanager update-secret-version-stage --region %s --secret-id %s --version-stage %s "+
+			"--remove-from-version-id %s",
 			awsclient.RegionOf(secret.ARN), secret.ARN, rotationStage, secret.PendingID),
 	}
 }

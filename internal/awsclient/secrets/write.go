@@ -20,7 +20,8 @@ func (c *Client) CheckWritable(ctx context.Context, secret Description) error {
 	case secret.PrimaryRegion != "":
 		return c.Fail(ctx, &fault.Error{
 			Cause: "It is a replica of a secret in " + secret.PrimaryRegion + ", and a replica takes no writes.",
-			Fix:   "Write to the primary secret, by its ARN or with `region = \"" + secret.PrimaryRegion + "\"`. AWS copies the value here.",
+			Fix: "Write to the primary secret, by its ARN or with `region = \"" + secret.PrimaryRegion + "\"`. " +
+				"AWS copies the value here.",
 		})
 	case secret.OwningService != "":
 		return c.Fail(ctx, &fault.Error{

@@ -134,7 +134,8 @@ func InBatches(ctx context.Context, keys []string, size int, read func(context.C
 	keys = slices.Compact(slices.Sorted(slices.Values(keys)))
 	// A reply gives another account's object under its bare name too, so names
 	// and ARNs never share a batch.
-	names, arns := slices.DeleteFunc(slices.Clone(keys), arn.IsARN), slices.DeleteFunc(keys, func(key string) bool { return !arn.IsARN(key) })
+	names := slices.DeleteFunc(slices.Clone(keys), arn.IsARN)
+	arns := slices.DeleteFunc(keys, func(key string) bool { return !arn.IsARN(key) })
 	batches := slices.AppendSeq(slices.Collect(slices.Chunk(names, size)), slices.Chunk(arns, size))
 
 	all := NewBulk()

@@ -18,7 +18,8 @@ type identity struct {
 func (*accessKey) IdentitySchema(_ context.Context, _ resource.IdentitySchemaRequest, resp *resource.IdentitySchemaResponse) {
 	resp.IdentitySchema = identityschema.Schema{Attributes: map[string]identityschema.Attribute{
 		"user": identityschema.StringAttribute{RequiredForImport: true, Description: "Name of the IAM user."},
-		"id":   identityschema.StringAttribute{RequiredForImport: true, Description: "ID of the current access key. A rotation changes it."},
+		"id": identityschema.StringAttribute{RequiredForImport: true, Description: "ID of the current access key. " +
+			"A rotation changes it."},
 	}}
 }
 
@@ -64,7 +65,8 @@ func (*accessKey) MoveState(context.Context) []resource.StateMover {
 		state := takenOver(peer.User, peer.ID)
 		if state == nil {
 			resp.Diagnostics.AddError("Cannot move from aws_iam_access_key",
-				"Its state is not in a form that this provider knows.\n\nUse a `removed` block with `destroy = false`, and an `import` block, instead.")
+				"Its state is not in a form that this provider knows.\n\nUse a `removed` block with `destroy = false`, "+
+					"and an `import` block, instead.")
 			return
 		}
 		resp.Diagnostics.Append(save(ctx, state, privateState{}, &resp.TargetState, resp.TargetIdentity, resp.TargetPrivate)...)

@@ -107,10 +107,9 @@ func (c *change) applyToNewUser(ctx context.Context) error {
 		return err
 	}
 	_, _ = c.leaveSecret(ctx, c.prior, c.private.ownership) // A mark that stays is on a key that has gone.
-	if successor.state.Number.ValueInt64() <= c.prior.Number.ValueInt64() {
-		successor.state.Number = c.prior.Number
-		successor.state.RaiseNumber(time.Now())
-	}
+	// Whoever follows the number must see it rise, even if the new user's key is an old one.
+	successor.state.Number = c.prior.Number
+	successor.state.Changed(time.Now())
 	c.state, c.private = successor.state, successor.private
 	return nil
 }
@@ -211,7 +210,10 @@ func (c *change) setStatus(ctx context.Context) error {
 	}
 	exists, err := onceVisible(ctx, func() (bool, error) { return c.user.setStatus(ctx, c.key.id, c.planned.Status.ValueString()) })
 	if !exists && err == nil {
-		err = c.user.client.Fail(ctx, &fault.Error{Cause: "IAM does not have key " + c.key.id + ", so its status was not set.", Fix: "Plan again."})
+		err = c.user.client.Fail(ctx, &fault.Error{
+			Cause: "IAM does not have key " + c.key.id + ", so its status was not set.",
+			Fix:   "Plan again.",
+		})
 	}
 	if err == nil {
 		c.state.Status = c.planned.Status

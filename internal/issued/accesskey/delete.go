@@ -113,7 +113,8 @@ func (c *change) deletePrevious(ctx context.Context) error {
 
 func warnOfKeptKey(owner user, id string, diags *diag.Diagnostics) {
 	diags.AddWarning("The access key was kept", fmt.Sprintf(
-		"Key %s of user %q was not deleted, because another resource may have it too: this one's replacement, or one in this or another state. "+
+		"Key %s of user %q was not deleted, because another resource may have it too: this one's replacement, "+
+			"or one in this or another state. "+
 			"The last of them to be destroyed deletes it.\n\nIf that state is lost, and nothing uses the key, delete it:\n\n  %s",
 		id, owner.name, owner.deleteCommand(id)))
 }

@@ -76,7 +76,10 @@ func (u user) list(ctx context.Context, expected func(keyList) bool) (keyList, e
 		return !fault.HasCode(err, noSuchEntity) && (err != nil || expected(keys))
 	})
 	if fault.HasCode(err, noSuchEntity) {
-		err = u.client.Fail(ctx, &fault.Error{Kind: fault.NotFound, Cause: "The user does not exist.", Fix: "Check `user` and the account."})
+		err = u.client.Fail(ctx, &fault.Error{
+			Kind: fault.NotFound, Cause: "The user does not exist.",
+			Fix: "Check `user` and the account.",
+		})
 	}
 	return keys, err
 }

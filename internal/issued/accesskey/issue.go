@@ -63,7 +63,8 @@ func (c *change) afterFailedWrite(ctx context.Context, made key, writeErr error)
 		return nil
 	case err != nil || fault.MayHaveLanded(writeErr):
 		failure.Cause += " The new key " + made.id + " was kept, since it may have been stored."
-		failure.Fix += "\n\n" + c.user.howToDelete("Then plan again. If the secret holds the key, it is adopted. If not, delete it:", keyList{made})
+		failure.Fix += "\n\n" + c.user.howToDelete("Then plan again. If the secret holds the key, it is adopted. "+
+			"If not, delete it:", keyList{made})
 		return failure
 	}
 	if deleted, _ := onceVisible(ctx, func() (bool, error) { return c.user.delete(ctx, made.id) }); deleted {

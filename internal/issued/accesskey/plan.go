@@ -30,7 +30,8 @@ func (r *accessKey) ModifyPlan(ctx context.Context, req resource.ModifyPlanReque
 	if diags.HasError() || s.planned == nil {
 		return
 	}
-	ctx = call.WithTimeout(call.For(ctx, "plan the access key of user", s.planned.User.ValueString()), min(r.clients.Policy().Timeout, longestLook))
+	ctx = call.For(ctx, "plan the access key of user", s.planned.User.ValueString())
+	ctx = call.WithTimeout(ctx, min(r.clients.Policy().Timeout, longestLook))
 	s.planned.Region = r.planRegion(ctx, config, s.prior, diags)
 	if s.prior != nil {
 		_, s.refreshed = r.memory().refreshed.Take(cacheKey(s.prior, s.private))

@@ -45,7 +45,10 @@ func (r *accessKey) lock(ctx context.Context, m *model) (unlock func(), err erro
 
 func (r *accessKey) userOf(ctx context.Context, m *model) (user, error) {
 	if !isUserName(m.User.ValueString()) {
-		return user{}, call.Fail(ctx, "", &fault.Error{Cause: "The user's name is missing or malformed.", Fix: "Set `user` to an IAM user's name."})
+		return user{}, call.Fail(ctx, "", &fault.Error{
+			Cause: "The user's name is missing or malformed.",
+			Fix:   "Set `user` to an IAM user's name.",
+		})
 	}
 	client, err := r.clients.AWS(ctx, awsclient.Target{Region: m.region()})
 	return user{client, m.User.ValueString()}, err

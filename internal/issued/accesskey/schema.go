@@ -26,14 +26,18 @@ func (*accessKey) Schema(_ context.Context, _ resource.SchemaRequest, resp *reso
 		return schema.StringAttribute{Computed: true, MarkdownDescription: description}
 	}
 	resp.Schema = schema.Schema{
-		MarkdownDescription: "Makes an access key for an IAM user and stores it in a Secrets Manager secret, so that it never reaches state. " +
-			"A rotation leaves the previous key working. If the secret already holds a key of this user, that key is adopted and no new one is made. " +
-			"Destroy deletes the current and the previous key, unless another resource has adopted them too, and leaves the secret's value as it is. " +
+		MarkdownDescription: "Makes an access key for an IAM user and stores it in a Secrets Manager secret, " +
+			"so that it never reaches state. " +
+			"A rotation leaves the previous key working. If the secret already holds a key of this user, " +
+			"that key is adopted and no new one is made. " +
+			"Destroy deletes the current and the previous key, unless another resource has adopted them too, " +
+			"and leaves the secret's value as it is. " +
 			"See the [IAM guide](../guides/iam.md).",
 		Attributes: managed.WithAge(map[string]schema.Attribute{
 			"user": schema.StringAttribute{
-				Required:            true,
-				Validators:          check.That("must be an IAM user's name, not its ARN: at most 64 letters, digits and `_+=,.@-`", isUserName),
+				Required: true,
+				Validators: check.That("must be an IAM user's name, not its ARN: at most 64 letters, "+
+					"digits and `_+=,.@-`", isUserName),
 				MarkdownDescription: "Name of the IAM user. Changing it replaces the resource.",
 			},
 			"status": schema.StringAttribute{
@@ -46,12 +50,14 @@ func (*accessKey) Schema(_ context.Context, _ resource.SchemaRequest, resp *reso
 				Validators: check.That("must be a secret's name or ARN", func(id string) bool {
 					return secrets.CheckName("secret_id", id) == nil
 				}),
-				MarkdownDescription: "Name or ARN of the secret that receives the key. It must exist, and hold a JSON object or no value yet. Its other members are kept. " +
+				MarkdownDescription: "Name or ARN of the secret that receives the key. It must exist, " +
+					"and hold a JSON object or no value yet. Its other members are kept. " +
 					"Naming another secret copies the key there.",
 			},
 			"region": schema.StringAttribute{
 				Optional: true, Computed: true, Validators: check.Region,
-				MarkdownDescription: "Region of the secret, and the region that the SMTP password is for. Defaults to that of `secret_id` if it is an ARN, and otherwise to the provider's.",
+				MarkdownDescription: "Region of the secret, and the region that the SMTP password is for. " +
+					"Defaults to that of `secret_id` if it is an ARN, and otherwise to the provider's.",
 			},
 			"keys": schema.MapAttribute{
 				Optional: true, Computed: true, ElementType: types.StringType, Default: mapdefault.StaticValue(defaultKeys()),
@@ -59,20 +65,25 @@ func (*accessKey) Schema(_ context.Context, _ resource.SchemaRequest, resp *reso
 					mapvalidator.KeysAre(check.OneOf(fieldID, fieldSecret, fieldSMTP)),
 					mapvalidator.NoNullValues(), mapvalidator.ValueStringsAre(check.NotEmpty...),
 				},
-				MarkdownDescription: "Which member of the secret each field goes to. `id` defaults to `AWS_ACCESS_KEY_ID`, and `secret` to `AWS_SECRET_ACCESS_KEY`. " +
-					"`ses_smtp_password_v4`, the key's password for SES's SMTP interface, is stored only if it is listed. A change renames the members and keeps the key.",
+				MarkdownDescription: "Which member of the secret each field goes to. `id` defaults to `AWS_ACCESS_KEY_ID`, " +
+					"and `secret` to `AWS_SECRET_ACCESS_KEY`. " +
+					"`ses_smtp_password_v4`, the key's password for SES's SMTP interface, is stored only if it is listed. " +
+					"A change renames the members and keeps the key.",
 			},
 			"rotation": schema.StringAttribute{
-				Optional:            true,
-				MarkdownDescription: "Any string. Changing it issues a new key. A user can have only two, so the key in `previous_id` is deleted first.",
+				Optional: true,
+				MarkdownDescription: "Any string. Changing it issues a new key. A user can have only two, " +
+					"so the key in `previous_id` is deleted first.",
 			},
 			"keep_previous": schema.BoolAttribute{
 				Optional: true, Computed: true, Default: booldefault.StaticBool(true),
-				MarkdownDescription: "Keep the previous key working until the next rotation. Defaults to true. Set it to false, once everything uses the new key, to delete the previous one.",
+				MarkdownDescription: "Keep the previous key working until the next rotation. Defaults to true. Set it to false, " +
+					"once everything uses the new key, to delete the previous one.",
 			},
 			"keep_existing": schema.BoolAttribute{
 				Optional: true,
-				MarkdownDescription: "Fail, instead of issuing a new key, if the secret does not hold a key that was moved or imported. " +
+				MarkdownDescription: "Fail, instead of issuing a new key, " +
+					"if the secret does not hold a key that was moved or imported. " +
 					"It has no other effect.",
 			},
 			"overlap": schema.StringAttribute{
@@ -95,7 +106,8 @@ func (*accessKey) ValidateConfig(ctx context.Context, req resource.ValidateConfi
 		return
 	}
 	if names := slices.Sorted(maps.Values(config.memberNames())); len(slices.Compact(names)) < len(names) {
-		resp.Diagnostics.AddAttributeError(path.Root("keys"), "Invalid argument", "`keys` sends two fields to one member. Give each field a member of its own.")
+		resp.Diagnostics.AddAttributeError(path.Root("keys"), "Invalid argument", "`keys` sends two fields to one member. "+
+			"Give each field a member of its own.")
 	}
 	overlap, overlaps := age.Parse(config.Overlap.ValueString())
 	if overlaps && config.dropsPrevious() {
@@ -104,6 +116,7 @@ func (*accessKey) ValidateConfig(ctx context.Context, req resource.ValidateConfi
 	}
 	if lifetime, rotates := age.Parse(config.RotateAfter.ValueString()); overlaps && rotates && overlap >= lifetime {
 		resp.Diagnostics.AddAttributeError(path.Root("overlap"), "Invalid argument",
-			"`overlap` must be shorter than `rotate_after`. A user can have only two keys, so each rotation ends the overlap of the one before.")
+			"`overlap` must be shorter than `rotate_after`. A user can have only two keys, "+
+				"so each rotation ends the overlap of the one before.")
 	}
 }

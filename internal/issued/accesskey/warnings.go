@@ -29,8 +29,10 @@ func (w warning) text(s situation) (summary, detail string) {
 	switch w {
 	case writesOverKey:
 		return "This plan replaces another access key in secret " + secret, fmt.Sprintf(
-			"The secret holds key %s, which user %s does not have, and the apply writes over it. That is harmless if the key has been deleted.\n\n"+
-				"If it is another user's, give this resource other members with `keys`, or another secret.", s.seen.heldID, s.planned.User)
+			"The secret holds key %s, which user %s does not have, and the apply writes over it. "+
+				"That is harmless if the key has been deleted.\n\n"+
+				"If it is another user's, give this resource other members with `keys`, "+
+				"or another secret.", s.seen.heldID, s.planned.User)
 	case sharesKey:
 		return "Secret " + secret + " already has an access key of this user", fmt.Sprintf(
 			"This is either lost state or a second workspace or resource. The apply adopts the key of user %s and issues none. "+
@@ -38,7 +40,8 @@ func (w warning) text(s situation) (summary, detail string) {
 				"For a key of its own, give this resource other members with `keys`, or another secret.", s.planned.User)
 	case siblingsKey:
 		return "Secret " + secret + " holds the user's other access key", fmt.Sprintf(
-			"It holds key %s, and this resource has key %s. Neither may take the other's place, so the apply fails if both still exist.\n\n%s",
+			"It holds key %s, and this resource has key %s. Neither may take the other's place, "+
+				"so the apply fails if both still exist.\n\n%s",
 			s.seen.heldID, s.prior.ID.ValueString(), chooseOneKey)
 	default:
 		return w.aboutOwnKey(s.prior)
@@ -56,9 +59,11 @@ const missedStep = "This workspace has missed a step of the migration"
 
 func nothingToKeep(prior *model) *fault.Error {
 	return &fault.Error{
-		Cause: fmt.Sprintf("`keep_existing` is set, but the secret was not found to hold key %s of user %s, and going on would issue a new key. "+
+		Cause: fmt.Sprintf("`keep_existing` is set, but the secret was not found to hold key %s of user %s, "+
+			"and going on would issue a new key. "+
 			"Nothing was changed.", prior.ID.ValueString(), prior.User),
-		Fix: "First apply the revision of the configuration that stores the key in the secret, and check that `keys` names the same members. " +
+		Fix: "First apply the revision of the configuration that stores the key in the secret, " +
+			"and check that `keys` names the same members. " +
 			"To get a new key instead, remove `keep_existing`.",
 	}
 }
@@ -85,12 +90,15 @@ func (w warning) aboutOwnKey(prior *model) (summary, detail string) {
 			"If that has gone by then, as when it is renamed, the key cannot be read and a new one is issued. " + repair +
 			"\n\nTo keep the key, give the old secret `create_before_destroy`, or delete it in a later apply."
 	case alreadyRotated:
-		return "The access key has already been rotated", "The secret holds " + inUse + ", which no apply of this resource has recorded, " +
-			"as happens when a run is cut short.\n\nThis apply records that key, and issues no other. To rotate again, change `rotation` afterwards."
+		return "The access key has already been rotated", "The secret holds " + inUse + ", which no apply of this resource " +
+			"has recorded, " +
+			"as happens when a run is cut short.\n\nThis apply records that key, and issues no other. To rotate again, " +
+			"change `rotation` afterwards."
 	case rotationDue:
 		return "The access key is due for rotation", "The apply issues a key to follow " + inUse + ". " + prior.WhyDue()
 	case noOverlap:
-		return "This rotation has no overlap", "`keep_previous` is false, so " + inUse + " stops working as soon as a new one is stored. " +
+		return "This rotation has no overlap", "`keep_previous` is false, so " + inUse + " stops working as soon as a new one " +
+			"is stored. " +
 			"For an overlap, use `overlap` instead."
 	default:
 		return "The previous access key will be deleted", fmt.Sprintf("Key %s of user %s was rotated out at %s, and `overlap` is %s.",
