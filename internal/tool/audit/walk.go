@@ -82,8 +82,9 @@ const instanceKey = "(key)"
 func (w walker) value(at *position, value jsontree.Value) {
 	switch value = unwrap(value, at.marks); value.Kind {
 	case jsontree.Array:
+		var next position
 		for i, element := range value.Items {
-			next := at.element(strconv.Itoa(i))
+			next = at.element(strconv.Itoa(i))
 			next.label = at.label.Item(value, i)
 			w.value(&next, element)
 		}
@@ -98,12 +99,13 @@ func (w walker) value(at *position, value jsontree.Value) {
 }
 
 func (w walker) members(at *position, object jsontree.Value, isBlock bool) {
+	var next position
 	for i, member := range object.Items {
 		isUnset := member.Text == "" && len(member.Items) == 0
 		if isUnset && len(at.path) == 0 {
 			continue
 		}
-		next := w.member(at, member.Key, isBlock)
+		next = w.member(at, member.Key, isBlock)
 		if len(at.path) > 0 {
 			w.visit(leaf{position: position{path: next.path, verdict: verdict{fix: next.verdict.fix}}, text: member.Key, isString: true})
 		}

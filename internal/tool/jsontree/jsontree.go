@@ -46,9 +46,10 @@ func (v Value) Member(key string) Value {
 }
 
 type parser struct {
-	decoder jsontext.Decoder
-	input   bytes.Buffer
-	text    string
+	decoder  jsontext.Decoder
+	input    bytes.Buffer
+	text     string
+	unquoted []byte
 	// open has the items of the containers that are being read, and closed has those of the finished ones.
 	open, closed []Value
 }
@@ -92,11 +93,12 @@ func (p *parser) value() (Value, bool) {
 	case 't', 'f':
 		return Value{Kind: Bool, Text: token.String()}, true
 	case '"':
-		raw := p.text[start : p.decoder.InputOffset()-1]
-		if raw = raw[strings.IndexByte(raw, '"')+1:]; strings.IndexByte(raw, '\\') < 0 {
-			return Value{Kind: String, Text: raw}, true
+		raw := p.text[start:p.decoder.InputOffset()]
+		if raw = raw[strings.IndexByte(raw, '"'):]; strings.IndexByte(raw, '\\') < 0 {
+			return Value{Kind: String, Text: raw[1 : len(raw)-1]}, true
 		}
-		return Value{Kind: String, Text: token.String()}, true
+		p.unquoted, _ = jsontext.AppendUnquote(p.unquoted[:0], raw) // Invalid UTF-8 is replaced, which is all that can be wrong.
+		return Value{Kind: String, Text: string(p.unquoted)}, true
 	}
 	return Value{Kind: Number, Text: token.String()}, true
 }

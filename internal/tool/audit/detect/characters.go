@@ -3,7 +3,7 @@ package detect
 import "iter"
 
 // Class is a set of ASCII characters, with a bit for each.
-type Class struct{ low, high uint64 }
+type Class [4]uint64
 
 const (
 	digitBits  = (1<<10 - 1) << '0'
@@ -15,24 +15,23 @@ const (
 
 // The classes that other packages search for.
 var (
-	Base64 = Class{digitBits | 1<<'+' | 1<<'/', upperBits | lowerBits}
-	Hex    = Class{digitBits, hexBits}
+	Base64 = &Class{digitBits | 1<<'+' | 1<<'/', upperBits | lowerBits}
+	Hex    = &Class{digitBits, hexBits}
 )
 
 var (
-	digit        = Class{digitBits, 0}
-	lower        = Class{0, lowerBits}
-	upper        = Class{0, upperBits}
-	letter       = Class{0, upperBits | lowerBits}
-	alphanumeric = Class{digitBits, upperBits | lowerBits}
-	base64Any    = Class{digitBits | 1<<'+' | 1<<'/' | 1<<'-', upperBits | lowerBits | underscore}
-	inName       = Class{digitBits | 1<<'.' | 1<<'/' | 1<<'-', upperBits | lowerBits | underscore}
-	printable    = Class{(1<<32-1)<<' ' | 1<<'\n' | 1<<'\r' | 1<<'\t', 1<<63 - 1}
+	digit        = &Class{digitBits, 0}
+	lower        = &Class{0, lowerBits}
+	upper        = &Class{0, upperBits}
+	letter       = &Class{0, upperBits | lowerBits}
+	alphanumeric = &Class{digitBits, upperBits | lowerBits}
+	base64Any    = &Class{digitBits | 1<<'+' | 1<<'/' | 1<<'-', upperBits | lowerBits | underscore}
+	inName       = &Class{digitBits | 1<<'.' | 1<<'/' | 1<<'-', upperBits | lowerBits | underscore}
+	printable    = &Class{(1<<32-1)<<' ' | 1<<'\n' | 1<<'\r' | 1<<'\t', 1<<63 - 1}
 )
 
-func is(c byte, class Class) bool {
-	// A shift by 64 or more gives zero, so one term at most counts. There is no branch to mispredict.
-	return (class.low>>c|class.high>>(c-64))&1 != 0
+func is(c byte, class *Class) bool {
+	return class[c/64]&(1<<(c%64)) != 0
 }
 
 func isAlphanumeric(c byte) bool {
@@ -40,7 +39,7 @@ func isAlphanumeric(c byte) bool {
 }
 
 // span returns how many bytes at the start of text are in a class.
-func span(text string, class Class) int {
+func span(text string, class *Class) int {
 	for i := range len(text) {
 		if !is(text[i], class) {
 			return i
@@ -49,11 +48,11 @@ func span(text string, class Class) int {
 	return len(text)
 }
 
-func all(text string, class Class) bool {
+func all(text string, class *Class) bool {
 	return span(text, class) == len(text)
 }
 
-func has(text string, class Class) bool {
+func has(text string, class *Class) bool {
 	for i := range len(text) {
 		if is(text[i], class) {
 			return true
@@ -63,7 +62,7 @@ func has(text string, class Class) bool {
 }
 
 // Runs yields each run of at least shortest characters of a class.
-func Runs(text string, shortest int, class Class) iter.Seq[string] {
+func Runs(text string, shortest int, class *Class) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for start := 0; start+shortest <= len(text); {
 			// Looking from the far end passes over most short runs unseen.

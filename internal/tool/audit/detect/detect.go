@@ -30,7 +30,12 @@ type Result struct {
 
 // Scanner remembers the names that it has met. Its zero value is ready for use by one goroutine.
 type Scanner struct {
-	names map[string]name
+	names map[string]*name
+	// parent is the last parent that was asked about, since siblings ask in turn.
+	parent struct {
+		text string
+		name *name
+	}
 }
 
 // shortestClue is the length of the shortest text that could give a secret away, such as "pw=abcd".
@@ -93,7 +98,7 @@ func (s *scan) json(text string, layer int, isSearchedWhole bool) bool {
 		if !isSearchedWhole {
 			s.text(item.Key, layer+1)
 		}
-		if !isSearchedWhole || has(item.Text, Class{low: 1<<' ' | 1<<'=' | 1<<'>'}) {
+		if !isSearchedWhole || has(item.Text, &Class{1<<' ' | 1<<'=' | 1<<'>'}) {
 			s.text(item.Text, layer+1)
 		}
 	})

@@ -106,7 +106,7 @@ const word = `(?:'([^']+)'|"([^"]+)"|([^\s"';|\\-][^\s"';|\\]*))`
 func logins() []format {
 	return []format{
 		{"Oracle's JDBC address", "jdbc:oracle:", `jdbc:oracle:\w+:\w+/"?([^\s"@]+)"?@`},
-		{"curl", "curl ", `\bcurl(?: [^|;]*)? (?:-[a-zA-Z]*u|--user|--proxy-user)[ =]?["']?[^\s:"']+:([^\s"']+)`},
+		{"curl", " -u|-su |-Su |-ku |-Lu |-user", `\bcurl(?: [^|;]*)? (?:-[a-zA-Z]*u|--user|--proxy-user)[ =]?["']?[^\s:"']+:([^\s"']+)`},
 	}
 }
 

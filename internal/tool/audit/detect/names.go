@@ -84,20 +84,27 @@ func Words(text string) (words []string) {
 }
 
 // name remembers its answers, since a state has few names and uses each often.
-func (s *Scanner) name(text string) name {
+func (s *Scanner) name(text string) *name {
 	const longest, most = 200, 16384
 	if len(text) > longest {
-		return name{}
+		return &name{}
 	}
 	found, known := s.names[text]
 	if !known {
 		if len(s.names) == most || s.names == nil {
-			s.names = map[string]name{}
+			s.names = map[string]*name{}
 		}
-		found = readName(text)
+		found = new(readName(text))
 		s.names[strings.Clone(text)] = found
 	}
 	return found
+}
+
+func (s *Scanner) parentName(text string) *name {
+	if s.parent.name == nil || s.parent.text != text {
+		s.parent.text, s.parent.name = text, s.name(text)
+	}
+	return s.parent.name
 }
 
 func readName(text string) name {

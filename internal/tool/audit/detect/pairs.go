@@ -63,9 +63,9 @@ func (r *textReader) tellsIn(start, end int) bool {
 }
 
 func (r *textReader) read(line string) {
-	indent := span(line, Class{low: 1<<' ' | 1<<'\t'})
+	indent := span(line, &Class{1<<' ' | 1<<'\t'})
 	if strings.HasPrefix(line[indent:], "- ") {
-		indent, r.pair = indent+1+span(line[indent+1:], Class{low: 1 << ' '}), halfPair{}
+		indent, r.pair = indent+1+span(line[indent+1:], &Class{1 << ' '}), halfPair{}
 	}
 	if r.line, r.offset = line[indent:], r.offset+indent; r.line == "" {
 		return

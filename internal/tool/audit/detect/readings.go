@@ -77,6 +77,9 @@ func unescapeBackslashes(text string) string {
 		if strings.HasPrefix(rest, `\"`) {
 			return '"', rest[2:]
 		}
+		if strings.HasPrefix(rest, `\n`) {
+			return '\n', rest[2:]
+		}
 		if strings.HasPrefix(rest, `\u`) && len(rest) >= 12 && rest[6:8] == `\u` {
 			high, _ := strconv.ParseUint(rest[2:6], 16, 16)
 			low, _ := strconv.ParseUint(rest[8:12], 16, 16)

@@ -29,7 +29,7 @@ var allSigns = sync.OnceValue(listSigns)
 func listSigns() *signList {
 	signs := []sign{
 		{"-----BEGIN ", lookForPrivateKey()}, {"PuTTY-User-Key-File-", (*scan).puttyKey},
-		{"://", lookForURLLogin()}, {"Basic ", (*scan).basicLogin}, {"basic ", (*scan).basicLogin},
+		{"://", (*scan).urlLogin}, {"Basic ", (*scan).basicLogin}, {"basic ", (*scan).basicLogin},
 	}
 	add := func(formats []format, look func(f format, sign string) func(*scan, string, int) int) {
 		for _, f := range formats {
@@ -164,46 +164,45 @@ func (s *scan) puttyKey(text string, at int) int {
 	return len(text)
 }
 
-func lookForURLLogin() func(*scan, string, int) int {
-	pattern := lazily(`^([^\s/?#:"'\\,@]*)(?::([^\s"\\]*))?@([\w\[][\w.:-]*)`)
-	return func(s *scan, text string, at int) int {
-		const longest = 2048
-		rest := text[at+len("://") : min(at+longest, len(text))]
-		// Most URLs have no login, and this is quicker than the expression.
-		if size := span(rest, inName); size == len(rest) || strings.Contains(rest[:size], "/") {
-			return at
-		}
-		login := pattern().FindStringSubmatch(authorityOf(rest))
-		if login == nil {
-			return at
-		}
-		user, password, host := login[1], login[2], login[3]
-		afterPort := password[span(password, digit):]
-		isPortAndQuery := afterPort != password && strings.IndexAny(afterPort, "/?#,;") == 0
-		switch {
-		case isPortAndQuery || strings.HasPrefix(host, "sha256:"): // The second is an image's digest.
-		case isOneOf(user, "user", "username") && isOneOf(password, "pass", "password"): // This is how manuals write it.
-		case isLoginPassword(password):
-			s.add(Clue{password, true}, true)
-			if plain, err := url.PathUnescape(password); err == nil && plain != password {
-				s.add(Clue{plain, true}, true)
-			}
-		case strings.HasSuffix(text[:at], "https") && len(user) >= 20 && !isSentryAddress(rest[len(login[0]):]):
-			s.add(Clue{user, true}, isToken(user) && !IsUUID(user)) // Git hosts take a token in place of a user.
-		}
+func (s *scan) urlLogin(text string, at int) int {
+	const longest = 2048
+	rest := text[at+len("://") : min(at+longest, len(text))]
+	// Most URLs have no login, and show it at their first slash.
+	if size := span(rest, inName); size == len(rest) || strings.Contains(rest[:size], "/") {
 		return at
 	}
+	authority := authorityOf(rest)
+	end := strings.LastIndexByte(authority, '@')
+	if end < 0 {
+		return at
+	}
+	user, password, _ := strings.Cut(authority[:end], ":")
+	host, afterPort := authority[end+1:], password[span(password, digit):]
+	isPortAndQuery := afterPort != password && strings.IndexAny(afterPort, "/?#,;") == 0
+	switch {
+	case host == "" || strings.ContainsAny(user, `/?#'\,`) || isPortAndQuery:
+	case strings.HasPrefix(host, "sha256:"): // This is an image with its digest.
+	case isOneOf(user, "user", "username") && isOneOf(password, "pass", "password"): // This is how manuals write it.
+	case isLoginPassword(password):
+		s.add(Clue{password, true}, true)
+		if plain, err := url.PathUnescape(password); err == nil && plain != password {
+			s.add(Clue{plain, true}, true)
+		}
+	case strings.HasSuffix(text[:at], "https") && len(user) >= 20 && !isSentryAddress(rest[len(authority):]):
+		s.add(Clue{user, true}, isToken(user) && !IsUUID(user)) // Git hosts take a token in place of a user.
+	}
+	return at
 }
 
 // authorityOf cuts a URL before its path. A slash before any "@" may be part of a generated password that nobody escaped.
 func authorityOf(rest string) string {
-	rest = upTo(rest, " \t\n\"")
+	rest = upTo(rest, " \t\r\n\"\\")
 	login, _, _ := strings.Cut(rest, "@")
 	_, password, _ := strings.Cut(login, ":")
 	if strings.Contains(login, "/") && !isDense(password, 16) {
 		return ""
 	}
-	return login + upTo(rest[len(login):], "/")
+	return login + upTo(rest[len(login):], "/,;'")
 }
 
 // isSentryAddress recognises the project number that ends a Sentry DSN, whose key is public.

@@ -62,7 +62,7 @@ func findEncodedASCII(text string, bytes int) int {
 
 // LongestASCII returns the length of the longest stretch of ASCII in a text.
 func LongestASCII(text string) (longest int) {
-	for run := range Runs(text, 1, Class{^uint64(0), ^uint64(0)}) {
+	for run := range Runs(text, 1, &Class{^uint64(0), ^uint64(0)}) {
 		longest = max(longest, len(run))
 	}
 	return longest

@@ -126,12 +126,12 @@ func (s *Scanner) reading(l Label) name {
 	n := s.name(l.Name)
 	switch {
 	case n.stem == "key" && n.qualifier == "" && l.Parent != "":
-		return s.name(l.Parent + "_" + l.Name)
+		return *s.name(l.Parent + "_" + l.Name)
 	case n.hint != noHint || n.isAbout:
-	case s.name(l.Parent).holdsSecrets || l.isPaired && l.Name != "" && s.name(l.Parent).hint >= tokenHint:
+	case s.parentName(l.Parent).holdsSecrets || l.isPaired && l.Name != "" && s.parentName(l.Parent).hint >= tokenHint:
 		return name{hint: keyHint}
 	}
-	return n
+	return *n
 }
 
 func (s *Scanner) tells(l Label) bool {
@@ -141,7 +141,7 @@ func (s *Scanner) tells(l Label) bool {
 // Judge reports whether a value is a secret by the name that it stands under.
 func (s *Scanner) Judge(l Label, value string) (Clue, bool) {
 	const shortest, longest = 4, 16 << 10
-	if len(value) < shortest || len(value) > longest {
+	if len(value) < shortest || len(value) > longest || l.Name == "" {
 		return Clue{}, false
 	}
 	n := s.reading(l)
