@@ -14,6 +14,7 @@ import (
 	"terraform-provider-mayfly/internal/eksauth"
 	mayfly "terraform-provider-mayfly/internal/provider"
 	"terraform-provider-mayfly/internal/tool/audit"
+	"terraform-provider-mayfly/internal/tool/inventory"
 )
 
 // version is set by the build.
@@ -22,6 +23,9 @@ var version = "dev"
 func main() {
 	if len(os.Args) > 1 && os.Args[1] == audit.Command {
 		os.Exit(audit.Run(os.Args[2:], os.Stdin, os.Stdout, os.Stderr))
+	}
+	if len(os.Args) > 1 && os.Args[1] == inventory.Command {
+		os.Exit(inventory.Run(os.Args[2:], os.Stdin, os.Stdout, os.Stderr))
 	}
 	if err := run(context.Background()); err != nil {
 		fmt.Fprintln(os.Stderr, err)

@@ -106,10 +106,10 @@ func (s sample) drawn(seed uint64) string {
 	return state(resource(s.kind+".it", string(filled)))
 }
 
-// rateOf returns the percentage of a file's cases that are reported, each drawn ten times, and logs those that go wrong.
+// rateOf returns the percentage of a file's cases that are reported, each drawn five times, and logs those that go wrong.
 func rateOf(t *testing.T, name string, want int) float64 {
 	t.Helper()
-	const draws = 10
+	const draws = 5
 	samples, reported := readCorpus(t, name), 0
 	for i, s := range samples {
 		wrong, example := 0, ""
@@ -135,10 +135,10 @@ func rateOf(t *testing.T, name string, want int) float64 {
 
 // The guide states both rates. Run with -v to see them, and the cases that go wrong.
 func TestCorpus(t *testing.T) {
-	if rate := rateOf(t, "secrets.yaml", Found); rate < 97 {
+	if rate := rateOf(t, "secrets.yaml", Found); rate < 98 {
 		t.Errorf("only %.1f%% of the secrets are found", rate)
 	}
-	if rate := rateOf(t, "lookalikes.yaml", Clean); rate > 1.5 {
+	if rate := rateOf(t, "lookalikes.yaml", Clean); rate > 1 {
 		t.Errorf("%.1f%% of the look-alikes are reported", rate)
 	}
 }

@@ -54,8 +54,8 @@ type finder struct {
 	findings    map[place]*finding
 }
 
-// find returns the findings in the objects, in the order of their files and addresses.
-func find(objects []object, suspects bool) []*finding {
+// find returns the findings in the objects, in the order of their files and addresses, and the masks for their names.
+func find(objects []object, suspects bool) ([]*finding, *Masks) {
 	f := &finder{suspects, newMatcher(), map[string][]string{}, map[place]*finding{}}
 	sightings := f.spot(objects)
 	for _, s := range f.secretsAmong(sightings) {
@@ -74,7 +74,8 @@ func find(objects []object, suspects bool) []*finding {
 			f.record(s)
 		}
 	}
-	return f.finish(sightings)
+	masks := newMasks(f.matcher, sightings)
+	return f.finish(masks), masks
 }
 
 func (f *finder) spot(objects []object) []*sighting {
@@ -190,7 +191,7 @@ func (f *finding) link(s *sighting) {
 	}
 }
 
-func (f *finder) finish(sightings []*sighting) []*finding {
+func (f *finder) finish(masks *Masks) []*finding {
 	all := make([]*finding, 0, len(f.findings))
 	for _, found := range f.findings {
 		all = append(all, found)
@@ -205,9 +206,8 @@ func (f *finder) finish(sightings []*sighting) []*finding {
 			found.origin = f.inSameFile(cmp.Or(found.origin.origin, found.origin), found)
 		}
 	}
-	masks := newMasker(f.matcher, sightings, all)
 	for _, found := range all {
-		found.address, found.attribute = masks.address(found.first.place.address), masks.path(found.first)
+		found.address, found.attribute = masks.Address(found.first.place.address), masks.path(found.first)
 	}
 	slices.SortFunc(all, func(a, b *finding) int { return comparePlaces(a.first.place, b.first.place) })
 	return all

@@ -7,14 +7,15 @@ import (
 
 	"terraform-provider-mayfly/internal/tool/audit/detect"
 	"terraform-provider-mayfly/internal/tool/audit/literal"
+	"terraform-provider-mayfly/internal/tool/statefile"
 )
 
 // mask stands for a key or a name that holds a secret.
 const mask = "(secret)"
 
-// masker makes addresses and attributes safe to print. It hides a key that
+// Masks make addresses and attributes safe to print. They hide a key that
 // holds any reported value, even one that is too weak to be followed.
-type masker struct {
+type Masks struct {
 	// holdsSecret reports whether a text would be a finding.
 	holdsSecret func(string) bool
 
@@ -25,19 +26,28 @@ type masker struct {
 	set  *literal.Set
 }
 
-// newMasker hides the parts of the sightings, in the names of the findings.
-func newMasker(copies *matcher, sightings []*sighting, findings []*finding) *masker {
+// MasksFor audits documents only to learn what must not be printed from them.
+func MasksFor(documents []*statefile.Document) *Masks {
+	var objects []object
+	for file, document := range documents {
+		for _, o := range document.Objects {
+			objects = append(objects, object{o, file})
+		}
+	}
+	_, masks := find(objects, true)
+	return masks
+}
+
+// newMasks hides the parts of the sightings.
+func newMasks(copies *matcher, sightings []*sighting) *Masks {
 	var scanner detect.Scanner
-	m := &masker{isSecret: map[string]bool{}, holdsSecret: remembering(func(text string) bool {
+	m := &Masks{isSecret: map[string]bool{}, holdsSecret: remembering(func(text string) bool {
 		return copies.search(text).origin != nil || len(scanner.Scan(text).Clues) > 0
 	})}
-	longestName := 0
-	for _, f := range findings {
-		longestName = max(longestName, len(f.first.place.address), len(f.first.place.attribute))
-	}
+	const longestKey = 1024 // A longer value is still hidden by holdsSecret, if it is worth following.
 	for _, s := range sightings {
 		for _, p := range s.parts {
-			if text := strings.TrimSpace(p.text); text != "" && len(text) <= longestName {
+			if text := strings.TrimSpace(p.text); text != "" && len(text) <= longestKey {
 				m.add(strings.ToLower(text), p.follow || p.likelihood >= likely)
 			}
 		}
@@ -46,7 +56,7 @@ func newMasker(copies *matcher, sightings []*sighting, findings []*finding) *mas
 	return m
 }
 
-func (m *masker) add(text string, isSecret bool) {
+func (m *Masks) add(text string, isSecret bool) {
 	wasSecret, known := m.isSecret[text]
 	m.isSecret[text] = wasSecret || isSecret
 	if !known && len(text) >= detect.ShortestCopy {
@@ -55,7 +65,7 @@ func (m *masker) add(text string, isSecret bool) {
 }
 
 // holdsValue reports whether a key has a secret in it, or, if settings count, a setting as a word of its own.
-func (m *masker) holdsValue(key string, settingsCount bool) (holds bool) {
+func (m *Masks) holdsValue(key string, settingsCount bool) (holds bool) {
 	key = strings.ToLower(key)
 	try := func(start, end int) {
 		isSecret, known := m.isSecret[key[start:end]]
@@ -73,7 +83,7 @@ func (m *masker) holdsValue(key string, settingsCount bool) (holds bool) {
 	return holds
 }
 
-func (m *masker) path(s *sighting) string {
+func (m *Masks) path(s *sighting) string {
 	// The keys of a secret map may be secrets that appear nowhere else.
 	inSecret := s.marks.All() || s.verdict.secret
 	return formatPath(s.path, func(i int) bool {
@@ -92,7 +102,16 @@ func isTellingName(name string) bool {
 	return isPlainName(name) && len(words) > 0 && slices.Contains([]string{"password", "secret", "token", "value"}, words[len(words)-1])
 }
 
-func (m *masker) address(address string) string {
+// Name returns a name, or a mask if it holds a secret.
+func (m *Masks) Name(name string) string {
+	if m.holdsSecret(name) || strings.ContainsFunc(name, unicode.IsControl) {
+		return mask
+	}
+	return name
+}
+
+// Address returns an address with a mask in place of each key or name that holds a secret.
+func (m *Masks) Address(address string) string {
 	var text strings.Builder
 	for piece := range addressPieces(address) {
 		if piece[0] == '"' {
@@ -103,7 +122,7 @@ func (m *masker) address(address string) string {
 			continue
 		}
 		for name := range strings.SplitAfterSeq(piece, ".") {
-			if m.holdsSecret(name) || strings.ContainsFunc(name, unicode.IsControl) {
+			if m.Name(name) != name {
 				name = mask + name[len(strings.TrimRight(name, ".[")):]
 			}
 			text.WriteString(name)

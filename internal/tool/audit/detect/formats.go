@@ -31,7 +31,7 @@ func prefixed() []format {
 		{"CircleCI", "CCIPAT_|CCIPRJ_", `\w{40,}`},
 		{"Cloudflare", "cfk_|cfut_|cfat_", base62 + `{40,}`},
 		{"Cloudflare Tunnel", "eyJhIjoi", `[A-Za-z0-9+/=]{120,}`},
-		{"Databricks", "dapi|dose", hex + `{32}(?:-\d)?\b`},
+		{"Databricks", "dapi|dose", base62 + `{32}(?:-\d)?\b`},
 		{"DigitalOcean", "dop_v1_|doo_v1_|dor_v1_", base62 + `{40,}`},
 		{"Docker Hub", "dckr_pat_|dckr_oat_", urlish + `{24,}`},
 		{"Docker Swarm", "SWMTKN-1-", urlish + `{40,}`},
@@ -57,10 +57,11 @@ func prefixed() []format {
 		{"NuGet", "oy2", `[a-z0-9]{43}\b`},
 		{"OpenAI", "sk-proj-|sk-svcacct-|sk-admin-|sk-or-v1-", urlish + `{32,}`},
 		{"OpenAI, before projects", "sk-", base62 + `{32,}`},
+		{"OpenSSH's private key, without its first line", "b3BlbnNzaC1rZXktdjE", `[A-Za-z0-9+/]{100,}`},
 		{"PlanetScale", "pscale_tkn_|pscale_pw_|pscale_oauth_", `[\w.=-]{32,}`},
 		{"Postman", "PMAK-", urlish + `{50,}`},
 		{"Pulumi", "pul-", base62 + `{40}\b`},
-		{"PyPI", "pypi-AgE", urlish + `{50,}`},
+		{"PyPI", "pypi-", urlish + `{50,}`},
 		{"RubyGems", "rubygems_", hex + `{48}`},
 		{"SendGrid", "SG.", urlish + `{16,}\.` + urlish + `{32,}`},
 		{"Sentry", "sntrys_|sntryu_", `[\w+/=]{40,}`},
@@ -77,6 +78,7 @@ func prefixed() []format {
 		{"Slack webhook", "hooks.slack.com/", `(?:services|workflows|triggers)/(?:\w+/){2,3}(` + base62 + `{20,})`},
 		{"Teams webhook", "webhook.office.com/|outlook.office.com/webhook", `\S*?/IncomingWebhook/(` + base62 + `{20,})`},
 		{"PagerDuty webhook", "events.pagerduty.com/|events.eu.pagerduty.com/", `(?:integration|x-ere)/(` + base62 + `{32})`},
+		{"Telegram's address", "api.telegram.org/bot", `(\d+:` + urlish + `{30,})`},
 		{"Zapier webhook", "hooks.zapier.com/hooks/catch/", `\d+/(` + base62 + `{6,})`},
 	}
 }
@@ -116,7 +118,7 @@ func commands() []format {
 		{"MySQL's client", "mysql |mysqladmin |mysqldump |mariadb ", `\b(?:mysql|mariadb)[a-z-]* (?:[^|;&]* )?-p` + word},
 		{"a login", " login |sshpass |mongosh |mongodump |mongorestore ", `(?:(?:docker|podman|az|oc|cf|registry|oras) login|sshpass|mongo(?:sh|dump|restore)) (?:[^|;&]*? )?-p ?` + word},
 		{"a password on standard input", "-stdin", `echo (?:-n )?` + word + ` *\|.*-stdin`},
-		{"chpasswd", "chpasswd", `echo (?:-e )?["']?[\w.-]+:([^\s"']+)["']? *\|.*chpasswd`},
+		{"chpasswd", "chpasswd", `echo (?:-e )?["']?[\w.-]+:([^\s"']+)["']? *\|.*chpasswd|chpasswd *<<< *["']?[\w.-]+:([^\s"']+)`},
 		{"htpasswd", "htpasswd", `htpasswd -[a-zA-Z]*b[a-zA-Z]* \S+ \S+ ` + word},
 		{"Redis's client", "redis-cli", `redis-cli (?:[^|;&]* )?-a ` + word},
 		{"SQL Server's client", "sqlcmd", `sqlcmd (?:[^|;&]* )?-P ?` + word},
@@ -124,6 +126,9 @@ func commands() []format {
 		{"SQL", "IDENTIFIED |identified |PASSWORD '|password '", `(?i)(?:identified (?:with \w+ )?by|(?:user|role) .* password) '([^']+)'`},
 		{"PowerShell", "ConvertTo-SecureString", `ConvertTo-SecureString (?:-String )?` + word + `|` + word + ` *\| *ConvertTo-SecureString`},
 		{"net user", "net user", `\bnet user \S+ ` + word},
+		{"Vault's client", "vault login ", `vault login (?:-\S+ )*([\w.-]{20,})`},
+		{"a file", "' > |\" > ", `(?:echo|printf) (?:-n )?["']([\w+/=.-]{16,})["'] > \S*(?i:token|password|secret|api.?key)\w*(?:\s|$)`},
+		{"XML", `word">|cret">|oken">|assword Type=`, `(?i:(?:(?:key|name)="[^"]*(?:password|secret|token)|password type="[^"]*)">)([^<\s]+)</`},
 		{"pgpass", ":5432:", `[\w.*-]+:5432:[\w*-]+:[\w-]+:([^\s"']+)`},
 	}
 }

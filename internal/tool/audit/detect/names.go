@@ -17,7 +17,7 @@ const (
 
 // tellingWords is what a text must have, in any letter case, for one of its names to give a hint.
 const tellingWords = "pass pwd pw= pw: _pw otpw ndpw secret token key cred auth salt seed psk hmac pepper bearer _pat verify " +
-	"signature webhook hook_url licen cookie _pin stringdata"
+	"signature webhook hook_url licen cookie _pin stringdata mnemonic encrypt"
 
 // wordList has a space on each side of each word.
 type wordList string
@@ -34,7 +34,8 @@ const (
 	aboutWords wordList = " names ref refs reference file files filename dir url uri endpoint link location source store provider " +
 		"hash hashed hashes encrypted enc ciphertext sealed length len ttl expiry expiration expires policy mode method algorithm " +
 		"prefix suffix format pattern regex header field label param parameter env var variable selector alias uuid guid uid sid " +
-		"revision rev description hint prompt message template stdin sub aud serial command cmd pair ring vault accessor public "
+		"revision rev description hint prompt message template stdin sub aud serial command cmd pair ring vault accessor public " +
+		"kms chars charset characters alphabet kid contract "
 
 	// These change nothing after a telling word.
 	fillerWords wordList = " value values data string text plain plaintext raw base b hex pem json wo prod production staging dev old new " +
@@ -48,12 +49,16 @@ const (
 		"change sync verification validation dkim grant ownership challenge source resume deduplication consistency "
 	harmlessKeys wordList = " partition hash range sort foreign object s cache idempotency site ssh host gpg pgp apt " +
 		"recv tag route project row unique dedup deduplication managed lookup state resource blob file artifact bucket code " +
-		"correlation record item entity group asset build commit domain "
+		"correlation record item entity group asset build commit domain shard lock verify verification "
 	tokenKeys wordList = " license licence integration routing subscription app application service master signing private auth " +
 		"encryption shared account write admin session "
 	passwordKeys    wordList = " api preshared "
 	passwordSecrets wordList = " client jwt session app cookie signing webhook shared hmac consumer auth encryption api nextauth "
-	otherPasses     wordList = " proxy fastcgi uwsgi grpc first second two multi by com sur over under "
+	otherPasses     wordList = " proxy fastcgi uwsgi grpc first second two multi "
+	// After one of these, "password" is what a switch or a page is about.
+	verbs wordList = " reset forgot rotate require change use allow enable disable generate create manage no ask show hide skip "
+	// People use these tokens' names for real secrets, which they write in capitals, and providers use them for bookkeeping.
+	variableTokens wordList = " client verification validation sync update source "
 )
 
 // name is what a name says of its value.
@@ -124,6 +129,9 @@ func readName(text string) name {
 		}
 		n.stem, n.qualifier = stem, qualifier
 		n.hint = hintOf(stem, qualifier, words[:i]).after(stem, words[:i], words[i+1:])
+		if n.last == "token" && variableTokens.has(qualifier) && !has(text, lower) && !slices.Contains(words, "public") {
+			n.hint = keyHint
+		}
 		if slices.ContainsFunc(words, harmlessWords.has) {
 			n.hint = noHint
 		}
@@ -131,7 +139,8 @@ func readName(text string) name {
 		n.holdsSecrets = n.hint >= tokenHint && strings.HasSuffix(word, "s") && stem != "pass"
 		break
 	}
-	n.holdsSecrets = n.holdsSecrets || isOneOf(strings.Join(words, ""), "stringdata", "secretenv", "envsecret", "secretdata")
+	n.holdsSecrets = n.holdsSecrets || n.last == "headers" ||
+		isOneOf(strings.Join(words, ""), "stringdata", "secretenv", "envsecret", "secretdata", "customheader")
 	return n
 }
 
@@ -146,9 +155,12 @@ func isOneOf(word string, choices ...string) bool {
 // tellingStem returns the telling word that word is or ends in, and what stands before it, as "pg" does in "pgpassword".
 func tellingStem(word string) (stem, glued string) {
 	const whole wordList = " pat psk pin salt seed hmac pepper bearer auth authorization credential credentials creds signature " +
-		"verify webhook hook license licence cookie "
+		"verify webhook hook license licence cookie oauth mnemonic encrypt "
 	if whole.has(word) {
 		return word, ""
+	}
+	if isOneOf(word, "bypass", "compass", "surpass", "overpass", "monkey", "turkey", "hotkey") {
+		return "", ""
 	}
 	for _, stem := range []string{"password", "passwd", "passphrase", "passcode", "pass", "pwd", "pw", "secret", "token", "key"} {
 		for _, ending := range []string{stem, stem + "s"} {
@@ -166,10 +178,11 @@ func tellingStem(word string) (stem, glued string) {
 func hintOf(stem, qualifier string, before []string) hint {
 	isPublic := slices.Contains(before, "public") || isOneOf(qualifier, "public", "pub")
 	switch stem {
-	case "password", "passwd", "passphrase", "passcode", "pwd", "psk":
-		return passwordHint
-	case "pass", "pw":
-		if otherPasses.has(qualifier) {
+	case "password", "passwd", "passphrase", "passcode", "pwd", "psk", "mnemonic", "pass", "pw":
+		if verbs.has(qualifier) && stem != "pass" || slices.Contains(before, "ask") {
+			return keyHint
+		}
+		if stem == "pass" && otherPasses.has(qualifier) {
 			return tokenHint
 		}
 		return passwordHint
@@ -187,7 +200,7 @@ func hintOf(stem, qualifier string, before []string) hint {
 		return hintOfKey(qualifier, isPublic || slices.Contains(before, "kms"))
 	case "credential", "credentials", "creds", "authorization", "bearer", "pat":
 		return tokenHint
-	case "signature", "cookie", "pin", "seed":
+	case "signature", "cookie", "pin", "seed", "salt":
 		return vagueHint(stem, qualifier)
 	}
 	return keyHint
@@ -209,7 +222,7 @@ func hintOfKey(qualifier string, isPublic bool) hint {
 func vagueHint(stem, qualifier string) hint {
 	switch {
 	case stem == "cookie" && !isOneOf(qualifier, "affinity", "sticky"), stem == "seed" && qualifier != "random",
-		stem == "signature" && qualifier == "access":
+		stem == "salt" && qualifier != "randomization", stem == "signature" && qualifier == "access":
 		return keyHint
 	case stem == "pin" && isOneOf(qualifier, "user", "hsm", "so", "admin"):
 		return passwordHint
@@ -232,7 +245,7 @@ func (h hint) after(stem string, before, after []string) hint {
 	case h <= keyHint || isAboutWord(after[len(after)-1]) && !isOneOf(after[len(after)-1], "db", "database", "user"):
 		return noHint
 	}
-	return keyHint
+	return h - 1
 }
 
 // Role is what a name says of a value that is part of something secret.

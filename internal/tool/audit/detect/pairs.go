@@ -244,7 +244,9 @@ func formAfter(line string, start, end int) (form, string) {
 	case after[0] == '=':
 		return equals, after[1:]
 	case after[0] == ':' && (isPadded || isQuoted || isQuote(before)):
-		return colon, value
+		return colon, withoutYAMLProperties(value)
+	case after[0] == ':' && (start == 0 || line[start:end] == "pass"): // Properties files and OpenSSL write no space.
+		return spaced, value
 	case after[0] == '>' && before == '<':
 		return element, strings.TrimPrefix(value, "<![CDATA[")
 	case after[0] == ',' && isQuoted && value != "" && isQuote(value[0]):
@@ -253,6 +255,14 @@ func formAfter(line string, start, end int) (form, string) {
 		return spaced, after
 	}
 	return noForm, ""
+}
+
+// withoutYAMLProperties removes an anchor or a standard tag from before a value.
+func withoutYAMLProperties(value string) string {
+	if first, rest, found := strings.Cut(value, " "); found && (strings.HasPrefix(first, "&") || strings.HasPrefix(first, "!!")) {
+		return rest
+	}
+	return value
 }
 
 func isQuote(c byte) bool {

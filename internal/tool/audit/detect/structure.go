@@ -27,11 +27,17 @@ func (l Label) Item(container jsontree.Value, i int) Label {
 		if i > 0 && isFlag(container.Items[i-1].Text) {
 			return Label{Name: container.Items[i-1].Text}
 		}
+		if name, found := nameInHelmSet(container, i); found {
+			return Label{Name: name}
+		}
 		l.Loose = true
 		return l
 	}
 	key := container.Items[i].Key
-	if prefix, isValue := cutValue(key); isValue {
+	if prefix, isValue := cutValue(key); isValue || key == "text" {
+		if !isValue {
+			prefix = ""
+		}
 		if name, found := nameBeside(container, prefix); found {
 			return Label{Name: name, Parent: l.Name, isPaired: true}
 		}
@@ -40,6 +46,19 @@ func (l Label) Item(container jsontree.Value, i int) Label {
 		key = "stringData"
 	}
 	return l.member(key)
+}
+
+// nameInHelmSet finds the name of a pair that helm is given in two settings, "env[0].name" and "env[0].value".
+func nameInHelmSet(settings jsontree.Value, i int) (name string, found bool) {
+	const most = 256
+	if pair, isValue := strings.CutSuffix(settings.Items[i].Member("name").Text, "].value"); isValue && len(settings.Items) <= most {
+		for _, setting := range settings.Items {
+			if setting.Member("name").Text == pair+"].name" {
+				return setting.Member("value").Text, true
+			}
+		}
+	}
+	return "", false
 }
 
 // member returns the label of a member. One called "value" or the like goes by the name of what holds it.

@@ -21,7 +21,8 @@ func compilePatterns() *expressions {
 	return &expressions{
 		placeholder: oneOf(
 			`[$#%@]?[({]+[\w .:/-]*[)}]+`, `<+[\w .:/#|-]*>+`, `\[+[\w .-]*\]+`, `%\(\w+\)s`, `%[sv]`, `%+[\w.]+%+`, `@+[\w.]+@+`, `__\w+__`,
-			`#+\w+#+`, `\$+[A-Z_][A-Z_0-9]*`, `\$\d`, `[*•.#x-]{3,}`, `X{3,}`, `(?i:redacted)`),
+			`#+\w+#+`, `\$+[A-Z_][A-Z_0-9]*`, `\$\d`,
+			`[@:](?i:password|pwd|token|secret)`, `[*•.#x-]{3,}`, `X{3,}`, `(?i:redacted)`),
 		reference: oneOf(
 			// A template's or a shell's substitution, anywhere in the value.
 			`(?s:.*(?:[$#%]\{[\w!.][^}]*\}|\$\([\w./-]{2,}[ )]|\{\{.*\}\}|<%.*%>|\{% ).*)`, "(?s:(?:\\$[({]|\\{\\{|`)[ \\w./-]*(?:[ |(:\\[].*)?)", "`.*`",
@@ -34,13 +35,15 @@ func compilePatterns() *expressions {
 			`(?:\$(?:\d[abxy]?|y|apr1|argon2\w+|pbkdf2[\w-]*|scrypt)\$|\{S?SHA\d*\}|SCRAM-SHA-256\$|pbkdf2_sha\d+\$)\S+`,
 			// A path or an address.
 			`(?:~|\.\.?|[A-Za-z]:)[/\\].*`, `/[a-z][a-z0-9_.-]*(?:/.*)?`, `[a-z][\w+.:-]*://.*`, `.*\.(?:pem|key|json|ya?ml|txt|crt|zip|p12|jks|pub|env)`),
-		code: oneOf(`(?s:(?:[A-Za-z_][a-z_]+(?:[A-Z][a-z]+)*[.:]*)+[(\[](?:["'$)].*|[a-z_.]+(?:[,)\]].*)?|))`, `.*\.\*.*`, `\^.*\$`),
+		code: oneOf(`(?s:(?:[A-Za-z_][a-z_]+(?:[A-Z][a-z]+)*[.:]*)+[(\[](?:["'$)].*|[a-z_.]+(?:[,)\]].*)?|))`,
+			`[A-Z]+\(\d+(?:\).*)?`, `.*\.\*.*`, `\^.*\$`),
 		public: oneOf(
 			`arn:[\w-]+:\S+`, `/subscriptions/\S+`, `projects/\S+`, // the names of cloud objects
 			`A(?:KIA|SIA|IDA|ROA)[A-Z0-9]{16,17}`, `[a-z]+-(?:[0-9a-f]{8}|[0-9a-f]{17})`, // AWS's IDs
 			`[a-z]{2}(?:-[a-z]+)+-\d(?:[a-z]|_\w+)?`,                        // a region, a zone or a user pool
 			`(?:[\w.+-]+@)?(?:[a-z0-9-]+\.)+[a-z]{2,12}\.?(?::\d+)?`,        // a host or an email address
 			`[\d.]+\.\d+(?:[:/]\d+)?`, `\d{4}-\d\d-\d\d(?:[T ][\d:.+Z-]+)?`, // an IP address, a version or a time
+			`0x[0-9a-fA-F]{40}`, // an account on a blockchain
 			`(?:ssh-|ecdsa-sha2-)\S+ AAAA.*`, `AAAA[BCE][23][NV]\S+`, `(?:MIIBIjANBg|MIGfMA0GCS|MFkwEwYHKo|pk_live_|pk_test_|pk\.eyJ|phc_|age1)\S+`,
 			`(?:-----BEGIN [A-Z ]*(?:CERTIFICATE|CERTIFICATE REQUEST|PUBLIC KEY)-----[^-]*-----END [A-Z ]*-----\s*)+`),
 		common: oneOf(`[A-Za-z][a-z]{0,10}`, `[A-Z]{1,11}`, `\d{1,15}`, `/[\w./-]*`, `(?i:administrator|change[_-]?me|placeholder)`),
@@ -66,7 +69,7 @@ const (
 
 // IsPublic recognises identifiers, addresses, certificates and placeholders.
 func IsPublic(text string) bool {
-	if all(text, alphanumeric) && len(text) > 21 && !strings.ContainsAny(text[:1], "AMaxX") {
+	if all(text, alphanumeric) && len(text) > 21 && !strings.ContainsAny(text[:1], "AMaxX0") {
 		return false // Most secrets end here, which is quicker than the expressions.
 	}
 	if url := patterns().url.FindStringSubmatch(text); url != nil {
@@ -107,7 +110,8 @@ func isMadeUp(text string) bool {
 	}
 	words := Words(text)
 	joined := strings.Join(words, "")
-	return !isDense(text, 16) && (slices.ContainsFunc(words, standInWords.has) || standInWords.has(joined) ||
+	isGenerated := isDense(text, 16) || all(text, alphanumeric) && isDense(text, 8)
+	return !isGenerated && (slices.ContainsFunc(words, standInWords.has) || standInWords.has(joined) ||
 		strings.HasPrefix(joined, "your") || strings.HasPrefix(joined, "changeme") || strings.HasPrefix(joined, "tobe"))
 }
 
@@ -182,16 +186,22 @@ func withoutScheme(value string) string {
 
 func (n name) bearsOut(value string, isLoose bool) bool {
 	switch {
+	case IsUUID(value):
+		// A cloud's own keys are named by UUIDs.
+		isKeysName := n.stem == "key" && isOneOf(n.qualifier, "encryption", "master", "signing", "crypto", "customer", "data", "key")
+		return !isKeysName && (n.hint > keyHint || n.stem == "key" && n.qualifier != "")
+	case all(value, digit):
+		return len(value) >= 20 && n.hint > keyHint || len(value) >= 6 && n.hint == passwordHint && n.stem != "key" && !isLoose
 	case n.hint == keyHint:
 		// An access key is usually the public half of a pair, and a bare key of 40 digits is GnuPG's fingerprint.
 		isID := n.qualifier == "access" && len(value) < 32 || n.qualifier == "" && n.stem == "key" && len(value) == 40 && all(value, Hex)
-		return !isID && !IsUUID(value) && isDense(value, 16) && !isCode(value)
-	case IsUUID(value):
-		return n.qualifier != "encryption" && n.qualifier != "master" // These name a key that a cloud keeps.
-	case n.hint == tokenHint:
-		return (isDense(value, 12) || looksChosen(value) && (hasSymbols(value) || isNoise(value[:span(value, alphanumeric)]))) && !isCode(value)
-	case isLoose:
-		return (isDense(value, 12) || looksChosen(value)) && !isCode(value)
+		return !isID && isDense(value, 16) && !isCode(value)
+	case n.hint == tokenHint || isLoose:
+		// A secret's own name can have a digit too.
+		mayBeName := n.hint == tokenHint && (n.stem == "secret" || isLoose) && !hasSymbols(value) && !isNoise(value[:span(value, alphanumeric)])
+		return (isDense(value, 12) || looksChosen(value) && !mayBeName) && !isCode(value)
+	case isOneOf(n.stem, "secret", "key") && !has(value, digit) && strings.Count(value, "-") == 1 && !has(value, upper):
+		return isDense(value, 12) // Two words, such as "oidc-client", name a Secret.
 	}
 	return isDense(value, 16) || couldBePassword(value)
 }
@@ -225,10 +235,10 @@ func couldBePassword(value string) bool {
 	// The name of a variable, a Secret or a parameter has several words, and says what it names.
 	names := func(word string) bool {
 		stem, glued := tellingStem(word)
-		return stem != "" && (glued == "" || len(words) == 1 && all(value, upper))
+		return stem != "" && (glued == "" || len(words) == 1 && all(value, upper)) || isOneOf(word, "ssm", "parameter", "iam", "kms", "env")
 	}
 	isName := slices.ContainsFunc(words, names) || strings.ContainsAny(value, "/.:") || strings.Contains(value, "_") && !has(value, lower)
-	return !isName || !isPlain(value)
+	return !isName || !isPlain(value) || isOneOf(words[0], "super", "very", "top")
 }
 
 // isPlain reports whether a value is words, with no generated or disguised part.

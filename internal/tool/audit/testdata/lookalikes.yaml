@@ -81,14 +81,104 @@ env:
   - URL: Server=db;Database=shop;Authentication=Active Directory Managed Identity
   - URL: Server=db;User Id=app;Password={0};
   - URL: app:$(DB_PASSWORD)@tcp(db:3306)/shop
-  - URL: https://hooks.slack.com/services/T00000000/B00000000/XXXXXXXXXXXXXXXXXXXXXXXX
+  - URL: https://hooks.slack.com/services/T<digits8>/B<digits8>/<digits0>XXXXXXXXXXXXXXXXXXXXXXXX
   - URL: abfss://<lower24>@shop.dfs.core.windows.net/raw
   - IMAGE: ghcr.io/corp/app@sha256:<hex64>
-  - A: ghp_xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx
+  - A: ghp_<0>xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx
   - A: sk-learn-training-pipeline-production-europe
   - A: npm_config_registry_for_the_private_packages
   - A: Bearer ${TOKEN}
   - A: key-<hex17>
+  - DB_PASSWORD: DB_PASSWORD_PLACEHOLDER
+  - DB_PASSWORD: secretref:db-password
+  - DB_PASSWORD: sm://shop/db
+  - DB_PASSWORD: "ssm-parameter"
+  - DB_PASSWORD: "N/A"
+  - DB_PASSWORD: "(sensitive value)"
+  - DB_PASSWORD: "{password}"
+  - DB_PASSWORD: "$${DB_PASSWORD}"
+  - DB_PASSWORD: "%(password)s"
+  - DB_PASSWORD: "<<fill me in>>"
+  - DB_PASSWORD: "-"
+  - DB_PASSWORD: use-iam-auth
+  - DB_PASSWORD: "TODO: fetch"
+  - DB_PASSWORD: "aws-secretsmanager:shop"
+  - DB_PASSWORD: "shop/db:password::"
+  - DB_PASSWORD: "/Shop/Prod/DbPassword"
+  - DB_PASSWORD: "secrets/db2/Password1"
+  - DB_PASSWORD_SSM: /shop/db
+  - DB_PASSWORD_PARAMETER_NAME: shopDbPassword2
+  - DB_PASSWORD_KEY: password
+  - DB_PASSWORD_SECRET: shop-db-20240101123456789000000001
+  - DB_PASSWORD_ENCRYPTED: <base120>
+  - DB_PASSWORD_KMS: <base200>
+  - PASSWORD_CHANGED_AT: "2024-05-01T10:00:00Z"
+  - PASSWORD_CHARS: ABCDEFGHJKLMNPQRSTUVWXYZ23456789
+  - PASSWORD_COMPLEXITY: Upper,Lower,Digit
+  - PASSWORD_SALT_ROUNDS: "12"
+  - RESET_PASSWORD: email-link
+  - FORGOT_PASSWORD: ForgotPasswordV2
+  - ROTATE_PASSWORD: 30days
+  - API_KEY: ApiKeyAuth
+  - API_KEY: "{{ .Env.API_KEY }}"
+  - API_KEY: <api_key>
+  - API_KEY: "1234567890"
+  - API_KEY: sk-...
+  - API_KEY: test-key
+  - API_KEY_NAME: shop-<8>
+  - API_KEY_LAST4: <4>
+  - CLIENT_SECRET: oidc-client
+  - JWT_SECRET: shop-jwt
+  - SECRET: shop-prod-<lower8>
+  - SECRET: shop-<uuid>
+  - SECRET: terraform-<digits26>
+  - SECRETS: db,redis,stripe
+  - SECRETS_MANAGER_ENDPOINT: https://vpce-<hex17>-<lower8>.secretsmanager.eu-west-1.vpce.amazonaws.com
+  - TOKEN_ISSUER: https://cognito-idp.eu-west-1.amazonaws.com/eu-west-1_<9>
+  - TOKEN_KID: <url43>
+  - TOKEN_CONTRACT: 0x<hex40>
+  - TOKEN_QUEUE: <uuid>
+  - USDC_TOKEN: 0x<hex40>
+  - SIGNING_KEY: <uuid>
+  - SIGNING_KEY_ID: <hex32>
+  - JWT_PUBLIC_KEY: «-----BEGIN PUBLIC KEY-----\n<base64>\n-----END PUBLIC KEY-----»
+  - VERIFY_KEY: <hex64>
+  - ROUTING_KEY: orders.created.v2
+  - SHARD_KEY: <hex32>
+  - FEATURE_KEY: new-checkout-2024
+  - LOCK_KEY: <hex32>
+  - OBJECT_KEY: <uuid>/<hex32>
+  - CONFIG_KEY: <hex32>.json
+  - SSH_KEY: SHA256:<base43>
+  - DEPLOY_KEY: SHA256:<base43>
+  - KEY_VAULT: kv-shop-<lower8>
+  - KEYCLOAK_REALM: <uuid>
+  - TURNSTILE_SITEKEY: 0x4<21>
+  - SUPABASE_URL: https://<lower20>.supabase.co
+  - COMPASS: <32>
+  - AUTHOR: JaneDoe1984
+  - AUTH_CLIENT: <32>
+  - COOKIE: session
+  - LICENSE: Apache-2.0
+  - TRACE: 00-<hex32>-<hex16>-01
+  - HOOK_URL: https://sqs.eu-west-1.amazonaws.com/111122223333/hooks
+  - WEBHOOK_URL: https://<lower32>.lambda-url.eu-west-1.on.aws/
+  - URL: https://shop.io/verify?token=
+  - URL: https://shop.io/reset?token={token}&email={email}
+  - URL: https://app:@db/shop
+  - URL: mongodb://app:<db_password>@db
+  - URL: postgres://app:REDACTED@db
+  - URL: redis://:$REDIS_PASS@cache
+  - URL: postgres://app:$password@db
+  - URL: amqp://guest:{{ pw }}@mq
+  - URL: git::ssh://git@github.com:corp/app.git?ref=<hex40>
+  - URL: Server=db;Password=@password;User Id=app
+  - URL: InstrumentationKey=;IngestionEndpoint=https://a.in.applicationinsights.azure.com/
+  - A: Basic authentication is required
+  - A: Bearer tokens/are-not-accepted-here
+  - A: AKIA<upper9>EXAMPLE
+  - A: sg-<hex17>
+  - A: hf_transformers_pipeline_for_summarization
 
 texts:
   - "TOKEN=$(curl -sX PUT http://169.254.169.254/latest/api/token -H \"X-aws-ec2-metadata-token-ttl-seconds: 21600\")\n"
@@ -145,6 +235,51 @@ texts:
   - '<assemblyIdentity name="System.Web" publicKeyToken="<hex16>" />'
   - '{"keys": [{"kty": "RSA", "kid": "<url43>", "n": "<url342>", "e": "AQAB"}]}'
   - "Get your password by running:\n  kubectl get secret db -o jsonpath=\"{.data.password}\" | base64 -d\n"
+  - "export DB_PASSWORD=$(cat /run/secrets/db)\nexport API_KEY=\"${API_KEY:?missing}\"\n"
+  - "PASSWORD=${PASSWORD:-$DEFAULT_PASSWORD}"
+  - "PASSWORD=$(jq -r .password <<<\"$SECRET\")"
+  - "echo \"DB_PASSWORD=$DB_PASSWORD\" >> .env\necho 'TOKEN='$TOKEN >> .env"
+  - "echo \"password=\"$PW >> a.ini"
+  - "printf 'password=%s\\n' \"$PW\""
+  - "grep -q '^password=' app.ini || echo missing"
+  - "echo \"Password: not printed\""
+  - "echo Password: generated"
+  - "docker run -e POSTGRES_PASSWORD -e API_KEY --env-file /etc/app.env app"
+  - "docker login -u AWS -p $(aws ecr get-login-password) 1.dkr.ecr.eu-west-1.amazonaws.com"
+  - "echo $TOKEN | docker login ghcr.io -u ci --password-stdin"
+  - "psql --no-password postgres"
+  - "ansible-playbook --ask-vault-pass site"
+  - "gcloud secrets versions access latest --secret=db-password-v2"
+  - "mysql --protocol=tcp -h db --port=3306 --defaults-file=/etc/my-prod.cnf"
+  - "ssh-keygen -t ed25519 -N '' -f key && gpg --recv-key <hex40>"
+  - "PWD=$(pwd)\nOLDPWD=/tmp\n"
+  - "passwd -l root\nusermod --password '!' app\n"
+  - "auth required pam_unix.so\nhost all all 0.0.0.0/0 password\n"
+  - "PermitRootLogin prohibit-password\nPermitEmptyPasswords no\n"
+  - "password = event['password']\nsecret = json.loads(response['SecretString'])\n"
+  - "password = secret.password\ntoken = None\napi_key = key\n"
+  - "self.password = password\npassword = args.pw\npassword: str = Field(min_length=8)\n"
+  - "const { password } = req.body; const token = jwt.sign(payload, secret);"
+  - "password: Joi.string().min(8).required(),"
+  - "password: ~\ntoken: null\napiKey: []\nsecret: {}\n"
+  - "password: # set in the Secret\n"
+  - "password: *dbPassword\n"
+  - "password:\n  secretName: db\n  secretKey: pass\n"
+  - "password:\n  enabled: true\n  minLength: 12\n"
+  - "password: $__env{GF_PASSWORD}\nclient_secret: $oidc.clientSecret\n"
+  - "password: ${env:DB_PASSWORD}\napi_key: ENC[k8s_secret@ns/a/b]\n"
+  - "password: ((db-password))\n"
+  - "rules:\n  - resources: [secrets, serviceaccounts/token]\n    verbs: [get]\n"
+  - "secrets:\n  - db_password\n  - tls_key_v2\n"
+  - "secrets:\n  db:\n    revision: <hex40>\n"
+  - "volumes:\n  - name: token\n    secret:\n      secretName: app-token-<lower5>\n"
+  - "labels:\n  password: Contraseña\n  token: Jeton\n"
+  - "<input type=\"password\" name=\"password\" value=\"\" placeholder=\"Password\">"
+  - "<label>Password: </label><a href=\"/forgot-password\">Forgot password?</a>"
+  - "<script integrity=\"sha384-<base64>\" src=\"a.js\"></script>"
+  - "fields @timestamp | filter @message like /password=/"
+  - "SELECT id, password FROM users WHERE token = :token"
+  - "CREATE TABLE users (password VARCHAR(255), token CHAR(64));"
 
 resources:
   - aws_iam_role: {assume_role_policy: '{"Statement": [{"Action": ["iam:ChangePassword", "sts:GetSessionToken"], "Condition": {"StringEquals": {"token.actions.githubusercontent.com:sub": "repo:corp/app:ref:refs/heads/main", "sts:ExternalId": "<uuid>"}}}]}', unique_id: AROA<upper17>}
@@ -186,3 +321,34 @@ resources:
   - data.terraform_remote_state: {config: {value: {bucket: state, key: shop/terraform.tfstate}, type: [object, {}]}}
   - data.terraform_remote_state: {outputs: {value: {secrets: {db: "arn:aws:secretsmanager:eu-west-1:111122223333:secret:db-<6>"}, kms_key: <uuid>}, type: [object, {}]}}
   - mayfly_iam_access_key: {id: AKIA<upper16>, keys: {secret: smtpSecret1}}
+  - aws_iam_policy: {policy: '{"Statement": [{"Condition": {"StringLike": {"kms:EncryptionContext:SecretARN": "arn:aws:secretsmanager:*", "aws:TagKeys": ["a"], "aws:userid": "AROA<upper17>:*"}}}]}'}
+  - aws_iam_account_password_policy: {id: iam-account-password-policy, minimum_password_length: 14}
+  - aws_iam_openid_connect_provider: {url: token.actions.githubusercontent.com, thumbprint_list: [<hex40>]}
+  - aws_iam_user_login_profile: {encrypted_password: <base300>}
+  - aws_ecs_task_execution: {client_token: <32>}
+  - aws_kms_key: {key_id: <uuid>, id: <uuid>, key_usage: ENCRYPT_DECRYPT}
+  - aws_api_gateway_usage_plan_key: {key_id: <lower10>, key_type: API_KEY}
+  - aws_route53_key_signing_key: {public_key: <base86>==, digest_value: <hex64>, dnskey_record: 257 3 13 <base86>==}
+  - aws_route53_record: {name: _token.shop.io, records: [google-site-verification=<url43>]}
+  - aws_lambda_permission: {event_source_token: amzn1.ask.skill.<uuid>}
+  - aws_cloudwatch_log_data_protection_policy: {policy_document: '{"DataIdentifier": ["arn:aws:dataprotection::aws:data-identifier/AwsSecretKey"]}'}
+  - aws_cognito_identity_provider: {attribute_mapping: {username: sub}, provider_details: {token_request_method: POST, token_url: "https://oauth2.googleapis.com/token"}}
+  - aws_s3_bucket_acl: {owner: [{id: <hex64>}]}
+  - aws_ssm_parameter: {name: /shop/token-version, type: String, insecure_value: <hex32>}
+  - aws_iot_registration_code: {registration_code: <hex64>}
+  - aws_evidently_launch: {randomization_salt: <hex32>}
+  - cloudflare_record: {name: _github-challenge-token, value: <hex32>, type: TXT}
+  - cloudflare_zone: {verification_key: <digits9>-<digits9>}
+  - azurerm_dns_txt_record: {name: asuid.auth, record: [{value: <hex64>}]}
+  - azurerm_key_vault_key: {n: <url342>, e: AQAB, version: <hex32>}
+  - azurerm_linux_virtual_machine: {admin_ssh_key: [{public_key: ssh-rsa AAAAB3<base300>}], secret: []}
+  - google_kms_crypto_key: {id: projects/a/locations/eu/keyRings/b/cryptoKeys/c, name: app-<lower8>}
+  - google_service_account_iam_member: {etag: BwY<9>=, role: roles/iam.serviceAccountTokenCreator}
+  - kubernetes_deployment_v1: {metadata: [{annotations: {secret.reloader.stakater.com/reload: app, checksum/api-token: <hex64>, secret-version: <uuid>}}]}
+  - kubernetes_config_map_v1: {data: {token-refresh: 15m, password.policy: strict}}
+  - docker_container: {env: ["NGINX_GPGKEY=<hex40>", "GPG_KEYS=<hex40>"], network_data: [{sandbox_key: /var/run/docker/netns/<hex12>}]}
+  - time_rotating: {triggers: {secret: <hex64>}}
+  - random_pet: {id: clever-pass, keepers: {password: v2-rotation}}
+  - newrelic_dashboard: {guid: «1234567|VIZ|DASHBOARD|da:<digits7>»}
+  - tls_self_signed_cert: {allowed_uses: [key_encipherment], key_algorithm: RSA}
+  - data.terraform_remote_state: {outputs: {value: {db_password_secret: shop-db-<6>, api_key_id: <lower10>, ssh_key: deploy-<hex8>}, type: [object, {}]}}

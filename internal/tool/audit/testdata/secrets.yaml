@@ -107,6 +107,64 @@ env:
   - A: Basic «app:<16>»
   - A: Bearer <40>
   - A: AKIA<upper16>:<base40>
+  - DATABASE_PW: <16>
+  - ADMIN_PASSWORD: admin123
+  - ADMIN_PASSWORD: Welcome1
+  - DB_PASSWORD: my-secret-pw-2024
+  - DB_PASSWORD: s3cr3t-p4ssw0rd
+  - DB_PASSWORD: Pa$$w0rd!
+  - DB_PASSWORD: Shop_Prod_2024
+  - DB_PASSWORD: $<15>
+  - DB_PASSWORD: /<base23>
+  - DB_PASSWORD: <10>.<10>
+  - JWT_SECRET: supersecretjwtkey
+  - SECRET_KEY: notsosecret123
+  - API_TOKEN: tok_<lower20>
+  - API_TOKEN: <12>
+  - API_TOKEN: <hex16>
+  - API_TOKEN: <digits24>
+  - STRIPE_KEY: <32>
+  - MAPS_KEY: <uuid>
+  - PAYMENT_KEY: <24>
+  - KEY: <32>
+  - ACCESS_KEY_SECRET: <30>
+  - STORAGE_ACCESS_KEY: <40>
+  - PRIVATE_KEY: 0x<hex64>
+  - PRIVATE_KEY: MIIEvQIBADANBg<base400>
+  - SSH_KEY: b3BlbnNzaC1rZXktdjEAAAAA<base300>
+  - CLIENT_TOKEN: <40>
+  - SLACK_VERIFICATION_TOKEN: <24>
+  - GITHUB_OAUTH: <hex40>
+  - OAUTH_CREDS: <40>
+  - TOTP_SEED: <upper32>
+  - TOKEN_FOR_CI: <32>
+  - DB_PASSWORD_READ_ONLY: <12>
+  - SECRET_TOKEN_V2: <32>
+  - DEPLOY_TOKEN: <32>
+  - SESSION_ID_SECRET: <32>
+  - PROJECT_API_KEY: <32>
+  - HOST_KEY_PASSPHRASE: <16>
+  - WALLET_MNEMONIC: legal winner thank year wave sausage worth useful legal winner thank yellow
+  - SIGNATURE_KEY: <32>
+  - SA_JSON: '{"type":"service_account","private_key":"-----BEGIN PRIVATE KEY-----\n<base64>\n-----END PRIVATE KEY-----\n"}'
+  - NOTIFY: https://outlook.office.com/webhook/<uuid>@<uuid>/IncomingWebhook/<hex32>/<uuid>
+  - NOTIFY: https://chat.googleapis.com/v1/spaces/<11>/messages?key=<39>&token=<43>
+  - NOTIFY: https://api.telegram.org/bot<digits10>:<35>/sendMessage
+  - NOTIFY: https://hooks.slack.com/services/<9>/<11>/<24>
+  - A: redis://default:<symbols16>@cache:6379
+  - A: postgresql://app:<base24>@db/shop
+  - A: SK<hex32>:<32>
+  - A: xoxb-<40>
+  - A: eyJhbGciOiJIUzI1NiJ9.<40>.<43>
+  - A: glsa_<32>_<hex8>
+  - A: dapi<32>
+  - A: shpat_<hex32>
+  - A: pypi-<80>
+  - A: User ID=sa;Password='<16>';Initial Catalog=shop
+  - A: Host=db;Username=app;Password=<symbols16>
+  - A: jdbc:db2://db:50000/shop:user=app;password=<16>;
+  - A: app/<16>@db:1521/shop
+  - A: robot:<20>@registry.corp.io
 
 texts:
   - "#!/bin/bash\nexport DD_API_KEY=<hex32>\n"
@@ -179,6 +237,48 @@ texts:
   - "users:\n- name: ci\n  user:\n    token: <64>\n"
   - "PuTTY-User-Key-File-3: ssh-ed25519\nPrivate-Lines: 1\n<base48>\n"
   - '{"kty": "EC", "crv": "P-256", "x": "<url43>", "y": "<url43>", "d": "<url43>"}'
+  - "export ADMIN_PASSWORD=Sup3rS3cret!"
+  - "readonly db_password=<16>\n"
+  - "declare -x TOKEN=\"<32>\""
+  - "set DB_PASSWORD=<16>\r\n"
+  - "setx API_KEY <32> /M"
+  - "[Environment]::SetEnvironmentVariable(\"API_KEY\", \"<32>\", \"Machine\")"
+  - "os.environ['API_KEY'] = '<32>'"
+  - "password = os.getenv('DB_PASSWORD', '<16>')"
+  - "tailscale up --authkey=<40>"
+  - "curl -sfL https://get.k3s.io | K3S_TOKEN=<24> sh -"
+  - "vault login <28>"
+  - "az login --service-principal -u <uuid> -p '<34>' --tenant <uuid>"
+  - "wget --user=deploy --password=<14> https://repo.corp.io/a"
+  - "openssl pkcs12 -export -passout pass:<14> -out a.p12"
+  - "keytool -importcert -storepass <14> -file ca.pem"
+  - "useradd app && echo -e \"app:<14>\" | sudo chpasswd"
+  - "chpasswd <<< \"app:<14>\""
+  - "echo '<32>' > /etc/app/api_token"
+  - "mysqladmin -u root password '<14>'"
+  - "npm config set //registry.npmjs.org/:_authToken <36>"
+  - "git config --global http.extraHeader \"PRIVATE-TOKEN: <20>\""
+  - "sed -i 's/^password=.*/password=<16>/' app.ini"
+  - "db:\r\n  password: <16>\r\n"
+  - "db:\n  password: >-\n    <20>\n"
+  - "db:\n  \"password\": \"<symbols20>\"\n"
+  - "password: &pw <20>\n"
+  - "password: !!str <20>\n"
+  - "db.password:<16>\n"
+  - "db.password <16>\n"
+  - "[OUTPUT]\n    Name es\n    HTTP_Passwd <16>\n"
+  - "basic_auth:\n  username: prom\n  password: <16>\n"
+  - "authorization:\n  type: Bearer\n  credentials: <32>\n"
+  - "extraEnv:\n  - name: \"SLACK_TOKEN\"\n    # from the admin page\n    value: \"<32>\"\n"
+  - "encrypt = \"<base43>=\"\n"
+  - "10.0.0.1 10.0.0.2 : PSK \"<24>\""
+  - "{'user': 'app', 'password': '<16>'}"
+  - "export const config = { apiKey: \"<32>\" };"
+  - "proxy_set_header X-Api-Key <32>;"
+  - "<Setting Name=\"DbPassword\" Value=\"<16>\" />"
+  - "<entry key=\"db.password\"><16></entry>"
+  - "<wsse:Password Type=\"PasswordText\"><16></wsse:Password>"
+  - "<add name=\"db\" connectionString=\"Data Source=db;User ID=sa;Password=<16>\" />"
 
 resources:
   - aws_ecs_task_definition: {container_definitions: '[{"environment": [{"value": "<32>", "name": "API_TOKEN"}], "name": "app"}]'}
@@ -222,3 +322,31 @@ resources:
   - data.doppler_secrets: {map: {ANYTHING: <12>}}
   - data.github_actions_registration_token: {token: <upper29>}
   - terraform_data: {store: {input: null, output: {value: <24>, type: string}}}
+  - aws_ecs_task_definition: {container_definitions: '[{"logConfiguration": {"options": {"splunk-token": "<uuid>"}}}]'}
+  - aws_cloudfront_distribution: {origin: [{custom_header: [{name: X-Shared-Secret, value: <32>}]}]}
+  - aws_cloudfront_distribution: {origin: [{custom_header: [{name: Referer, value: <32>}]}]}
+  - aws_ssm_association: {parameters: {commands: "export TOKEN=<32>"}}
+  - aws_emr_cluster: {configurations_json: '[{"Properties": {"javax.jdo.option.ConnectionPassword": "<16>"}}]'}
+  - aws_appconfig_hosted_configuration_version: {content: '{"features": {"apiSecret": "<32>"}}'}
+  - aws_cloudformation_stack: {template_body: '{"Parameters": {"ApiKey": {"Type": "String", "Default": "<32>"}}}'}
+  - aws_datapipeline_pipeline_definition: {field: [{key: "*password", string_value: <16>}]}
+  - aws_wafv2_web_acl: {byte_match_statement: [{search_string: <32>, field_to_match: [{single_header: [{name: x-api-key}]}]}]}
+  - helm_release: {set: [{name: "env[0].name", value: API_TOKEN}, {name: "env[0].value", value: <32>}]}
+  - helm_release: {set: [{name: 'grafana\.ini.smtp.password', value: <16>}]}
+  - kubernetes_deployment_v1: {container: [{env: [{name: REDIS_PASSWORD, value: <16>, value_from: []}]}]}
+  - kubernetes_manifest: {manifest: {value: {kind: Application, spec: {parameters: [{name: auth.token, value: <32>}]}}, type: [object, {}]}}
+  - heroku_app: {config_vars: {SECRET_KEY_BASE: <hex64>}}
+  - vercel_project_environment_variable: {key: DATABASE_PASSWORD, value: <16>}
+  - gitlab_project_variable: {key: DEPLOY_KEY, value: <40>, project: "12"}
+  - cloudflare_workers_script: {plain_text_binding: [{name: API_TOKEN, text: <32>}]}
+  - github_repository_webhook: {configuration: [{url: "https://ci.corp.io", secret: <32>}]}
+  - consul_keys: {key: [{path: app/db/password, value: <16>}]}
+  - nomad_job: {jobspec: "job \"a\" {\n  env {\n    DB_PASSWORD = \"<16>\"\n  }\n}\n"}
+  - acme_certificate: {dns_challenge: [{config: {CF_DNS_API_TOKEN: <40>}}]}
+  - grafana_data_source: {http_headers: {X-Auth: <32>}}
+  - mongodb_user: {pwd: <16>}
+  - fastly_service_vcl: {logging_datadog: [{name: dd, token: <hex32>}]}
+  - google_cloudbuild_trigger: {substitutions: {_NPM_TOKEN: <36>}}
+  - data.terraform_remote_state: {outputs: {value: {rds_master_password: <16>}, type: [object, {}]}}
+  - data.terraform_remote_state: {outputs: {value: {redis_primary_access_key: <base43>=}, type: [object, {}]}}
+  - data.terraform_remote_state: {config: {value: {secret_key: <base40>}, type: [object, {}]}}

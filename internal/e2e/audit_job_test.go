@@ -1,0 +1,69 @@
+//go:build acceptance
+
+package e2e
+
+import (
+	"archive/zip"
+	"bytes"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"go.yaml.in/yaml/v3"
+
+	"terraform-provider-mayfly/internal/tool/audit"
+)
+
+func TestAuditJobOfTheGuide(t *testing.T) {
+	const job = "../../examples/guides/audit.yml"
+	w := alone(t)
+	problems, err := exec.CommandContext(w.Context(), stack.Tool("env", "actionlint"), job).CombinedOutput()
+	equal(w, "what actionlint says", string(problems), "")
+	w.ok(err)
+
+	var workflow struct {
+		Jobs struct {
+			Audit struct{ Steps []struct{ Run string } }
+		}
+	}
+	w.ok(yaml.Unmarshal(must(os.ReadFile(job)), &workflow))
+	var release bytes.Buffer
+	zipper := zip.NewWriter(&release)
+	must(must(zipper.CreateHeader(&zip.FileHeader{Name: "terraform-provider-mayfly_v0.1.0"})).Write(must(os.ReadFile(stack.Binary))))
+	w.ok(zipper.Close())
+	w.write("mirror/terraform.local/mayfly/mayfly/terraform-provider-mayfly_0.1.0_linux_amd64.zip", release.String())
+	w.write("audit.allow", "")
+	secret := w.marker()
+	w.write("main.tf", `resource "terraform_data" "it" {
+		  input = { DB_PASSWORD = "`+secret+`" }
+		}`)
+
+	// A runner starts each step's script with these flags, and with the folders in GITHUB_PATH on its PATH.
+	temp, tools := t.TempDir(), t.TempDir()
+	w.ok(os.Symlink(w.workspace.CLI, filepath.Join(tools, "terraform")))
+	runStep := func(script string) (output, int) {
+		added, _ := os.ReadFile(filepath.Join(temp, "path"))
+		step := exec.CommandContext(w.Context(), "bash", "-eo", "pipefail", "-c", script)
+		step.Dir, step.Env = w.workspace.Dir, []string{
+			"HOME=" + w.workspace.Env["HOME"], "RUNNER_TEMP=" + temp, "GITHUB_PATH=" + filepath.Join(temp, "path"), "CHECKPOINT_DISABLE=1",
+			"PATH=" + strings.Join(append(strings.Fields(string(added)), tools, os.Getenv("PATH")), ":"),
+		}
+		printed, _ := step.CombinedOutput()
+		return w.output(string(printed)), step.ProcessState.ExitCode()
+	}
+	steps := workflow.Jobs.Audit.Steps
+	for _, step := range steps[:len(steps)-1] {
+		printed, code := runStep(step.Run)
+		equal(w, "the exit code after\n"+printed.text, code, 0)
+	}
+	w.output(w.readFile("audit.sarif")).has(`"ruleId": "suspected"`, `"uri": "main.tf"`).lacks(secret)
+	gate := steps[len(steps)-1].Run
+	printed, code := runStep(gate)
+	printed.has("::error file=main.tf,line=2,").lacks(secret)
+	equal(w, "the gate's exit code", code, audit.Found)
+
+	_, code = runStep(`terraform-provider-mayfly audit -write-allow audit.allow <"$RUNNER_TEMP/plan.json"; ` + gate)
+	equal(w, "the gate's exit code once the finding is allowed", code, audit.Clean)
+}
