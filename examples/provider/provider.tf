@@ -12,6 +12,10 @@ provider "mayfly" {
     role_arn = "arn:aws:iam::123456789012:role/deploy"
   }
 
+  default_tags {
+    tags = { team = "shop" }
+  }
+
   kubernetes {
     eks {
       name = "prod"

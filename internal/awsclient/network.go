@@ -88,7 +88,9 @@ func (f *Factory) metadataClient(loaded aws.Config) *imds.Client {
 // addUserAgent puts the provider's products after the SDK's. The SDK's own
 // options for that would rewrite their spaces and brackets.
 func (f *Factory) addUserAgent(stack *middleware.Stack) error {
-	add := func(ctx context.Context, in middleware.BuildInput, next middleware.BuildHandler) (middleware.BuildOutput, middleware.Metadata, error) {
+	add := func(
+		ctx context.Context, in middleware.BuildInput, next middleware.BuildHandler,
+	) (middleware.BuildOutput, middleware.Metadata, error) {
 		if request, ok := in.Request.(*smithyhttp.Request); ok {
 			request.Header.Set("User-Agent", strings.TrimSpace(request.Header.Get("User-Agent")+" "+f.policy.UserAgent))
 		}

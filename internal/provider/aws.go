@@ -59,11 +59,13 @@ func awsAttributes() map[string]schema.Attribute {
 		},
 		"sts_region": schema.StringAttribute{
 			Optional: true, Validators: check.Region,
-			MarkdownDescription: "Region in which STS assumes this block's roles and each `role_arn`, and gives web identity tokens. Defaults to `region`.",
+			MarkdownDescription: "Region in which STS assumes this block's roles and each `role_arn`, and gives web identity tokens. " +
+				"Defaults to `region`.",
 		},
 		"profile": schema.StringAttribute{
 			Optional: true, Validators: check.NotEmpty,
-			MarkdownDescription: "Profile in the shared config and credentials files. It outranks keys in the environment. Defaults to `AWS_PROFILE`.",
+			MarkdownDescription: "Profile in the shared config and credentials files. It outranks keys in the environment. " +
+				"Defaults to `AWS_PROFILE`.",
 		},
 		"access_key": schema.StringAttribute{
 			Optional: true, Sensitive: true, Validators: needs("secret_key"),
@@ -86,8 +88,9 @@ func awsAttributes() map[string]schema.Attribute {
 			MarkdownDescription: "Credentials files to read instead of `AWS_SHARED_CREDENTIALS_FILE` or `~/.aws/credentials`.",
 		},
 		"custom_ca_bundle": schema.StringAttribute{
-			Optional:            true,
-			MarkdownDescription: "Path of a PEM file of the certificate authorities to trust for AWS, and for `mayfly_cognito_client_token`. Defaults to `AWS_CA_BUNDLE`.",
+			Optional: true,
+			MarkdownDescription: "Path of a PEM file of the certificate authorities to trust for AWS, and for " +
+				"`mayfly_cognito_client_token`. Defaults to `AWS_CA_BUNDLE`.",
 		},
 		"use_fips_endpoint": schema.BoolAttribute{
 			Optional:            true,
@@ -99,12 +102,14 @@ func awsAttributes() map[string]schema.Attribute {
 		},
 		"max_retries": schema.Int64Attribute{
 			Optional: true, Validators: []validator.Int64{int64validator.Between(0, 1000)},
-			MarkdownDescription: "How often to retry an AWS call that is throttled or fails in passing, within `timeout`. Defaults to what `AWS_MAX_ATTEMPTS` allows, or 25.",
+			MarkdownDescription: "How often to retry an AWS call that is throttled or fails in passing, within `timeout`. " +
+				"Defaults to what `AWS_MAX_ATTEMPTS` allows, or 25.",
 		},
 		"allowed_account_ids": schema.SetAttribute{
 			Optional: true, ElementType: types.StringType,
-			Validators:          append([]validator.Set{setvalidator.ConflictsWith(sibling("forbidden_account_ids"))}, accounts...),
-			MarkdownDescription: "The only accounts whose credentials may be used. Checked on first use, for the provider's identity and for each block's `role_arn`.",
+			Validators: append([]validator.Set{setvalidator.ConflictsWith(sibling("forbidden_account_ids"))}, accounts...),
+			MarkdownDescription: "The only accounts whose credentials may be used. " +
+				"Checked on first use, for the provider's identity and for each block's `role_arn`.",
 		},
 		"forbidden_account_ids": schema.SetAttribute{
 			Optional: true, ElementType: types.StringType, Validators: accounts,

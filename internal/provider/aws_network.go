@@ -63,7 +63,8 @@ func networkAttributes() map[string]schema.Attribute {
 		},
 		"user_agent": schema.ListAttribute{
 			Optional: true, ElementType: types.StringType, Validators: check.FullList,
-			MarkdownDescription: "Products to add to each request's user agent, such as `\"platform/1.2\"`. `TF_APPEND_USER_AGENT` follows them.",
+			MarkdownDescription: "Products to add to each request's user agent, such as `\"platform/1.2\"`. " +
+				"`TF_APPEND_USER_AGENT` follows them.",
 		},
 		"skip_metadata_api_check": schema.BoolAttribute{
 			Optional:            true,

@@ -44,7 +44,8 @@ func sessionObject(attributes map[string]schema.Attribute) schema.NestedBlockObj
 		},
 		"duration": schema.StringAttribute{
 			Optional: true, Validators: check.Duration(`must be a duration from "15m" to "12h"`, 15*time.Minute, 12*time.Hour),
-			MarkdownDescription: "Length of each session, from `\"15m\"` to `\"12h\"`. Defaults to `\"1h\"`, the most that AWS allows in a chain. Sessions are renewed before they end.",
+			MarkdownDescription: "Length of each session, from `\"15m\"` to `\"12h\"`. " +
+				"Defaults to `\"1h\"`, the most that AWS allows in a chain. Sessions are renewed before they end.",
 		},
 		"policy": schema.StringAttribute{
 			Optional: true, Validators: check.JSON, MarkdownDescription: "JSON policy that narrows the session's rights.",

@@ -31,13 +31,15 @@ func blockSchema() schema.Schema {
 	maps.Copy(blocks, tagBlocks())
 	attributes["timeout"] = schema.StringAttribute{
 		Optional: true, Validators: check.Timeout,
-		MarkdownDescription: "Deadline of one AWS or Kubernetes operation, retries included. Each page of a listing gets its own. Defaults to `\"60s\"`.",
+		MarkdownDescription: "Deadline of one AWS or Kubernetes operation, retries included. Each page of a listing gets its own. " +
+			"Defaults to `\"60s\"`.",
 	}
 	blocks["kubernetes"] = kubernetesBlock()
 	return schema.Schema{
-		MarkdownDescription: "Reads secrets and mints short-lived credentials from AWS, and writes them to Kubernetes, SSM and Secrets Manager, with no value in state, plans or logs.",
-		Attributes:          attributes,
-		Blocks:              blocks,
+		MarkdownDescription: "Reads secrets and mints short-lived credentials from AWS, and writes them to Kubernetes, SSM and " +
+			"Secrets Manager, with no value in state, plans or logs.",
+		Attributes: attributes,
+		Blocks:     blocks,
 	}
 }
 

@@ -23,7 +23,8 @@ func (*poolClient) ImportState(ctx context.Context, req resource.ImportStateRequ
 	}
 	if id.PoolID.ValueString() == "" || id.ID.ValueString() == "" || strings.Contains(clientID, "/") || (hasRegion && region == "") {
 		diags.AddError("Cannot import the app client",
-			"It takes the IDs of the pool and of the client, as in \"eu-west-1_AbCdEf123/1example23456789\", or an `identity` with `user_pool_id` and `id`.")
+			"It takes the IDs of the pool and of the client, as in \"eu-west-1_AbCdEf123/1example23456789\", or an `identity` with "+
+				"`user_pool_id` and `id`.")
 		return
 	}
 	diags.Append(resp.State.SetAttribute(ctx, path.Root("user_pool_id"), id.PoolID)...)
@@ -59,7 +60,8 @@ func moveFromPeer(ctx context.Context, req resource.MoveStateRequest, resp *reso
 	if err != nil || json.Unmarshal(req.SourceRawState.JSON, &peer) != nil || state.Get(ctx, &moved).HasError() ||
 		moved.ID.ValueString() == "" || moved.PoolID.ValueString() == "" || moved.Name.IsNull() {
 		resp.Diagnostics.AddError("Cannot move from "+peerType,
-			"Its state is not in a form that this provider knows.\n\nUse a `removed` block with `destroy = false`, and an `import` block, instead.")
+			"Its state is not in a form that this provider knows.\n\nUse a `removed` block with `destroy = false`, and an `import` "+
+				"block, instead.")
 		return
 	}
 

@@ -40,7 +40,8 @@ func (c *remote) api() *idp.Client {
 
 // task names what the calls under ctx are for, in errors and logs.
 func task(ctx context.Context, verb string, m *model) context.Context {
-	return call.For(ctx, fmt.Sprintf("%s app client %q of user pool", verb, cmp.Or(m.ID.ValueString(), m.Name.ValueString())), m.PoolID.ValueString())
+	name := cmp.Or(m.ID.ValueString(), m.Name.ValueString())
+	return call.For(ctx, fmt.Sprintf("%s app client %q of user pool", verb, name), m.PoolID.ValueString())
 }
 
 // command returns an AWS CLI command on a client of the pool, for a message.
@@ -70,7 +71,9 @@ func (c *remote) whole(ctx context.Context, client *idptypes.UserPoolClientType)
 func (c *remote) namesakes(ctx context.Context, name string) ([]string, error) {
 	var ids []string
 	err := c.EachPage(ctx, func(token *string) (*string, int, error) {
-		page, err := c.api().ListUserPoolClients(ctx, &idp.ListUserPoolClientsInput{UserPoolId: &c.poolID, MaxResults: new(int32(60)), NextToken: token})
+		page, err := c.api().ListUserPoolClients(ctx, &idp.ListUserPoolClientsInput{
+			UserPoolId: &c.poolID, MaxResults: new(int32(60)), NextToken: token,
+		})
 		if err != nil {
 			return nil, 0, err
 		}
@@ -107,7 +110,9 @@ func (c *remote) secretIDs(ctx context.Context) ([]string, error) {
 }
 
 func (c *remote) deleteSecret(ctx context.Context, secretID string) error {
-	_, err := c.api().DeleteUserPoolClientSecret(ctx, &idp.DeleteUserPoolClientSecretInput{UserPoolId: &c.poolID, ClientId: &c.id, ClientSecretId: &secretID})
+	_, err := c.api().DeleteUserPoolClientSecret(ctx, &idp.DeleteUserPoolClientSecretInput{
+		UserPoolId: &c.poolID, ClientId: &c.id, ClientSecretId: &secretID,
+	})
 	if fault.Is(err, fault.NotFound) {
 		return nil
 	}

@@ -86,7 +86,9 @@ func rotationOf(block types.List) *idptypes.RefreshTokenRotationType {
 		return nil
 	}
 	grace, _ := m["retry_grace_period_seconds"].(types.Int32)
-	return &idptypes.RefreshTokenRotationType{Feature: idptypes.FeatureType(m.text("feature")), RetryGracePeriodSeconds: grace.ValueInt32Pointer()}
+	return &idptypes.RefreshTokenRotationType{
+		Feature: idptypes.FeatureType(m.text("feature")), RetryGracePeriodSeconds: grace.ValueInt32Pointer(),
+	}
 }
 
 func refreshedRotation(recorded types.List, live *idptypes.RefreshTokenRotationType) types.List {

@@ -63,7 +63,8 @@ func createInput(plan *model, secret types.String) (*idp.CreateUserPoolClientInp
 	if err != nil {
 		return nil, err
 	}
-	in.AccessTokenValidity, in.IdTokenValidity = unlessZero(plan.AccessTokenValidity.ValueInt32()), unlessZero(plan.IDTokenValidity.ValueInt32())
+	in.AccessTokenValidity = unlessZero(plan.AccessTokenValidity.ValueInt32())
+	in.IdTokenValidity = unlessZero(plan.IDTokenValidity.ValueInt32())
 	in.RefreshTokenValidity, in.TokenValidityUnits = plan.RefreshTokenValidity.ValueInt32(), unitsOf(plan.Units)
 	in.GenerateSecret, in.ClientSecret = plan.Generate.ValueBool(), secret.ValueStringPointer()
 	in.PublishSecretsInAWSSecretsManager = unlessZero(plan.Publish.ValueBool())
@@ -165,8 +166,10 @@ func (c *remote) findCreated(
 		}
 	}
 	return nil, c.inDoubt(ctx, failure,
-		fmt.Sprintf("The pool now has %s under this name, which this request probably made, but nothing proves it. It was left untouched.", strings.Join(appeared, " and ")),
-		fmt.Sprintf("Unless something else has just created it, import it with the ID \"%s/%s\", or delete it and apply again:\n\n%s", c.poolID, appeared[0], c.clientRemovals(appeared)))
+		fmt.Sprintf("The pool now has %s under this name, which this request probably made, but nothing proves it. "+
+			"It was left untouched.", strings.Join(appeared, " and ")),
+		fmt.Sprintf("Unless something else has just created it, import it with the ID \"%s/%s\", or delete it and apply "+
+			"again:\n\n%s", c.poolID, appeared[0], c.clientRemovals(appeared)))
 }
 
 func (c *remote) clientRemovals(clientIDs []string) string {

@@ -94,8 +94,10 @@ func (c *remote) checkRoom(ctx context.Context, ring keyring) error {
 		return nil
 	}
 	return c.Fail(ctx, &fault.Error{
-		Cause: fmt.Sprintf("It has no room for a new secret: Cognito allows two, and it has %s. This resource cannot prove that it added %s, "+
-			"which may be someone else's or left by an interrupted apply. Nothing was changed.", strings.Join(ring.all(), " and "), strings.Join(ring.foreign, " or ")),
+		Cause: fmt.Sprintf("It has no room for a new secret: Cognito allows two, and it has %s. "+
+			"This resource cannot prove that it added %s, "+
+			"which may be someone else's or left by an interrupted apply. Nothing was changed.",
+			strings.Join(ring.all(), " and "), strings.Join(ring.foreign, " or ")),
 		Fix: "Delete a secret that nothing uses, and apply again:\n\n" + c.removals(ring.foreign),
 	})
 }
@@ -148,7 +150,9 @@ func (c *remote) dropPrevious(ctx context.Context, ring *keyring) error {
 // addSecret returns the new secret's ID. before are the IDs that the client has now.
 func (c *remote) addSecret(ctx context.Context, value string, before []string) (id string, err error) {
 	err = c.atMostOnce(ctx, func(ctx context.Context) error {
-		out, err := c.api().AddUserPoolClientSecret(ctx, &idp.AddUserPoolClientSecretInput{UserPoolId: &c.poolID, ClientId: &c.id, ClientSecret: &value})
+		out, err := c.api().AddUserPoolClientSecret(ctx, &idp.AddUserPoolClientSecretInput{
+			UserPoolId: &c.poolID, ClientId: &c.id, ClientSecret: &value,
+		})
 		if err != nil {
 			return err
 		}
@@ -160,12 +164,14 @@ func (c *remote) addSecret(ctx context.Context, value string, before []string) (
 	}, func(failure error) (bool, error) {
 		now, err := c.secretIDs(ctx)
 		if err != nil {
-			return false, c.inDoubt(ctx, failure, "Cognito may have added the new secret, and the list of secrets cannot be read either. The secret in use still works.",
+			return false, c.inDoubt(ctx, failure, "Cognito may have added the new secret, and the list of secrets cannot be read "+
+				"either. The secret in use still works.",
 				"Apply again. That finishes the rotation, or names the secret that was left behind.")
 		}
 		if appeared := without(now, before); len(appeared) > 0 {
 			return true, c.inDoubt(ctx, failure,
-				fmt.Sprintf("The client now has the secret %s, which is probably the new one, but Cognito shows no value to prove it. The secret in use still works.", strings.Join(appeared, " and ")),
+				fmt.Sprintf("The client now has the secret %s, which is probably the new one, but Cognito shows no value to prove it. "+
+					"The secret in use still works.", strings.Join(appeared, " and ")),
 				"Unless someone else has just added it, delete it and apply again:\n\n"+c.removals(appeared))
 		}
 		return false, nil

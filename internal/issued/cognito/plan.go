@@ -129,7 +129,8 @@ func (r *poolClient) planUpdate(ctx context.Context, u *update, config *model, d
 		if plan.KeepPrevious.Equal(types.BoolValue(false)) {
 			plan.PreviousID = types.StringNull()
 			diags.AddAttributeWarning(path.Root("keep_previous"), "This rotation has no overlap",
-				"`keep_previous` is false, so the secret in use stops working as soon as the new one is added. For an overlap, set it to true now and to false in a later apply.")
+				"`keep_previous` is false, so the secret in use stops working as soon as the new one is added. "+
+					"For an overlap, set it to true now and to false in a later apply.")
 		}
 	case prior.CurrentID.IsNull() || prior.PreviousID.IsNull():
 		// Either there is no previous secret, or it is the only one of ours that works.
@@ -158,7 +159,8 @@ func planPublishing(plan *model, diags *diag.Diagnostics) {
 	switch {
 	case plan.Publish.IsUnknown():
 		diags.AddAttributeWarning(argument, "A client secret may be destroyed",
-			"`publish_secret` is not known until apply. A change to true makes Cognito rotate the secret at once, and a change to false deletes the Secrets Manager secret for good.")
+			"`publish_secret` is not known until apply. A change to true makes Cognito rotate the secret at once, and a change to "+
+				"false deletes the Secrets Manager secret for good.")
 	case plan.Publish.ValueBool():
 		diags.AddAttributeWarning(argument, "Cognito will rotate the client's secret",
 			"With `publish_secret = true`, Cognito rotates the secret at once and then weekly, and each rotation deletes the older of two. "+
@@ -166,7 +168,8 @@ func planPublishing(plan *model, diags *diag.Diagnostics) {
 	default:
 		plan.SecretARN = types.StringNull()
 		diags.AddAttributeWarning(argument, "Cognito will delete the published secret",
-			"With `publish_secret = false`, Cognito deletes the Secrets Manager secret at once, with no recovery window. Whatever reads it from there will fail.")
+			"With `publish_secret = false`, Cognito deletes the Secrets Manager secret at once, with no recovery window. "+
+				"Whatever reads it from there will fail.")
 	}
 }
 

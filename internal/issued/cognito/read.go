@@ -73,7 +73,8 @@ func (c *remote) findOrigin(ctx context.Context, live *idptypes.UserPoolClientTy
 	}
 	switch ids, err := c.secretIDs(ctx); {
 	case err != nil:
-		warn(diags, err, "Until a refresh can tell whether the client has a secret, no change of `generate_secret` or `client_secret_wo` replaces it.")
+		warn(diags, err, "Until a refresh can tell whether the client has a secret, no change of `generate_secret` or "+
+			"`client_secret_wo` replaces it.")
 		return unchecked
 	case len(ids) > 0:
 		return found

@@ -73,7 +73,9 @@ func (s *settings) writeChanges(in *idp.UpdateUserPoolClientInput, prior *settin
 		in.PreventUserExistenceErrors = idptypes.PreventUserExistenceErrorTypes(s.ExistenceErrors.ValueString())
 	})
 	on(s.TokenRevocation, prior.TokenRevocation, func() { in.EnableTokenRevocation = s.TokenRevocation.ValueBoolPointer() })
-	on(s.PropagateContext, prior.PropagateContext, func() { in.EnablePropagateAdditionalUserContextData = s.PropagateContext.ValueBoolPointer() })
+	on(s.PropagateContext, prior.PropagateContext, func() {
+		in.EnablePropagateAdditionalUserContextData = s.PropagateContext.ValueBoolPointer()
+	})
 	on(s.Analytics, prior.Analytics, func() { in.AnalyticsConfiguration = analyticsOf(s.Analytics) })
 	on(s.Rotation, prior.Rotation, func() {
 		// Cognito keeps this setting if an update leaves it out.

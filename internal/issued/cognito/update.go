@@ -118,7 +118,8 @@ func (u *update) check(ctx context.Context) error {
 	case rotation && (u.suppliesOriginal() || u.adoptable != ""):
 	case rotation && u.evictsOnADoubt():
 		return u.Fail(ctx, &fault.Error{
-			Cause: "Its pin is a `number` that rose by one, as it does when the value may not have changed. Cognito shows no value to compare, " +
+			Cause: "Its pin is a `number` that rose by one, as it does when the value may not have changed. " +
+				"Cognito shows no value to compare, " +
 				"and adding it again would delete the previous secret, " + u.ring.previous + ", to make room. Nothing was changed.",
 			Fix: "If the value is the same, subtract 1 from `client_secret_wo_version`. If it is new, add 1. " +
 				"If nothing uses the previous secret, you can set `keep_previous = false` instead.",
@@ -166,7 +167,8 @@ func (u *update) writeSettings(ctx context.Context) error {
 	if u.live, err = u.describe(ctx); err == nil && u.live.ClientSecretArn != nil {
 		return nil
 	}
-	return u.inDoubt(ctx, failure, "Cognito may yet publish the secret. The request was not sent again, since each one rotates it.", "Plan and apply again.")
+	return u.inDoubt(ctx, failure, "Cognito may yet publish the secret. The request was not sent again, since each one "+
+		"rotates it.", "Plan and apply again.")
 }
 
 func (r *poolClient) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {

@@ -9,7 +9,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 )
 
-const needsPin = "`client_secret_wo` needs `client_secret_wo_version`, since Cognito shows no value to compare it with. Set the pin to 1, and change it to rotate."
+const needsPin = "`client_secret_wo` needs `client_secret_wo_version`, since Cognito shows no value to compare it with. " +
+	"Set the pin to 1, and change it to rotate."
 
 func (*poolClient) ValidateConfig(ctx context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
 	var config model
@@ -24,7 +25,8 @@ func (*poolClient) ValidateConfig(ctx context.Context, req resource.ValidateConf
 	case hasSecret && config.Pin.IsNull():
 		refuse(&resp.Diagnostics, "client_secret_wo_version", needsPin)
 	case config.Publish.ValueBool() && !config.Generate.IsUnknown() && !config.Generate.ValueBool():
-		refuse(&resp.Diagnostics, "publish_secret", "`publish_secret = true` needs `generate_secret = true`: Cognito publishes only a secret that it made.")
+		refuse(&resp.Diagnostics, "publish_secret", "`publish_secret = true` needs `generate_secret = true`: Cognito publishes "+
+			"only a secret that it made.")
 	}
 }
 
@@ -40,6 +42,7 @@ func refuse(diags *diag.Diagnostics, argument, why string) {
 func checkValue(config *model, diags *diag.Diagnostics) {
 	if isSet(config.Pin) && config.Secret.IsNull() {
 		refuse(diags, "client_secret_wo", "`client_secret_wo_version` asks for a new secret, but `client_secret_wo` is null. "+
-			"Give it a value, and take it out of `ignore_changes`, which makes Terraform pass it as null. The pin alone already decides when it is sent.")
+			"Give it a value, and take it out of `ignore_changes`, which makes Terraform pass it as null. "+
+			"The pin alone already decides when it is sent.")
 	}
 }

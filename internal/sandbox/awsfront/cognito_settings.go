@@ -47,7 +47,7 @@ func unitOf(settings object, token, fallback string) time.Duration {
 // lifetimesAreValid reads each validity in the unit that the client would then have.
 func lifetimesAreValid(settings object) bool {
 	within := func(token, unit string, shortest, longest time.Duration) bool {
-		length := decode[time.Duration](settings[token+"Validity"]) * unitOf(settings, token, unit)
+		length := time.Duration(decode[int32](settings[token+"Validity"])) * unitOf(settings, token, unit)
 		return length == 0 || (shortest <= length && length <= longest)
 	}
 	return within("AccessToken", "hours", 5*time.Minute, day) && within("IdToken", "hours", 5*time.Minute, day) &&

@@ -38,7 +38,8 @@ func (store) Schema() schema.Schema {
 	return schema.Schema{
 		Version: 1,
 		MarkdownDescription: "Lets a Cognito user pool's users sign in with Google, Facebook, Amazon, Apple, or an OIDC or SAML provider, " +
-			"and keeps that provider's secret out of state. It takes the arguments of `aws_cognito_identity_provider`, and can be `moved` from it. " +
+			"and keeps that provider's secret out of state. It takes the arguments of `aws_cognito_identity_provider`, and can be " +
+			"`moved` from it. " +
 			"See the [Cognito guide](../guides/cognito.md#social-and-enterprise-sign-in).",
 		Attributes: map[string]schema.Attribute{
 			"user_pool_id": schema.StringAttribute{
@@ -67,7 +68,8 @@ func (store) Schema() schema.Schema {
 			"provider_details_wo_version": sink.PinAttribute("`provider_details_wo`"),
 			"attribute_mapping": schema.MapAttribute{
 				Optional: true, Computed: true, ElementType: types.StringType, Validators: check.FullMap,
-				MarkdownDescription: "For each of the pool's attributes, the provider's claim that fills it. If it is not set, the live mapping is kept. " +
+				MarkdownDescription: "For each of the pool's attributes, the provider's claim that fills it. " +
+					"If it is not set, the live mapping is kept. " +
 					"The `username` that Cognito adds causes no diff.",
 			},
 			"idp_identifiers": schema.ListAttribute{
@@ -82,11 +84,13 @@ func (store) Schema() schema.Schema {
 				Optional: true, MarkdownDescription: "Take over a provider of this name and type that has other details, instead of refusing.",
 			},
 			"keep_existing": sink.KeepExistingAttribute(sink.AllOrNone +
-				" Cognito cannot record whose a provider is, so a create that keeps one is its guest until it writes a value, and its destroy leaves it."),
+				" Cognito cannot record whose a provider is, so a create that keeps one is its guest until it writes a value, and its " +
+				"destroy leaves it."),
 			"release_keys": sink.ReleaseKeysAttribute(),
 			"region":       awsstore.RegionAttribute("the one that starts `user_pool_id`"),
-			"id":           schema.StringAttribute{Computed: true, MarkdownDescription: "`user_pool_id:provider_name`, which is also the import ID."},
-			"owner":        sink.OwnerAttribute(),
+			"id": schema.StringAttribute{Computed: true, MarkdownDescription: "`user_pool_id:provider_name`, which is also " +
+				"the import ID."},
+			"owner": sink.OwnerAttribute(),
 		},
 	}
 }

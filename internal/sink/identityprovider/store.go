@@ -81,10 +81,12 @@ func (store) Content(config *model, diags *diag.Diagnostics) sink.Content {
 	secrets := config.Secrets.Elements()
 	for _, key := range slices.Sorted(maps.Keys(config.Details.Elements())) {
 		if isSecret(key) {
-			diags.AddError(invalidDetails, "`provider_details` has "+sink.ListKeys([]string{key})+", which would be saved in state and in plans.\n\n"+
+			diags.AddError(invalidDetails, "`provider_details` has "+sink.ListKeys([]string{key})+", which would be saved in state "+
+				"and in plans.\n\n"+
 				"Move it to `provider_details_wo`.")
 		} else if secrets[key] != nil {
-			diags.AddError(invalidDetails, "Both `provider_details` and `provider_details_wo` have "+sink.ListKeys([]string{key})+".\n\nKeep it in one.")
+			diags.AddError(invalidDetails,
+				"Both `provider_details` and `provider_details_wo` have "+sink.ListKeys([]string{key})+".\n\nKeep it in one.")
 		}
 	}
 	content := sink.Keyed(keyProblem, diags, sink.Map{Name: "provider_details_wo", Entries: config.Secrets})
@@ -104,7 +106,8 @@ func keyProblem(key string) string {
 func (store) Validate(config *model, content sink.Content, diags *diag.Diagnostics) {
 	if _, hasKey := content.Values[privateKey]; hasKey && config.Pin.IsNull() {
 		diags.AddAttributeError(path.Root("provider_details_wo_version"), "`private_key` needs a pin",
-			"Cognito never shows Apple's key, so a plan cannot compare it.\n\nSet `provider_details_wo_version = 1`, and change it with the key.")
+			"Cognito never shows Apple's key, so a plan cannot compare it.\n\nSet `provider_details_wo_version = 1`, and change it "+
+				"with the key.")
 	}
 	for _, key := range []string{clientSecret, privateKey} {
 		if value := content.Values[key]; value != nil && len(value) == 0 {
@@ -205,7 +208,8 @@ func (store) Import(ctx context.Context, in *instance, id string) error {
 	poolID, name, _ := strings.Cut(id, ":")
 	if poolID == "" || name == "" {
 		return call.Fail(ctx, "", &fault.Error{
-			Cause: "That is not an identity provider's ID.", Fix: "Give the pool's ID and the provider's name, as in eu-west-1_AbCdEf123:Google.",
+			Cause: "That is not an identity provider's ID.", Fix: "Give the pool's ID and the provider's name, as in " +
+				"eu-west-1_AbCdEf123:Google.",
 		})
 	}
 	in.Model = adopted(poolID, name, region)
