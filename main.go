@@ -1,5 +1,6 @@
 // Command terraform-provider-mayfly serves the provider to Terraform and
-// OpenTofu, audits a state, or answers as a client-go credential plugin for EKS.
+// OpenTofu, audits a state, migrates a configuration, or answers as a client-go
+// credential plugin for EKS.
 package main
 
 import (
@@ -15,17 +16,22 @@ import (
 	mayfly "terraform-provider-mayfly/internal/provider"
 	"terraform-provider-mayfly/internal/tool/audit"
 	"terraform-provider-mayfly/internal/tool/inventory"
+	"terraform-provider-mayfly/internal/tool/migrate"
 )
 
 // version is set by the build.
 var version = "dev"
 
 func main() {
-	if len(os.Args) > 1 && os.Args[1] == audit.Command {
-		os.Exit(audit.Run(os.Args[2:], os.Stdin, os.Stdout, os.Stderr))
-	}
-	if len(os.Args) > 1 && os.Args[1] == inventory.Command {
-		os.Exit(inventory.Run(os.Args[2:], os.Stdin, os.Stdout, os.Stderr))
+	if len(os.Args) > 1 {
+		switch args := os.Args[2:]; os.Args[1] {
+		case audit.Command:
+			os.Exit(audit.Run(args, os.Stdin, os.Stdout, os.Stderr))
+		case inventory.Command:
+			os.Exit(inventory.Run(args, os.Stdin, os.Stdout, os.Stderr))
+		case migrate.Command:
+			os.Exit(migrate.Run(args, os.Stdin, os.Stdout, os.Stderr))
+		}
 	}
 	if err := run(context.Background()); err != nil {
 		fmt.Fprintln(os.Stderr, err)
@@ -38,7 +44,8 @@ func run(ctx context.Context) error {
 	showVersion := flag.Bool("version", false, "print the version and exit")
 	flag.Usage = func() {
 		fmt.Fprint(os.Stderr, "Terraform and OpenTofu start this provider themselves.\n"+
-			"To find the secrets in a state, see \"terraform-provider-mayfly audit -h\".\n\n")
+			"To find the secrets in a state, see \"terraform-provider-mayfly audit -h\".\n"+
+			"To move them out of it, see \"terraform-provider-mayfly migrate -h\".\n\n")
 		flag.PrintDefaults()
 	}
 	flag.Parse()

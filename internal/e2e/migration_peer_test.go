@@ -13,10 +13,13 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/aws/aws-sdk-go-v2/service/cognitoidentityprovider"
 	"github.com/aws/aws-sdk-go-v2/service/secretsmanager"
+	"github.com/aws/aws-sdk-go-v2/service/ssm"
 
 	"terraform-provider-mayfly/internal/sandbox/leakscan"
 	"terraform-provider-mayfly/internal/tool/audit"
+	"terraform-provider-mayfly/internal/tool/migrate"
 )
 
 // applyLegacyStack applies examples/migration/before. While its secrets are in
@@ -25,8 +28,14 @@ func (w *world) applyLegacyStack() {
 	w.Helper()
 	w.unsetEnv("TF_LOG", "TF_LOG_PATH")
 	w.putSecret("prod/shop/payments", toJSON(data{"api_key": "m" + rand.Text(), "webhook_token": "m" + rand.Text()}))
-	w.ok(w.workspace.Copy(filepath.Join(stack.Root, "examples/migration/before")))
-	w.output(w.piped("apply", "-auto-approve")).has("16 added")
+	w.putParameter("/prod/shop/google-secret", "m"+rand.Text())
+	w.copyExample("before")
+	w.output(w.piped("apply", "-auto-approve")).has("17 added")
+}
+
+func (w *world) legacyPool() string {
+	input := &cognitoidentityprovider.ListUserPoolsInput{MaxResults: new(int32(1))}
+	return *must(cognitoidentityprovider.NewFromConfig(w.Direct).ListUserPools(w.Context(), input)).UserPools[0].Id
 }
 
 // legacySecrets reads each of the stack's secrets from where its applications would.
@@ -56,6 +65,7 @@ func (w *world) legacySecrets() data {
 		"the webhook's token":     w.kubeData(webhook.Name)[webhook.Key],
 		"the pods' password":      w.kubeData("shop")["DB_PASSWORD"],
 		"the client's secret":     w.liveParameter("/prod/shop/cognito-client-secret"),
+		"Google's secret":         w.Account.ProviderDetails(w.legacyPool(), "Google")["client_secret"],
 		"the IAM key":             w.kubeData("mailer")["AWS_SECRET_ACCESS_KEY"],
 		"the TLS key":             w.kubeData("tls")["tls.key"],
 	}
@@ -107,11 +117,13 @@ func TestPeerAuditFindsEverySecretOfALegacyStack(t *testing.T) {
 		state := w.readFile("terraform.tfstate")
 		found := places(w.audit(state))
 		equal(w, "findings", found, []string{
+			"aws_cognito_identity_provider.google provider_details.client_secret < data.aws_ssm_parameter.google.value",
 			"aws_cognito_user_pool_client.backend client_secret",
 			"aws_secretsmanager_secret_version.db secret_string < random_password.db.result",
 			"aws_ssm_parameter.client_secret value < aws_cognito_user_pool_client.backend.client_secret",
 			"aws_ssm_parameter.db_url value < random_password.db.result",
 			"data.aws_secretsmanager_secret_version.payments secret_string",
+			"data.aws_ssm_parameter.google value",
 			"helm_release.shop metadata.values < random_password.db.result",
 			"helm_release.shop set[0].value < random_password.db.result",
 			"helm_release.shop set_sensitive[0].value < data.aws_secretsmanager_secret_version.payments.secret_string",
@@ -159,11 +171,20 @@ func (w *world) legacyObjects() data {
 	objects := data{
 		"the database's secret": *must(w.secretsManager().GetSecretValue(w.Context(), &secretsmanager.GetSecretValueInput{SecretId: new("prod/shop/db")})).VersionId,
 		"the app client":        w.piped("output", "-raw", "client_id"),
-		"the certificate":       w.kubeData("tls")["tls.crt"],
+		"the identity provider's writes": fmt.Sprint(len(w.AWSTap.Calls("cognito-idp:CreateIdentityProvider")),
+			len(w.AWSTap.Calls("cognito-idp:UpdateIdentityProvider"))),
+		"the certificate": w.kubeData("tls")["tls.crt"],
 	}
 	for _, name := range []string{"/prod/shop/db-url", "/prod/shop/cognito-client-secret"} {
 		parameter := w.describeParameter(name)
 		objects[name] = fmt.Sprint(parameter.Version, parameter.LastModifiedDate)
+		input := &ssm.ListTagsForResourceInput{ResourceType: "Parameter", ResourceId: &name}
+		for _, tag := range must(w.ssm().ListTagsForResource(w.Context(), input)).TagList {
+			if *tag.Key == "team" {
+				objects[name+"'s default tag"] = *tag.Value
+			}
+		}
+		equal(w, "the default tag of "+name, objects[name+"'s default tag"], "shop")
 	}
 	for _, name := range []string{"shop", "tls", "mailer"} {
 		objects["the Secret "+name] = string(w.kubeSecret(name).UID)
@@ -177,56 +198,61 @@ func (w *world) edit(file, old, replacement string) {
 	w.write(file, strings.Replace(w.readFile(file), old, replacement, 1))
 }
 
+func (w *world) copyExample(name string) {
+	w.ok(w.workspace.Copy(filepath.Join(stack.Root, "examples/migration", name)))
+}
+
 // The guide's table has these steps and counts.
 func TestPeerLegacyStackMigratesToZeroByTheGuide(t *testing.T) {
 	onBoth(t, func(w *world) {
 		w.applyLegacyStack()
-		secrets, objects, oldKey := w.legacySecrets(), w.legacyObjects(), w.kubeData("mailer")
-		for _, step := range []struct {
-			name, outcome string
-			findings      int
-		}{
-			{"1-app", "0 added, 2 changed, 0 destroyed", 16},
-			{"2-database", "2 added, 0 changed, 0 destroyed", 11},
-			{"3-login", "0 added, 0 changed, 0 destroyed", 9},
-			{"4-store-key", "2 added, 0 changed, 0 destroyed", 9},
-			{"5-tls", "0 added, 0 changed, 1 destroyed", 4},
-			{"6-mailer", "1 added, 2 changed, 0 destroyed", 0},
-		} {
-			w.ok(w.workspace.Copy(filepath.Join(stack.Root, "examples/migration/steps", step.name)))
-			w.piped("init")
-			applied := w.piped("apply", "-auto-approve")
-			w.output(applied).has(step.outcome).lacks("must be replaced")
-			if step.name == "6-mailer" {
-				w.output(applied).has("A new access key will be issued")
-				equal(w, "both keys sign", w.signsAs("shop-mailer", oldKey) && w.signsAs("shop-mailer", w.kubeData("mailer")), true)
-				differs(w, "the delivered key", w.kubeData("mailer")[keyIDMember], oldKey[keyIDMember])
-				secrets["the IAM key"] = w.kubeData("mailer")[secretMember]
-			}
-			equal(w, "the live values after "+step.name, w.legacySecrets(), secrets)
-			equal(w, "the objects after "+step.name, w.legacyObjects(), objects)
-			equal(w, "the findings after "+step.name, len(w.audit(w.readFile("terraform.tfstate"))), step.findings)
+		secrets, objects, firstState := w.legacySecrets(), w.legacyObjects(), w.readFile("terraform.tfstate")
+		unchanged := func(findings int) {
+			w.Helper()
+			equal(w, "the live values", w.legacySecrets(), secrets)
+			equal(w, "the objects", w.legacyObjects(), objects)
+			equal(w, "the number of findings", len(w.audit(w.readFile("terraform.tfstate"))), findings)
 		}
 
-		// The backup still holds the key that the last step moved. With it gone, nothing on disk holds a secret.
+		listed := w.migrate(migrate.Stepped)
+		listed.has("helm_release.shop uses it in set,", "helm_release.shop uses it in set_sensitive", "output.db_url is a root output")
+		for name, value := range secrets {
+			equal(w, name+" in what migrate printed", leakscan.Places{"output": []byte(listed.text)}.Search(value), nil)
+		}
+		w.copyExample("by-hand")
+
+		w.migrateAndApply().has("4 added").has("0 destroyed")
+		unchanged(8)
+		w.migrateAndApply().has("0 added").has("2 destroyed").lacks("A new access key will be issued")
+		unchanged(4)
+		w.migrate(migrate.NothingToDo).has("tls_private_key.shop (tls.tf:1)", "tls_self_signed_cert.shop (tls.tf:6)")
+		for _, found := range w.audit(w.readFile("terraform.tfstate")) {
+			equal(w, found.Address+" is the key or its certificate", strings.HasPrefix(found.Address, "tls_"), true)
+		}
+		w.output(w.piped("plan")).has("No changes.").lacks("Warning")
+		w.missedStepFails(firstState)
+		unchanged(4)
+
+		w.copyExample("certificate/1-store")
+		w.output(w.piped("apply", "-auto-approve")).has("2 added, 0 changed, 0 destroyed")
+		w.copyExample("certificate/2-read")
+		w.output(w.piped("apply", "-auto-approve")).has("0 added, 0 changed, 1 destroyed")
+		unchanged(0)
+
+		// The backup still holds the TLS key. With it gone, nothing on disk holds a secret.
 		w.auditWithBinary(audit.Found, "", "terraform.tfstate.backup")
 		w.ok(os.Remove(filepath.Join(w.workspace.Dir, "terraform.tfstate.backup")))
 		for _, value := range secrets {
 			w.secret(value)
 		}
-		w.planIsEmpty()
-		w.auditWithBinary(0, w.piped("state", "pull")).has("0 findings")
-		w.auditWithBinary(0, w.piped("show", "-json", planFile)).has("0 findings")
-
 		w.edit("database.tf", "data_wo_revision = 1", "data_wo_revision = 2")
-		w.edit("modules/mailer/main.tf", "keep_previous = true", "keep_previous = false")
 		w.apply()
 		rotated := w.legacySecrets()
 		password := w.secret(rotated["the database's password"])
 		differs(w, "the password", password, secrets["the database's password"])
 		equal(w, "the pods' password", rotated["the pods' password"], password)
 		w.output(rotated["the connection string"]).has(password)
-		equal(w, "only the new key signs", !w.signsAs("shop-mailer", oldKey) && w.signsAs("shop-mailer", w.kubeData("mailer")), true)
+		equal(w, "the access key signs", w.signsAs("shop-mailer", w.kubeData("mailer")), true)
 		w.planIsEmpty()
 		w.auditsClean()
 	})

@@ -1,22 +1,19 @@
-// Command demo applies an example in the sandbox, rotates its secret, searches
-// everything that Terraform wrote for both values, and then audits the state.
+// Command demo audits a stack in the sandbox, migrates it and audits it again. Then it
+// applies an example, rotates its secret, and searches all that Terraform wrote for both values.
 package main
 
 import (
-	"bytes"
 	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
 	"maps"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"terraform-provider-mayfly/internal/sandbox"
 	"terraform-provider-mayfly/internal/sandbox/leakscan"
-	"terraform-provider-mayfly/internal/tool/audit"
 )
 
 const (
@@ -38,95 +35,46 @@ type demo struct {
 }
 
 func run(ctx context.Context, stack *sandbox.Stack) error {
-	tenant, err := stack.NewTenant(ctx)
-	if err != nil {
-		return err
+	for _, part := range []func(*demo, context.Context) error{(*demo).migration, (*demo).rotation} {
+		tenant, err := stack.NewTenant(ctx)
+		if err != nil {
+			return err
+		}
+		workspace, err := tenant.NewWorkspace(stack.Tool("env", "terraform"))
+		if err != nil {
+			return err
+		}
+		if err := part(&demo{tenant: tenant, workspace: workspace}, ctx); err != nil {
+			return err
+		}
 	}
-	workspace, err := tenant.NewWorkspace(stack.Tool("env", "terraform"))
-	if err != nil {
-		return err
-	}
-	workspace.Env["TF_LOG"], workspace.Env["TF_LOG_PATH"] = "TRACE", "trace.log"
-	d := &demo{tenant: tenant, workspace: workspace, err: workspace.Copy(filepath.Join(stack.Root, example))}
+	return nil
+}
+
+// rotation delivers a secret from AWS to the cluster, rotates it, and looks for both values.
+func (d *demo) rotation(ctx context.Context) error {
+	d.workspace.Env["TF_LOG"], d.workspace.Env["TF_LOG_PATH"] = "TRACE", "trace.log"
+	d.err = d.workspace.Copy(filepath.Join(d.tenant.Stack.Root, example))
 	first, second := "first-"+rand.Text()[:16], "second-"+rand.Text()[:16]
 
-	d.step("1. Store a JSON secret in Secrets Manager, and apply " + example)
+	d.step("4. Store a JSON secret in Secrets Manager, and apply " + example)
 	d.store(ctx, first)
 	d.terraform(ctx, "init")
 	d.terraform(ctx, "apply -auto-approve", "Apply complete")
 	d.showSecret(ctx, first)
 	d.terraform(ctx, "plan", "No changes")
 
-	d.step("2. Rotate the secret. The configuration stays as it is: no counter to bump")
+	d.step("5. Rotate the secret. The configuration stays as it is: no counter to bump")
 	d.store(ctx, second)
 	d.terraform(ctx, "plan -out=saved.tfplan", "will be updated", "Plan:", "Warning:", "What differs")
 	d.terraform(ctx, "apply saved.tfplan", "Apply complete")
 	d.showSecret(ctx, second)
 
-	d.step("3. Search for both passwords: raw, base64, hex, and their digests")
+	d.step("6. Search for both passwords: raw, base64, hex, and their digests")
 	if d.err != nil {
 		return d.err
 	}
-	d.err = d.search(ctx, first, second)
-
-	d.step("4. Audit a state that keeps a password the usual way, and then this one")
-	d.auditUsualWay(ctx)
-	d.audit(ctx, audit.Clean)
-	return d.err
-}
-
-const usualWay = `
-variable "namespace" {}
-
-resource "random_password" "db" {
-  length  = 32
-  special = false
-}
-
-resource "kubernetes_secret_v1" "db" {
-  metadata {
-    name      = "usual-way"
-    namespace = var.namespace
-  }
-  data = { url = "postgres://shop:${random_password.db.result}@db/shop" }
-}
-`
-
-func (d *demo) auditUsualWay(ctx context.Context) {
-	if d.err != nil {
-		return
-	}
-	usual := &demo{tenant: d.tenant}
-	if usual.workspace, usual.err = d.tenant.NewWorkspace(d.workspace.CLI); usual.err == nil {
-		usual.err = usual.workspace.Write("main.tf", usualWay)
-	}
-	usual.terraform(ctx, "init")
-	usual.terraform(ctx, "apply -auto-approve")
-	usual.audit(ctx, audit.Found)
-	d.err = usual.err
-}
-
-// audit pipes the state into the provider's binary, which must exit with the given code.
-func (d *demo) audit(ctx context.Context, want int) {
-	if d.err != nil {
-		return
-	}
-	var state []byte
-	if state, d.err = d.workspace.Command(ctx, "state", "pull").Output(); d.err != nil {
-		return
-	}
-	command := exec.CommandContext(ctx, d.tenant.Stack.Binary, audit.Command) //nolint:gosec // The provider that the sandbox built.
-	command.Stdin = bytes.NewReader(state)
-	report, err := command.CombinedOutput()
-	code := command.ProcessState.ExitCode()
-	fmt.Println("   $ terraform state pull | terraform-provider-mayfly audit")
-	for line := range strings.Lines(string(report)) {
-		fmt.Println(strings.TrimRight("       "+line, " \n"))
-	}
-	fmt.Printf("       (exit status %d)\n", code)
-	if code != want {
-		d.err = errors.Join(fmt.Errorf("the audit was meant to exit %d", want), err)
-	}
+	return d.search(ctx, first, second)
 }
 
 func (d *demo) step(title string) {

@@ -26,7 +26,7 @@ func (c *Config) Find(address string) *Block {
 
 // find also returns the first call on the way that leads to someone else's module.
 func (m *Module) find(address string) (block, foreignCall *Block) {
-	address = withoutKeys(address)
+	address = WithoutKeys(address)
 	for {
 		names := strings.SplitN(address, ".", 3)
 		if names[0] != "module" || len(names) < 3 {
@@ -43,8 +43,8 @@ func (m *Module) find(address string) (block, foreignCall *Block) {
 	}
 }
 
-// withoutKeys takes the instance keys out of an address. It is no parser, since a key may have been masked.
-func withoutKeys(address string) string {
+// WithoutKeys takes the instance keys out of an address. It is no parser, since a key may have been masked.
+func WithoutKeys(address string) string {
 	var names strings.Builder
 	inKey, inQuotes := false, false
 	for i := 0; i < len(address); i++ {

@@ -187,3 +187,8 @@ func (r *Ref) take(steps []step) {
 	}
 	r.Picks = append(r.Picks, pick)
 }
+
+// NameOf returns the attribute or the string key that a step takes, or "".
+func NameOf(traverser hcl.Traverser) string {
+	return stepOf(traverser).name
+}

@@ -1,0 +1,7 @@
+provider "aws" {
+  region = "us-east-1"
+
+  default_tags {
+    tags = { team = "shop" }
+  }
+}

@@ -1,0 +1,100 @@
+package migrate
+
+import (
+	"slices"
+	"strings"
+
+	"terraform-provider-mayfly/internal/tool/kinds"
+)
+
+// table looks things up in the audit's table, and remembers the rows of each kind.
+type table struct {
+	all    []kinds.Row
+	byKind map[string][]kinds.Row
+}
+
+func newTable() table {
+	return table{all: kinds.Table(), byKind: map[string][]kinds.Row{}}
+}
+
+func (t table) rows(kind string) []kinds.Row {
+	rows, known := t.byKind[kind]
+	if !known {
+		rows = slices.DeleteFunc(slices.Clone(t.all), func(row kinds.Row) bool { return !row.Covers(kind) })
+		t.byKind[kind] = rows
+	}
+	return rows
+}
+
+// move is a row's move, with what the row says beside it.
+type move struct {
+	*kinds.Move
+	secrets []string
+	fix     string
+}
+
+func (t table) moveOf(kind string) *move {
+	for _, row := range t.rows(kind) {
+		if row.Move != nil {
+			return &move{row.Move, strings.Fields(row.Secret), row.Fix}
+		}
+	}
+	return nil
+}
+
+func (m *move) isSecret(attribute string) bool {
+	return slices.ContainsFunc(m.secrets, func(pattern string) bool { return kinds.Match(pattern, attribute) })
+}
+
+// pairs reads a list of name=value.
+func pairs(list string) [][2]string {
+	var all [][2]string
+	for pair := range strings.FieldsSeq(list) {
+		name, value, _ := strings.Cut(pair, "=")
+		all = append(all, [2]string{name, value})
+	}
+	return all
+}
+
+func lists(list, name string) bool {
+	for pattern := range strings.FieldsSeq(list) {
+		if kinds.Match(pattern, name) {
+			return true
+		}
+	}
+	return false
+}
+
+// listsBlock reports whether a list names anything inside a nested block.
+func listsBlock(list, block string) bool {
+	return slices.ContainsFunc(strings.Fields(list), func(name string) bool { return strings.HasPrefix(name, block+".") })
+}
+
+// decidingRow returns the first row that calls an instance's attribute secret or public.
+func (t table) decidingRow(i *instance, attribute string) (row kinds.Row, isSecret bool) {
+	for _, row := range t.rows(i.Kind) {
+		if name, pattern, conditional := strings.Cut(row.When, "="); conditional && !kinds.Match(pattern, i.text(name)) {
+			continue
+		}
+		if lists(row.Public, attribute) || lists(row.Secret, attribute) {
+			return row, !lists(row.Public, attribute)
+		}
+	}
+	return kinds.Row{}, false
+}
+
+func (t table) isPublic(i *instance, attribute string) bool {
+	row, _ := t.decidingRow(i, attribute)
+	return lists(row.Public, attribute)
+}
+
+// wayOut returns the table's advice for a secret in an argument.
+func (t table) wayOut(kind, argument string) string {
+	for _, row := range t.rows(kind) {
+		named := lists(row.Secret+" "+row.Carries, argument) || listsBlock(row.Secret, argument)
+		if named && row.Fix != "" {
+			return row.Fix
+		}
+	}
+	return "pass the secret's name or ARN, not its value"
+}
