@@ -152,7 +152,9 @@ func TestDestroyLeavesAKeyThatTheSecretCannotBeWithout(t *testing.T) {
 		sink := w.sink("kubernetes_secret_data")
 		sink.apply(`{"metadata": [{"name": %q, "namespace": %q}], "data_wo": {"username": "shop", "password": "x"}}`, name, w.Namespace)
 		w.kube("PATCH", "/api/v1/NS/secrets/"+name, "%s", c.then)
-		w.output(must(sink.Apply(w.Context(), w.inProcess(""), sink.plan(""), ""))).has(`"username"`, c.why)
+		warnings, err := sink.Apply(w.Context(), w.inProcess(""), sink.plan(""), "")
+		w.ok(err)
+		w.output(warnings).has(`"username"`, c.why)
 		equal(w, "the Secret", w.kubeData(name), c.left)
 	}
 }
