@@ -32,10 +32,13 @@ type secret struct{ resource.Resource }
 func (secret) Read(context.Context, resource.ReadRequest, *resource.ReadResponse) {}
 
 func (secret) Create(_ context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
-	// Every computed attribute is a string. The callback returns no error, so neither does Transform.
+	// The callback returns no error, so neither does Transform.
 	resp.State.Raw, _ = tftypes.Transform(req.Plan.Raw, func(_ *tftypes.AttributePath, planned tftypes.Value) (tftypes.Value, error) {
-		if planned.IsKnown() {
+		switch {
+		case planned.IsKnown():
 			return planned, nil
+		case planned.Type().Is(tftypes.Number):
+			return tftypes.NewValue(tftypes.Number, 1), nil
 		}
 		return tftypes.NewValue(tftypes.String, "idle"), nil
 	})
