@@ -38,10 +38,17 @@ linters:
     depguard:
       rules:
         below-terraform:
-          files: ["**/internal/{awsclient,call,eksauth,fault,homedir,kube,oauth,redact,secretmap}/**"]
+          files: ["**/internal/{age,awsclient,call,clients,eksauth,fault,generated,homedir,kube,oauth,redact,secretmap,tags}/**"]
           deny:
             - pkg: github.com/hashicorp
               desc: this layer knows nothing of Terraform
+        sink-core:
+          files: ["**/internal/{managed,sink}/*.go"]
+          deny:
+            - pkg: terraform-provider-mayfly/internal/awsclient
+              desc: only a store knows its service
+            - pkg: terraform-provider-mayfly/internal/kube
+              desc: only a store knows its service
         secretmap:
           files: ["**/internal/secretmap/**", "!$test"]
           list-mode: strict

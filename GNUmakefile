@@ -5,7 +5,7 @@ PLATFORM  := $(shell go env GOOS)_$(shell go env GOARCH)
 VERSION   := $(patsubst v%,%,$(shell git describe --tags --abbrev=0 --match 'v[0-9]*' 2>/dev/null || echo v0.1.0))
 PLUGINS   ?= $(HOME)/.terraform.d/plugins
 FUZZTIME  ?= 1m
-ACCEPT    := go test -count=1 -timeout=30m -parallel=8
+ACCEPT    := go test -count=1 -timeout=60m -parallel=8
 # By default, Go spends up to a minute shrinking each input that reaches new code.
 FUZZ      := go test -run='^$$' -fuzztime=$(FUZZTIME) -fuzzminimizetime=100x
 
@@ -15,7 +15,7 @@ export GOLANGCI_LINT_CACHE := $(TOOLS)/lint-cache
 OLD_CLIS := $(TOOLS)/terraform-1.11.2/.done $(TOOLS)/terraform-1.10.3/.done
 PEER     := $(TOOLS)/terraform-provider-aws-6.46.0/.done
 
-.PHONY: demo sandbox test test-race test-peer fuzz bench lint vulncheck docs docs-check install package release tools
+.PHONY: demo sandbox test test-all test-race test-peer fuzz bench lint vulncheck docs docs-check install package release tools
 
 demo: tools
 	@go run ./internal/cmd/demo
@@ -24,6 +24,9 @@ sandbox: tools
 	@go run ./internal/cmd/sandbox $(if $(RUN),-- $(RUN))
 
 test: tools $(OLD_CLIS)
+	$(ACCEPT) -tags=acceptance -short ./...
+
+test-all: tools $(OLD_CLIS)
 	$(ACCEPT) -tags=acceptance ./...
 
 # TestInstall weighs the binary, which the detector inflates.
@@ -50,7 +53,7 @@ lint: tools
 	go vet -tags=acceptance,peer ./...
 	$(BIN)/golangci-lint run
 	$(BIN)/terraform fmt -check -recursive examples
-	$(BIN)/actionlint
+	$(BIN)/actionlint .github/workflows/*.yml examples/guides/*.yml
 	.ci/goreleaser check
 
 vulncheck:

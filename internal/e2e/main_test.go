@@ -45,8 +45,31 @@ func TestMain(m *testing.M) {
 
 var clis = []string{"terraform", "tofu"}
 
-// onBoth runs a test under Terraform and under OpenTofu.
+// slow keeps a test for `make test-all`.
+func slow(t *testing.T) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("`make test-all` runs this")
+	}
+}
+
+// onBoth runs a test under Terraform, and in `make test-all` under OpenTofu too.
 func onBoth(t *testing.T, test func(*world)) {
+	t.Helper()
+	if testing.Short() {
+		on(t, clis[:1], test)
+	} else {
+		on(t, clis, test)
+	}
+}
+
+// alwaysOnBoth is for the few tests that show each CLI speaking the protocol as the provider expects.
+func alwaysOnBoth(t *testing.T, test func(*world)) {
+	t.Helper()
+	on(t, clis, test)
+}
+
+func on(t *testing.T, clis []string, test func(*world)) {
 	t.Helper()
 	t.Parallel()
 	for _, cli := range clis {

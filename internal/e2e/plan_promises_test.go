@@ -171,7 +171,7 @@ func TestGuestCannotReplaceItsHostsSecret(t *testing.T) {
 
 func TestQuietPlanWithAnAgeMakesOneCall(t *testing.T) {
 	t.Parallel()
-	for _, kind := range sinkKinds[:5] {
+	for _, kind := range sinkKinds {
 		t.Run(kind.name, func(t *testing.T) {
 			w := alone(t)
 			kind.prepare(w)
