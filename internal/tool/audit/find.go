@@ -100,9 +100,12 @@ func (f *finder) secretsAmong(sightings []*sighting) []*sighting {
 		}
 	}
 	secrets = append(secrets, plantedSeeds(seeds, secrets)...)
+	for _, s := range secrets {
+		s.distance = s.guessDistance()
+	}
 	// Among equals the shorter value comes first, so a password is the origin of the URL that holds it.
 	slices.SortFunc(secrets, func(a, b *sighting) int {
-		if order := cmp.Or(a.distance()-b.distance(), len(a.text)-len(b.text)); order != 0 {
+		if order := cmp.Or(a.distance-b.distance, len(a.text)-len(b.text)); order != 0 {
 			return order
 		}
 		return cmp.Or(comparePlaces(a.place, b.place), -cmp.Compare(a.reason, b.reason), cmp.Compare(a.text, b.text))

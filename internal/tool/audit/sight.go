@@ -27,6 +27,8 @@ type sighting struct {
 
 	// The first sweep sets these.
 	parts []part
+	// distance is how far downstream of a secret's source its kind of place tends to be.
+	distance int
 	// isSetting is true of a value that is a finding only because of what it stands in, such as LOG_LEVEL in a Secret.
 	isSetting bool
 
@@ -130,8 +132,7 @@ func (l *leaf) makesSecret() bool {
 	return l.verdict.trait == kinds.Source || l.verdict.trait == kinds.Seed
 }
 
-// distance is how far downstream of a secret's source this kind of place tends to be.
-func (s *sighting) distance() int {
+func (s *sighting) guessDistance() int {
 	switch {
 	case s.makesSecret() && s.object.Deposed == "" && s.path[0].name != "id":
 		return 0
