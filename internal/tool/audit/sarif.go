@@ -76,7 +76,8 @@ func (r *report) writeSARIF(out io.Writer) error {
 		if seen[name]++; f.allowedBy == nil {
 			sum := sha256.Sum256([]byte(name))
 			run.Results = append(run.Results, sarifResult{
-				Rule: f.reason, Level: "error", Message: sarifText{asText.Replace(r.sentence(f))}, Locations: []sarifLocation{locationOf(f)},
+				Rule: f.reason, Level: "error", Message: sarifText{asText.Replace(r.sentence(f))},
+				Locations:    []sarifLocation{locationOf(f)},
 				Fingerprints: map[string]string{"place/v1": fmt.Sprintf("%x:%d", sum[:16], seen[name])},
 			})
 		}

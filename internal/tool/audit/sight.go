@@ -109,7 +109,8 @@ func (sp spotter) declaredReason(l *leaf) reason {
 		return ""
 	case l.verdict.trait == kinds.WriteOnly:
 		// These arguments take settings as well as secrets.
-		if how := likelihoodOf(l, sp.scanner); detect.IsPublic(l.text) || how == unlikely || how == possible && !detect.LooksRandom(l.text) {
+		how := likelihoodOf(l, sp.scanner)
+		if detect.IsPublic(l.text) || how == unlikely || how == possible && !detect.LooksRandom(l.text) {
 			return ""
 		}
 	}

@@ -56,6 +56,12 @@ func TestAMemberIsNotCutAtAnAmpersand(t *testing.T) {
 	}
 }
 
+func TestAssignmentsInsideAssignmentsAreTakenApartOnce(t *testing.T) {
+	holder := resource("kubernetes_secret.it", `{"data": {"all": "`+strings.Repeat("name=value|", 2000)+` token=`+token+`"}}`)
+	expect(t, entries(t, state(holder, note(token))), "kubernetes_secret.it data.all known",
+		"other_thing.it note copy of kubernetes_secret.it.data.all")
+}
+
 func TestALimitIsAFinding(t *testing.T) {
 	deep := "password=" + password
 	for range 18 {

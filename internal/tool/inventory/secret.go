@@ -52,7 +52,8 @@ const (
 // secretsOf returns a state's secrets in the order of their addresses.
 func secretsOf(document *statefile.Document) (secrets []*secret, err error) {
 	if document.Form != statefile.StoredState {
-		return nil, errors.New(`it is what "show -json" prints, which leaves out the names of keys: give it what "terraform state pull" prints`)
+		return nil, errors.New(`it is what "show -json" prints, which leaves out the names of keys: ` +
+			`give it what "terraform state pull" prints`)
 	}
 	table := kinds.Table()
 	for _, o := range document.Objects {

@@ -9,7 +9,8 @@ func general() []Row {
 		{Kinds: statefile.KindVariable, Carries: "value", Fix: "set ephemeral = true on the variable, and give it no default"},
 		{Kinds: statefile.KindChecks, Carries: "value", Fix: "keep the secret out of the condition's error_message"},
 		{Kinds: statefile.KindProvider,
-			Secret: "*password *secret secret_key token access_token client_key private_key config_raw kubernetes.token kubernetes.client_key", Fix: fixConstant},
+			Secret: "*password *secret secret_key token access_token client_key private_key config_raw kubernetes.token kubernetes.client_key",
+			Fix:    fixConstant},
 		{Kinds: "ephemeral.*", Secret: "client_secret password", Fix: fixConstant},
 		{Kinds: "*", Secret: "*_wo set_wo.value", Public: "*_wo_version *_wo_revision has_*_wo set_wo.name set_wo.type",
 			Trait: WriteOnly, Fix: fixConstant},
@@ -105,8 +106,8 @@ func others() []Row {
 		{Kinds: "aws_cloudcontrolapi_resource", Public: "schema"},
 		{Kinds: "aws_quicksight_data_source aws_*search_domain_saml_options", Public: "username master_user_name"},
 		{Kinds: "aws_* data.aws_*", Public: "encrypted_* token_validity_units.*",
-			Secret: `*password passwords *private_key *client_secret shared_secret
-			service_credential_secret *secret_key secret_access_key api_key *api_key_value access_token auth_token refresh_token`},
+			Secret: `*password passwords *private_key *client_secret shared_secret service_credential_secret *secret_key
+			secret_access_key api_key *api_key_value access_token auth_token refresh_token`},
 
 		// hashicorp/vault.
 		{Kinds: "vault_kv_secret_v2", Secret: "data data_json", Public: "custom_metadata.data", Fix: "use data_json_wo"},
@@ -135,8 +136,9 @@ func others() []Row {
 		{Kinds: "data.vault_kv_secrets_list* data.vault_kv_secret_subkeys_v2", Public: "names data"},
 		{Kinds: "vault_* data.vault_*",
 			Public: "access_key client_id tenant_id subscription_id home_tenancy_id username client_cert client_tls_cert base64_pem",
-			Secret: `*password bindpass *client_secret secret_key secret_access_key integration_key private_key client_tls_key tls_certificate_key pem_bundle pem_json
-			plaintext credentials token access_token api_token client_token security_token wrapped_token wrapping_token service_account_json service_account_token`},
+			Secret: `*password bindpass *client_secret secret_key secret_access_key integration_key private_key client_tls_key
+			tls_certificate_key pem_bundle pem_json plaintext credentials token access_token api_token client_token
+			security_token wrapped_token wrapping_token service_account_json service_account_token`},
 
 		// hashicorp/google.
 		{Kinds: "google_secret_manager_secret_version", Secret: "secret_data", Fix: "use secret_data_wo"},
@@ -159,10 +161,13 @@ func others() []Row {
 		{Kinds: "google_composer_user_workloads_secret data.google_storage_object_signed_url", Secret: "data credentials"},
 		{Kinds: "google_dataproc_*", Public: "*_password"}, // where an encrypted password is kept
 		{Kinds: "google_* data.google_*",
-			Public: "*certificate certificate_pem cert server_ca_cert access_key_id client_id tenant_id secret_manager_stored_* secret_version_for_* *encrypted_*key",
-			Secret: `*password *client_secret secret_data secret_access_key site_secret trust_handshake_secret *private_key private_key_pem client_key raw_key
-			disk_encryption_key_raw customer_encryption.encryption_key md5_authentication_key.key unwrapped.key key_string key_value *mac_key service_key api_key_config.api_key
-			aws_v4_authentication.access_key auth_string auth_token access_token sas_token bearer_token_config.token plaintext plain_text sensitive_query_string`},
+			Public: `*certificate certificate_pem cert server_ca_cert access_key_id client_id tenant_id secret_manager_stored_*
+			secret_version_for_* *encrypted_*key`,
+			Secret: `*password *client_secret secret_data secret_access_key site_secret trust_handshake_secret *private_key
+			private_key_pem client_key raw_key disk_encryption_key_raw customer_encryption.encryption_key
+			md5_authentication_key.key unwrapped.key key_string key_value *mac_key service_key api_key_config.api_key
+			aws_v4_authentication.access_key auth_string auth_token access_token sas_token bearer_token_config.token
+			plaintext plain_text sensitive_query_string`},
 
 		// hashicorp/azurerm.
 		{Kinds: "azurerm_key_vault_secret", Secret: "value", Fix: "use value_wo"},
@@ -174,15 +179,18 @@ func others() []Row {
 			Fix: "use administrator_password_wo"},
 		{Kinds: "azurerm_mssql_job_credential", Secret: "password", Fix: "use password_wo"},
 		{Kinds: "azurerm_* data.azurerm_*",
-			Public: `custom_domain_verification_id *client_id object_id *subscription_id *username site_credential.name secret.name
-			kube_*config.host kube_*config.*certificate trusted_ca server_root_ca_certificate`,
-			Secret: `*password password*.value *passphrase secret *client_secret app_secret *_server_secret service_principal_secret consumer_secret token_secret signing_secret
-			pull_secret secret_text secret_values secret.value secure_value secure_environment_variables sensitive_environment_variables protected_settings protected_parameter.value
-			*primary_key *secondary_key primary_*_key secondary_*_key *access_key *account_key shared_key shared_access_policy_key *api_key *authorization_key *secret_key
-			instrumentation_key application_insights_key workspace_key license_key storage_key service_principal_key default_function_key *_extension_key send_key_value
-			*private_key *private_key*_base64 client_key pfx_* certificate.contents ssl_certificate.data *plain_text_value kube_*config_raw
-			*connection_string *_connection_string_alias *_connection_string_0 *_connection_string_1 connection_string*.value
-			sas *sas_key sas_token sas_ur* shared_access_signature token *access_token api_token refresh_token repository_token`},
+			Public: `custom_domain_verification_id *client_id object_id *subscription_id *username site_credential.name
+			secret.name kube_*config.host kube_*config.*certificate trusted_ca server_root_ca_certificate`,
+			Secret: `*password password*.value *passphrase secret *client_secret app_secret *_server_secret
+			service_principal_secret consumer_secret token_secret signing_secret pull_secret secret_text secret_values
+			secret.value secure_value secure_environment_variables sensitive_environment_variables protected_settings
+			protected_parameter.value *primary_key *secondary_key primary_*_key secondary_*_key *access_key *account_key
+			shared_key shared_access_policy_key *api_key *authorization_key *secret_key instrumentation_key
+			application_insights_key workspace_key license_key storage_key service_principal_key default_function_key
+			*_extension_key send_key_value *private_key *private_key*_base64 client_key pfx_* certificate.contents
+			ssl_certificate.data *plain_text_value kube_*config_raw *connection_string *_connection_string_alias
+			*_connection_string_0 *_connection_string_1 connection_string*.value sas *sas_key sas_token sas_ur*
+			shared_access_signature token *access_token api_token refresh_token repository_token`},
 
 		// Data sources that read secrets. OpenTofu's stored state has no marks for them.
 		{Kinds: "data.sops_file data.sops_external", Secret: "data raw", Fix: "use the ephemeral resource of the same name"},

@@ -88,7 +88,8 @@ func embedded() []format {
 	return []format{
 		{"Azure client secret", "7Q~|8Q~", `[\w~.-]{3}[78]Q~[\w~.-]{31,34}`},
 		{"Azure key", "JQQJ99", `[A-Za-z0-9+/]{32,52}JQQJ99[A-Za-z0-9+/=]{10,}`},
-		{"Azure key, before 2024", "+ASt|ACDb|+ABa|+AMC|+ASb|+AEh|+ARm|AzCa|+ACR|AzFu", `[\w+/-]{33,76}(?:\+A(?:St|Ba|MC|Sb|Eh|Rm|CR)|ACDb|AzCa|AzFu)[\w+/-]{5,6}==?`},
+		{"Azure key, before 2024", "+ASt|ACDb|+ABa|+AMC|+ASb|+AEh|+ARm|AzCa|+ACR|AzFu",
+			`[\w+/-]{33,76}(?:\+A(?:St|Ba|MC|Sb|Eh|Rm|CR)|ACDb|AzCa|AzFu)[\w+/-]{5,6}==?`},
 		{"Azure function key", ".azurewebsites.net/", `\.azurewebsites\.net/\S*[?&]code=([\w%+/=-]{30,})`},
 		{"Go's MySQL address", "@tcp(|@unix(|@cloudsql(", `[\w.-]+:([^\s"']+)@(?:tcp|unix|cloudsql)\(`},
 		{"HCP Terraform", ".atlasv1.", `[A-Za-z0-9]{14}\.atlasv1\.[\w=-]{50,}`},
@@ -116,7 +117,8 @@ func logins() []format {
 func commands() []format {
 	return []format{
 		{"MySQL's client", "mysql |mysqladmin |mysqldump |mariadb ", `\b(?:mysql|mariadb)[a-z-]* (?:[^|;&]* )?-p` + word},
-		{"a login", " login |sshpass |mongosh |mongodump |mongorestore ", `(?:(?:docker|podman|az|oc|cf|registry|oras) login|sshpass|mongo(?:sh|dump|restore)) (?:[^|;&]*? )?-p ?` + word},
+		{"a login", " login |sshpass |mongosh |mongodump |mongorestore ",
+			`(?:(?:docker|podman|az|oc|cf|registry|oras) login|sshpass|mongo(?:sh|dump|restore)) (?:[^|;&]*? )?-p ?` + word},
 		{"a password on standard input", "-stdin", `echo (?:-n )?` + word + ` *\|.*-stdin`},
 		{"chpasswd", "chpasswd", `echo (?:-e )?["']?[\w.-]+:([^\s"']+)["']? *\|.*chpasswd|chpasswd *<<< *["']?[\w.-]+:([^\s"']+)`},
 		{"htpasswd", "htpasswd", `htpasswd -[a-zA-Z]*b[a-zA-Z]* \S+ \S+ ` + word},
@@ -124,11 +126,13 @@ func commands() []format {
 		{"SQL Server's client", "sqlcmd", `sqlcmd (?:[^|;&]* )?-P ?` + word},
 		{"RabbitMQ", "rabbitmqctl", `rabbitmqctl (?:add_user|change_password) \S+ ` + word},
 		{"SQL", "IDENTIFIED |identified |PASSWORD '|password '", `(?i)(?:identified (?:with \w+ )?by|(?:user|role) .* password) '([^']+)'`},
-		{"PowerShell", "ConvertTo-SecureString", `ConvertTo-SecureString (?:-String )?` + word + `|` + word + ` *\| *ConvertTo-SecureString`},
+		{"PowerShell", "ConvertTo-SecureString",
+			`ConvertTo-SecureString (?:-String )?` + word + `|` + word + ` *\| *ConvertTo-SecureString`},
 		{"net user", "net user", `\bnet user \S+ ` + word},
 		{"Vault's client", "vault login ", `vault login (?:-\S+ )*([\w.-]{20,})`},
 		{"a file", "' > |\" > ", `(?:echo|printf) (?:-n )?["']([\w+/=.-]{16,})["'] > \S*(?i:token|password|secret|api.?key)\w*(?:\s|$)`},
-		{"XML", `word">|cret">|oken">|assword Type=`, `(?i:(?:(?:key|name)="[^"]*(?:password|secret|token)|password type="[^"]*)">)([^<\s]+)</`},
+		{"XML", `word">|cret">|oken">|assword Type=`,
+			`(?i:(?:(?:key|name)="[^"]*(?:password|secret|token)|password type="[^"]*)">)([^<\s]+)</`},
 		{"pgpass", ":5432:", `[\w.*-]+:5432:[\w*-]+:[\w-]+:([^\s"']+)`},
 	}
 }

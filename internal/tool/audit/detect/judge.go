@@ -88,7 +88,8 @@ func (n name) bearsOut(value string, isLoose bool) bool {
 		return !isID && isDense(value, 16) && !isCode(value)
 	case n.hint == tokenHint || isLoose:
 		// A secret's own name can have a digit too.
-		mayBeName := n.hint == tokenHint && (n.stem == "secret" || isLoose) && !hasSymbols(value) && !isNoise(value[:span(value, alphanumeric)])
+		isWords := !hasSymbols(value) && !isNoise(value[:span(value, alphanumeric)])
+		mayBeName := isWords && n.hint == tokenHint && (n.stem == "secret" || isLoose)
 		return (isDense(value, 12) || looksChosen(value) && !mayBeName) && !isCode(value)
 	case isOneOf(n.stem, "secret", "key") && !has(value, digit) && strings.Count(value, "-") == 1 && !has(value, upper):
 		return isDense(value, 12) // Two words, such as "oidc-client", name a Secret.

@@ -38,8 +38,8 @@ const (
 		"kms chars charset characters alphabet kid contract "
 
 	// These change nothing after a telling word.
-	fillerWords wordList = " value values data string text plain plaintext raw base b hex pem json wo prod production staging dev old new " +
-		"current previous primary secondary v "
+	fillerWords wordList = " value values data string text plain plaintext raw base b hex pem json wo prod production " +
+		"staging dev old new current previous primary secondary v "
 
 	// One of these anywhere in a name rules out a secret.
 	harmlessWords wordList = " publishable encrypted hashed sealed existing checksum sha digest fingerprint example dummy fake nopasswd "

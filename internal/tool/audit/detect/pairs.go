@@ -131,30 +131,33 @@ func (r *textReader) names(above parent) {
 			at++
 			continue
 		}
-		if at+size < len(line) {
-			r.name(above, at, at+size, at == head)
+		end := at + size
+		// A caller that wants every name takes each value apart itself. Reading
+		// inside it here as well would multiply the work at each level.
+		if valueEnd := r.name(above, at, end, at == head); r.telling == nil {
+			end = max(end, valueEnd)
 		}
-		at += size
+		at = end
 	}
 }
 
-// name reads the value, if any, of the name at line[start:end].
-func (r *textReader) name(above parent, start, end int, isHead bool) {
+// name reads the value, if any, of the name at line[start:end]. It returns where that ends, if it was sure of it.
+func (r *textReader) name(above parent, start, end int, isHead bool) (valueEnd int) {
 	name := r.line[start:end]
 	prefix, isName := cutName(name)
 	_, isValue := cutValue(name)
-	if !isName && !isValue && !above.tells && !r.tellsIn(start, end) {
-		return
+	if end == len(r.line) || !isName && !isValue && !above.tells && !r.tellsIn(start, end) {
+		return end
 	}
 	form, rest := formAfter(r.line, start, end)
 	if form == noForm {
-		return
+		return end
 	}
 	label := above.label.member(name)
 	isName = isName && isOneOf(prefix, "", "Parameter", "Header", "Option") && form != spaced
 	label.Loose = form == spaced && !isFlag(name) || form == argument
 	if !isName && !isValue && !r.wants(label) {
-		return
+		return end
 	}
 	value, whole, isLoose := valueOf(rest[:min(len(rest), longestValue)], form, isHead)
 	label.Loose = label.Loose || isLoose
@@ -170,10 +173,13 @@ func (r *textReader) name(above parent, start, end int, isHead bool) {
 		r.pair.value = value
 	}
 	r.emit(label, value, start)
-	if whole != value {
-		label.Loose = value == "" || label.Loose
+	if whole != value && value != "" {
 		r.emit(label, whole, start)
 	}
+	if label.Loose {
+		return end
+	}
+	return len(r.line) - len(rest) + len(value)
 }
 
 func (r *textReader) emit(label Label, value string, at int) {
@@ -196,129 +202,4 @@ func isInConnectionString(line string, at int) bool {
 		}
 	}
 	return false
-}
-
-// form is the syntax that joins a name to its value.
-type form int
-
-const (
-	noForm   form = iota
-	equals        // name=value
-	padded        // name = value, name => value
-	colon         // name: value
-	element       // <name>value</name>
-	fallback      // ${name:-value}
-	argument      // ("name", "value")
-	spaced        // --name value, name value
-)
-
-// formAfter returns the form of what follows the name at line[start:end], and the rest of the line from the value on.
-func formAfter(line string, start, end int) (form, string) {
-	before := byte(' ')
-	if start > 0 {
-		before = line[start-1]
-	}
-	rest := line[end:]
-	isQuoted := isQuote(before) && rest[0] == before
-	if isQuoted {
-		rest = strings.TrimPrefix(rest[1:], "]")
-	}
-	after := strings.TrimLeft(rest, " \t")
-	if after == "" {
-		return noForm, ""
-	}
-	value := strings.TrimLeft(after[1:], " \t")
-	isPadded := len(value) < len(after)-1
-	switch {
-	case strings.HasPrefix(after, "=="), isQuote(before) && !isQuoted && strings.HasPrefix(value, line[start-1:start]):
-		return noForm, "" // A comparison, or the end of a prompt such as "Password: ".
-	case strings.HasPrefix(after, ":-"), strings.HasPrefix(after, ":=") && before == '{':
-		return fallback, after[2:]
-	case strings.HasPrefix(after, "=>"), strings.HasPrefix(after, ":="):
-		if !strings.HasPrefix(after[2:], " ") && len(after) == len(rest) && !isQuoted && after[0] == '=' {
-			return equals, after[1:]
-		}
-		return padded, strings.TrimLeft(after[2:], " \t")
-	case after[0] == '=' && len(after) < len(rest):
-		return padded, value
-	case after[0] == '=':
-		return equals, after[1:]
-	case after[0] == ':' && (isPadded || isQuoted || isQuote(before)):
-		return colon, withoutYAMLProperties(value)
-	case after[0] == ':' && (start == 0 || line[start:end] == "pass"): // Properties files and OpenSSL write no space.
-		return spaced, value
-	case after[0] == '>' && before == '<':
-		return element, strings.TrimPrefix(value, "<![CDATA[")
-	case after[0] == ',' && isQuoted && value != "" && isQuote(value[0]):
-		return argument, value
-	case len(after) < len(rest):
-		return spaced, after
-	}
-	return noForm, ""
-}
-
-// withoutYAMLProperties removes an anchor or a standard tag from before a value.
-func withoutYAMLProperties(value string) string {
-	if first, rest, found := strings.Cut(value, " "); found && (strings.HasPrefix(first, "&") || strings.HasPrefix(first, "!!")) {
-		return rest
-	}
-	return value
-}
-
-func isQuote(c byte) bool {
-	return c == '"' || c == '\''
-}
-
-// valueOf reads the value at the start of rest. Where "&" or ";" may either end
-// it or be part of it, value is the shorter reading and whole is the longer.
-func valueOf(rest string, f form, isHead bool) (value, whole string, isLoose bool) {
-	if rest != "" && isQuote(rest[0]) {
-		value, _, _ = strings.Cut(rest[1:], rest[:1])
-		if strings.HasPrefix(value, " ") {
-			value = "" // This quote ended a string, and began none.
-		}
-		return value, value, false
-	}
-	word := upTo(rest, " \t")
-	switch {
-	case f == element:
-		value = strings.TrimSuffix(upTo(rest, "<"), "]]>")
-	case f == fallback:
-		value = upTo(word, "}")
-	case isHead && (f == colon || f == padded):
-		value, _, _ = strings.Cut(rest, " #")
-		value = strings.TrimRight(value, " ,;")
-		isLoose = strings.Contains(value, " ")
-	case f == equals && isHead:
-		return beforeNextName(word), strings.TrimSuffix(word, ";"), false
-	case f == equals:
-		value = strings.TrimRight(beforeNextName(upTo(word, `"';`)), ",)")
-	default:
-		value, isLoose = strings.TrimRight(upTo(word, `"'`), ",;.)}]"), f != spaced
-	}
-	if strings.HasPrefix(value, "{") && strings.HasSuffix(value, "}") && isDense(value[1:len(value)-1], 12) {
-		value = value[1 : len(value)-1] // ODBC quotes with braces.
-	}
-	return value, value, isLoose
-}
-
-func upTo(text, stops string) string {
-	if at := strings.IndexAny(text, stops); at >= 0 {
-		return text[:at]
-	}
-	return text
-}
-
-// beforeNextName cuts a query or a connection string where its next assignment starts.
-func beforeNextName(text string) string {
-	for i := range len(text) {
-		if c := text[i]; c == '&' || c == ';' || c == ',' {
-			rest := strings.TrimPrefix(text[i+1:], "amp;")
-			size := span(rest, inName)
-			if c == ';' && size == len(rest) && all(rest, letter) || size > 1 && size < len(rest) && rest[size] == '=' {
-				return text[:i]
-			}
-		}
-	}
-	return text
 }

@@ -20,21 +20,25 @@ func compilePatterns() *expressions {
 	}
 	return &expressions{
 		placeholder: oneOf(
-			`[$#%@]?[({]+[\w .:/-]*[)}]+`, `<+[\w .:/#|-]*>+`, `\[+[\w .-]*\]+`, `%\(\w+\)s`, `%[sv]`, `%+[\w.]+%+`, `@+[\w.]+@+`, `__\w+__`,
+			`[$#%@]?[({]+[\w .:/-]*[)}]+`, `<+[\w .:/#|-]*>+`, `\[+[\w .-]*\]+`, `%\(\w+\)s`, `%[sv]`,
+			`%+[\w.]+%+`, `@+[\w.]+@+`, `__\w+__`,
 			`#+\w+#+`, `\$+[A-Z_][A-Z_0-9]*`, `\$\d`,
 			`[@:](?i:password|pwd|token|secret)`, `[*•.#x-]{3,}`, `X{3,}`, `(?i:redacted)`),
 		reference: oneOf(
 			// A template's or a shell's substitution, anywhere in the value.
-			`(?s:.*(?:[$#%]\{[\w!.][^}]*\}|\$\([\w./-]{2,}[ )]|\{\{.*\}\}|<%.*%>|\{% ).*)`, "(?s:(?:\\$[({]|\\{\\{|`)[ \\w./-]*(?:[ |(:\\[].*)?)", "`.*`",
+			`(?s:.*(?:[$#%]\{[\w!.][^}]*\}|\$\([\w./-]{2,}[ )]|\{\{.*\}\}|<%.*%>|\{% ).*)`,
+			"(?s:(?:\\$[({]|\\{\\{|`)[ \\w./-]*(?:[ |(:\\[].*)?)", "`.*`",
 			`(?s:\$(?:env:|\.|\$\.)?(?:[A-Z][A-Z_0-9]+|[a-z_]{2,}\d?|[A-Za-z][a-z]+(?:[A-Z][a-z]+)+)(?:[^\w!#%&*+<>?^~@].*)?)`,
 			// The address of a secret in a store, or its ciphertext.
-			`(?is:(?:arn|vault|ssm|ssm-secure|secrets?|secretsmanager|aws-?sm|awskms|kms|sm|env|file|keybase|ref|sha\d+|md5|urn|secureref):.+)`,
+			`(?is:(?:arn|vault|ssm|ssm-secure|secrets?|secretsmanager|aws-?sm|awskms|kms|sm|`+
+				`env|file|keybase|ref|sha\d+|md5|urn|secureref):.+)`,
 			`(?s:(?:@Microsoft\.|ENC[\[(]|\{cipher\}|\$ANSIBLE_VAULT|!(?:Ref|Sub|GetAtt|vault|secret)\b|projects/|alias/|rds!|\[\w+\().*)`,
 			`(?:AQI[CD]A|AQEC|Ag[A-D]|CiQA|wc[A-Z]MA)[\w+/=]{100,}`, `[*&][a-z][\w-]*`,
 			// A password's hash.
 			`(?:\$(?:\d[abxy]?|y|apr1|argon2\w+|pbkdf2[\w-]*|scrypt)\$|\{S?SHA\d*\}|SCRAM-SHA-256\$|pbkdf2_sha\d+\$)\S+`,
 			// A path or an address.
-			`(?:~|\.\.?|[A-Za-z]:)[/\\].*`, `/[a-z][a-z0-9_.-]*(?:/.*)?`, `[a-z][\w+.:-]*://.*`, `.*\.(?:pem|key|json|ya?ml|txt|crt|zip|p12|jks|pub|env)`),
+			`(?:~|\.\.?|[A-Za-z]:)[/\\].*`, `/[a-z][a-z0-9_.-]*(?:/.*)?`, `[a-z][\w+.:-]*://.*`,
+			`.*\.(?:pem|key|json|ya?ml|txt|crt|zip|p12|jks|pub|env)`),
 		code: oneOf(`(?s:(?:[A-Za-z_][a-z_]+(?:[A-Z][a-z]+)*[.:]*)+[(\[](?:["'$)].*|[a-z_.]+(?:[,)\]].*)?|))`,
 			`[A-Z]+\(\d+(?:\).*)?`, `.*\.\*.*`, `\^.*\$`),
 		public: oneOf(
@@ -44,7 +48,8 @@ func compilePatterns() *expressions {
 			`(?:[\w.+-]+@)?(?:[a-z0-9-]+\.)+[a-z]{2,12}\.?(?::\d+)?`,        // a host or an email address
 			`[\d.]+\.\d+(?:[:/]\d+)?`, `\d{4}-\d\d-\d\d(?:[T ][\d:.+Z-]+)?`, // an IP address, a version or a time
 			`0x[0-9a-fA-F]{40}`, // an account on a blockchain
-			`(?:ssh-|ecdsa-sha2-)\S+ AAAA.*`, `AAAA[BCE][23][NV]\S+`, `(?:MIIBIjANBg|MIGfMA0GCS|MFkwEwYHKo|pk_live_|pk_test_|pk\.eyJ|phc_|age1)\S+`,
+			`(?:ssh-|ecdsa-sha2-)\S+ AAAA.*`, `AAAA[BCE][23][NV]\S+`,
+			`(?:MIIBIjANBg|MIGfMA0GCS|MFkwEwYHKo|pk_live_|pk_test_|pk\.eyJ|phc_|age1)\S+`,
 			`(?:-----BEGIN [A-Z ]*(?:CERTIFICATE|CERTIFICATE REQUEST|PUBLIC KEY)-----[^-]*-----END [A-Z ]*-----\s*)+`),
 		common: oneOf(`[A-Za-z][a-z]{0,10}`, `[A-Z]{1,11}`, `\d{1,15}`, `/[\w./-]*`, `(?i:administrator|change[_-]?me|placeholder)`),
 		url:    regexp.MustCompile(`^[a-z][\w+.:-]*://[^\s/?@]*([/?]\S*)?$`),
@@ -94,7 +99,8 @@ func isStandIn(text string) bool {
 	if isVariable && strings.HasSuffix(name, "}") || strings.HasPrefix(text, "$(") && all(text[2:], lower) {
 		return true
 	}
-	return isMadeUp(text) || !all(text, alphanumeric) && (patterns().placeholder.MatchString(text) || patterns().reference.MatchString(text))
+	return isMadeUp(text) ||
+		!all(text, alphanumeric) && (patterns().placeholder.MatchString(text) || patterns().reference.MatchString(text))
 }
 
 // isMadeUp recognises the values of documentation and templates.
