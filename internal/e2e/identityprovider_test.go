@@ -51,7 +51,7 @@ func (s signIn) with(key, value string) signIn {
 
 // members gives the details as JSON members. Only Apple's are pinned.
 func (s signIn) members(secret string, pin int, more ...string) []string {
-	members := append(more, `"provider_details": `+toJSON(s.details))
+	members := append([]string{`"provider_details": ` + toJSON(s.details)}, more...)
 	if s.secret != "" {
 		members = append(members, `"provider_details_wo": `+toJSON(data{s.secret: secret}))
 	}
@@ -242,6 +242,11 @@ func TestIdentityProviderDetails(t *testing.T) {
 			_, err := provider.Apply(w.Context(), provider.provider, provider.plan(providertest.Options{}, members...), provider.config(members...))
 			w.refusal(err).has("another type")
 			w.called(updateProvider, 0)
+		},
+		"a plan that may not read does not say that the provider exists": func(w *poolWorld) {
+			w.AWSTap.Inject(describeProvider, tap.Always, tap.Deny)
+			plan := w.managedProvider(google).plan(providertest.Options{}, google.members(w.marker(), 0)...)
+			equal(w.world, "warnings", plan.Warnings, "")
 		},
 		"a missing pool is named at once": func(w *poolWorld) {
 			w.pool = "us-east-1_absent"

@@ -99,14 +99,15 @@ func (p *provider) IsSame(ctx context.Context, in *instance) (bool, error) {
 // this resource's state does not hold may be another's, so it counts as that.
 func (p *provider) Marks(ctx context.Context) (sink.Marks, error) {
 	const someone = "unknown"
-	_, err := p.describe(ctx)
-	switch {
+	switch _, err := p.describe(ctx); {
+	case err != nil:
+		return sink.Marks{}, err
 	case p.inState && strings.HasPrefix(p.private.ObjectID, guestPrefix):
-		return sink.Marks{Holder: someone, Guest: p.private.Mark}, err
+		return sink.Marks{Holder: someone, Guest: p.private.Mark}, nil
 	case p.inState, p.justMade:
-		return sink.Marks{Holder: p.private.Mark}, err
+		return sink.Marks{Holder: p.private.Mark}, nil
 	}
-	return sink.Marks{Holder: someone}, err
+	return sink.Marks{Holder: someone}, nil
 }
 
 func (p *provider) Refresh(ctx context.Context, in *instance) (bool, error) {
