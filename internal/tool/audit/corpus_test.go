@@ -114,7 +114,7 @@ func rateOf(t *testing.T, name string, want int) float64 {
 	for i, s := range samples {
 		wrong, example := 0, ""
 		for draw := range draws {
-			document := s.drawn(uint64(i*draws + draw)) //nolint:gosec // It is small.
+			document := s.drawn(uint64(i*draws + draw))
 			got := runOn(document)
 			if got.code == Found {
 				reported++

@@ -49,7 +49,7 @@ type finding struct {
 type finder struct {
 	suspects bool
 	matcher  *matcher
-	// identifiers has the ID and ARN of every resource, with the addresses that have it.
+	// identifiers has the ID, ARN and revision of every resource, with the addresses that have it.
 	identifiers map[string][]string
 	findings    map[place]*finding
 }

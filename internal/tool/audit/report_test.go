@@ -230,7 +230,7 @@ func TestSARIFFingerprintsComeFromNamesAlone(t *testing.T) {
 		t.Errorf("got %q, and then %q", first, rotated)
 	}
 	masked := fingerprints(state(resource("kubernetes_secret.it", `{"data": {"`+password+`": "v", "`+token+`": "v"}}`)))
-	if all := append(masked, first...); len(slices.Compact(slices.Sorted(slices.Values(all)))) != 6 {
+	if all := slices.Concat(masked, first); len(slices.Compact(slices.Sorted(slices.Values(all)))) != 6 {
 		t.Errorf("got %q", all)
 	}
 }

@@ -89,13 +89,19 @@ func (sp spotter) inspect(o object, l leaf) *sighting {
 	return s
 }
 
-// isIdentifier leaves out the random provider, whose IDs are the values that it makes.
+// isIdentifier reports whether a value names its resource, or a version of it.
 func isIdentifier(o object, l *leaf) bool {
-	if len(l.path) > 1 {
+	// The random provider's IDs are the values that it makes.
+	if len(l.path) > 1 || strings.HasPrefix(o.Kind, "random_") {
 		return false
 	}
-	name := l.path[0].name
-	return (name == "id" || name == "arn" || name == "name" && strings.Contains(o.Kind, "secret")) && !strings.HasPrefix(o.Kind, "random_")
+	switch l.path[0].name {
+	case "id", "arn", "revision", "version_id":
+		return true
+	case "name":
+		return strings.Contains(o.Kind, "secret")
+	}
+	return false
 }
 
 // declaredReason returns the reason that a mark or the table gives, or "" if neither gives one.

@@ -43,6 +43,10 @@ func TestAnotherResourcesNameIsNoSuspect(t *testing.T) {
 	holder := function("a", `{"DB_PASSWORD": "shopdb7"}`)
 	expect(t, entries(t, state(holder)), "aws_lambda_function.a environment[0].variables.DB_PASSWORD suspected")
 	expect(t, entries(t, state(holder, resource("aws_secretsmanager_secret.it", `{"name": "shopdb7"}`))))
+	// A pod's annotation is often named after the Secret whose revision it holds.
+	pod := resource("kubernetes_pod.it", `{"annotations": {"credentials": "`+token+`"}}`)
+	expect(t, entries(t, state(pod)), "kubernetes_pod.it annotations.credentials suspected")
+	expect(t, entries(t, state(pod, resource("mayfly_kubernetes_secret.it", `{"revision": "`+token+`"}`))))
 	expect(t, entries(t, state(resource("a_b.it", `{"id": "`+token+`", "api_key": "`+token+`"}`))),
 		"a_b.it api_key suspected", "a_b.it id copy of a_b.it.api_key")
 }

@@ -99,8 +99,9 @@ func (p *parser) value() (Value, bool) {
 		}
 		p.unquoted, _ = jsontext.AppendUnquote(p.unquoted[:0], raw) // Invalid UTF-8 is replaced, which is all that can be wrong.
 		return Value{Kind: String, Text: string(p.unquoted)}, true
+	default:
+		return Value{Kind: Number, Text: token.String()}, true
 	}
-	return Value{Kind: Number, Text: token.String()}, true
 }
 
 func (p *parser) container(kind Kind, end jsontext.Kind) (Value, bool) {

@@ -115,10 +115,12 @@ func indexOf(key json.RawMessage) (index string) {
 		return ""
 	}
 	jsontree.Read(string(key), func(key jsontree.Value) {
-		if key.Kind == jsontree.Number {
+		switch key.Kind {
+		case jsontree.Number:
 			index = "[" + key.Text + "]"
-		} else if key.Kind == jsontree.String {
+		case jsontree.String:
 			index = "[" + strings.ReplaceAll(strings.ReplaceAll(strconv.Quote(key.Text), "${", "$${"), "%{", "%%{") + "]"
+		default:
 		}
 	})
 	return index
