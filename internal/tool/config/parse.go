@@ -59,8 +59,8 @@ func (m *Module) readFiles() error {
 		blocks, diags := parse(file)
 		if diags.HasErrors() {
 			// The detail can quote the file, which may hold a secret.
-			problem := diags[0]
-			return fmt.Errorf("%s:%d: not valid HCL: %s", file.Path, cmp.Or(problem.Subject, &hcl.Range{Start: hcl.InitialPos}).Start.Line, problem.Summary)
+			at := cmp.Or(diags[0].Subject, &hcl.Range{Start: hcl.InitialPos})
+			return fmt.Errorf("%s:%d: not valid HCL: %s", file.Path, at.Start.Line, diags[0].Summary)
 		}
 		m.Files = append(m.Files, file)
 		for _, block := range blocks {

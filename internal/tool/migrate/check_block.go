@@ -108,7 +108,8 @@ func (c *candidate) checkLifecycle(lifecycle *hclsyntax.Block) {
 	for _, argument := range config.Arguments(lifecycle.Body) {
 		switch name := argument.Name; {
 		case name == "replace_triggered_by" && c.needsStore():
-			c.block(argument.SrcRange.Start.Line, "replace_triggered_by rotates it", "take that out, and put the trigger in the new block's pin")
+			c.block(argument.SrcRange.Start.Line, "replace_triggered_by rotates it",
+				"take that out, and put the trigger in the new block's pin")
 		case !lists("ignore_changes create_before_destroy prevent_destroy replace_triggered_by", name):
 			c.lacks(argument.SrcRange.Start.Line, "lifecycle."+name)
 		}
@@ -121,7 +122,8 @@ func (c *candidate) checkLifecycle(lifecycle *hclsyntax.Block) {
 		case !plain:
 			c.block(line, "ignore_changes has an entry in quotes", "take the quotes off")
 		case len(path) > 1 && (path[0] == "keepers" || c.isSecret(path[0])):
-			c.block(line, "ignore_changes covers only a part of "+path[0], byHand+", with one resource for each part that changes on its own")
+			c.block(line, "ignore_changes covers only a part of "+path[0],
+				byHand+", with one resource for each part that changes on its own")
 		case c.Way == kinds.Split && c.isSecret(joined):
 			c.whyPinned = "its value was under ignore_changes"
 		}

@@ -14,10 +14,11 @@ import (
 func (s *step) checkUses(c *candidate) {
 	if c.Way == kinds.Switch {
 		for _, use := range c.Uses {
-			if !use.In("depends_on") && use.Takes(c.secrets[0]) && !(use.Whole && use.In("lifecycle.replace_triggered_by")) {
-				c.blockAt(use.Place(), use.From.FullAddress()+" may read its "+c.secrets[0], "take the value from where it is made")
-			} else if use.Whole && use.In("lifecycle.replace_triggered_by") {
+			switch {
+			case use.Whole && use.In("lifecycle.replace_triggered_by"):
 				c.blockAt(use.Place(), "an update to it replaces "+use.From.FullAddress(), "have replace_triggered_by name one attribute")
+			case !use.In("depends_on") && use.Takes(c.secrets[0]):
+				c.blockAt(use.Place(), use.From.FullAddress()+" may read its "+c.secrets[0], "take the value from where it is made")
 			}
 		}
 		return
@@ -88,9 +89,11 @@ func (c *candidate) cannotRedirect(use *config.Ref) (why, wayOut string) {
 		case name == "bcrypt_hash":
 			return "reads its bcrypt_hash, which would differ on every run", "store the password and its hash together, in one pinned sink"
 		case c.Way == kinds.Copy && c.isSecret(name):
-			return "reads its " + name + ", which a sink does not give", "take the value from where it is made, or read it with an ephemeral resource"
+			return "reads its " + name + ", which a sink does not give",
+				"take the value from where it is made, or read it with an ephemeral resource"
 		default:
-			return fmt.Sprintf("reads its %s, which %s does not give in the same form", attributeName(pick), c.target()), "take that from elsewhere"
+			return fmt.Sprintf("reads its %s, which %s does not give in the same form", attributeName(pick), c.target()),
+				"take that from elsewhere"
 		}
 	}
 	return "", ""

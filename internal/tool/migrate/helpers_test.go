@@ -55,7 +55,7 @@ func (f *folder) read() files {
 		if err != nil || !entry.Type().IsRegular() || entry.Name() == "terraform.tfstate" {
 			return err
 		}
-		text, err := os.ReadFile(path)
+		text, err := os.ReadFile(path) //nolint:gosec // The test's own folder.
 		name, _ := filepath.Rel(f.dir, path)
 		all[name] = string(text)
 		return err

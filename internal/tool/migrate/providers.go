@@ -49,11 +49,12 @@ func checkRequirements(r route) error {
 		}
 		return nil
 	}
-	if source := requirement(settings, string(r.peer), "source"); source != nil && !lists("hashicorp/* opentofu/* */hashicorp/*", config.ConstantString(source)) {
+	source := requirement(settings, string(r.peer), "source")
+	if source != nil && !lists("hashicorp/* opentofu/* */hashicorp/*", config.ConstantString(source)) {
 		return fmt.Errorf("its provider is not hashicorp/%s", r.peer)
 	}
 	if why := whyFixed(settings); why != "" && !isDeclared(settings, r) {
-		return fmt.Errorf("Mayfly has to be added to required_providers at %s:%d, which is %s", settings.File.Path, settings.Line, why) //nolint:staticcheck // A name.
+		return fmt.Errorf("mayfly has to be added to required_providers at %s, which is %s", lineOf(settings), why)
 	}
 	return nil
 }

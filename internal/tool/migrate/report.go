@@ -75,7 +75,7 @@ func (s *step) report(changes []change, written bool) string {
 		section("In this step:")
 		for _, c := range s.candidates {
 			if c.outcome != "" {
-				fmt.Fprintf(&out, "  %s:%d: %s %s.\n", c.File.Path, c.Line, c.FullAddress(), c.outcome)
+				fmt.Fprintf(&out, "  %s: %s %s.\n", lineOf(c.Block), c.FullAddress(), c.outcome)
 			}
 		}
 	}
@@ -84,7 +84,7 @@ func (s *step) report(changes []change, written bool) string {
 		section("Left for a person:")
 	}
 	for _, left := range leftovers {
-		fmt.Fprintf(&out, "  %s (%s:%d)\n", left.block.FullAddress(), left.block.File.Path, left.block.Line)
+		fmt.Fprintf(&out, "  %s (%s)\n", left.block.FullAddress(), lineOf(left.block))
 		for _, o := range left.obstacles {
 			fmt.Fprintf(&out, "    %s:%d: %s.\n      Way out: %s.\n", o.place.Path, o.place.Line, o.why, o.wayOut)
 		}
@@ -93,11 +93,17 @@ func (s *step) report(changes []change, written bool) string {
 	case len(changes) == 0:
 		section(`Nothing is left that migrate can do. "audit" shows whether any secret is still in the state.`)
 	case written:
-		section(fmt.Sprintf(`Changed %s. Run "terraform init", read the plan, apply it in every workspace, and run migrate again.`, countFiles(changes)))
+		section("Changed " + countFiles(changes) +
+			`. Run "terraform init", read the plan, apply it in every workspace, and run migrate again.`)
 	default:
 		section(fmt.Sprintf("This would change %s. Run it again with -write to do so.", countFiles(changes)))
 	}
 	return out.String()
+}
+
+// lineOf gives a block's place as file:line.
+func lineOf(block *config.Block) string {
+	return fmt.Sprintf("%s:%d", block.File.Path, block.Line)
 }
 
 func countFiles(changes []change) string {

@@ -226,7 +226,7 @@ func (p *providers) follow(r route) ([]*config.Block, error) {
 		return []*config.Block{block}, err
 	}
 	if own := cmp.Or(block, r.module.Block("provider."+r.reference())); own != nil {
-		return nil, fmt.Errorf("its provider is configured inside a module, at %s:%d", own.File.Path, own.Line)
+		return nil, fmt.Errorf("its provider is configured inside a module, at %s", lineOf(own))
 	}
 	var peers []*config.Block
 	for _, call := range r.module.Callers {
@@ -248,15 +248,16 @@ func (p *providers) follow(r route) ([]*config.Block, error) {
 }
 
 func checkCall(call *config.Block, below, above route) error {
-	at := fmt.Sprintf("the module block at %s:%d", call.File.Path, call.Line)
+	at := fmt.Sprintf("the module block at %s", lineOf(call))
 	existing := passed(call, below.reference())
+	replacesInherited := existing == "" && below.alias() == "" && above.alias() != ""
 	switch {
 	case call.Overridden, call.Argument("providers") != nil && (whyFixed(call) != "" || objectIn(call.Syntax, "providers") == nil):
 		return fmt.Errorf("%s would have to pass Mayfly on, and cannot be edited", at)
 	case below.alias() != "" && call.Argument("providers") == nil:
 		return fmt.Errorf("%s passes no providers", at)
 	case existing != "" && existing != above.reference(),
-		existing == "" && below.alias() == "" && above.alias() != "" && (usesMayfly(call.Callee, aws) || usesMayfly(call.Callee, kubernetes)):
+		replacesInherited && (usesMayfly(call.Callee, aws) || usesMayfly(call.Callee, kubernetes)):
 		return fmt.Errorf("%s already gives the module a configuration of Mayfly other than %s", at, above.reference())
 	}
 	return nil

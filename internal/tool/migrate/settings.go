@@ -22,7 +22,8 @@ func settingsOf(p peer) settingNames {
 	if p == kubernetes {
 		return settingNames{
 			deciding: "host config_path config_paths config_context config_context_cluster",
-			others:   "token client_certificate client_key cluster_ca_certificate config_context_auth_info insecure proxy_url tls_server_name exec",
+			others: `token client_certificate client_key cluster_ca_certificate config_context_auth_info
+				insecure proxy_url tls_server_name exec`,
 			needless: "alias version ignore_annotations ignore_labels experiments",
 		}
 	}
@@ -69,20 +70,20 @@ func (p *providers) settingsToAdd(r route) ([]string, error) {
 	var present []setting
 	if ours != nil {
 		if ours.Syntax == nil || ours.Overridden {
-			return nil, fmt.Errorf("the provider block at %s:%d is %s", ours.File.Path, ours.Line, whyFixed(ours))
+			return nil, fmt.Errorf("the provider block at %s is %s", lineOf(ours), whyFixed(ours))
 		}
 		present = p.ownSettings(ours, r.peer)
 	}
 	deciding := decidingText(wanted, r.peer)
 	switch findsCluster := slices.ContainsFunc(present, func(s setting) bool { return s.name == "eks" }); {
 	case len(present) > 0 && !findsCluster && decidingText(present, r.peer) != deciding:
-		return nil, fmt.Errorf("the provider block at %s:%d may reach another account, region or cluster than %s does", ours.File.Path, ours.Line, r.peer)
+		return nil, fmt.Errorf("the provider block at %s may reach another account, region or cluster than %s does", lineOf(ours), r.peer)
 	case len(present) > 0, len(wanted) == 0:
 		return nil, nil
 	case ours != nil && whyFixed(ours) != "":
-		return nil, fmt.Errorf("the provider block at %s:%d lacks the settings of %s, and is %s", ours.File.Path, ours.Line, r.peer, whyFixed(ours))
+		return nil, fmt.Errorf("the provider block at %s lacks the settings of %s, and is %s", lineOf(ours), r.peer, whyFixed(ours))
 	case dependsOnMayfly(theirs):
-		return nil, fmt.Errorf("the provider block at %s:%d takes its settings from Mayfly, which cannot take them from itself", theirs.File.Path, theirs.Line)
+		return nil, fmt.Errorf("the provider block at %s takes its settings from Mayfly, which cannot take them from itself", lineOf(theirs))
 	case deciding != "" && r.alias() == "" && usesMayfly(r.module, r.peer):
 		return nil, fmt.Errorf("other blocks use Mayfly with no settings, and those of %s could point them elsewhere", r.peer)
 	}
@@ -113,7 +114,7 @@ func (p *providers) peerSettings(block *config.Block, of peer) ([]setting, error
 		return nil, nil
 	}
 	if block.Syntax == nil || block.Overridden {
-		return nil, fmt.Errorf("its provider block, at %s:%d, is %s", block.File.Path, block.Line, whyFixed(block))
+		return nil, fmt.Errorf("its provider block, at %s, is %s", lineOf(block), whyFixed(block))
 	}
 	names := settingsOf(of)
 	var copied []setting
@@ -122,7 +123,7 @@ func (p *providers) peerSettings(block *config.Block, of peer) ([]setting, error
 		switch {
 		case lists(names.needless, s.name):
 		case !lists(names.deciding+" "+names.others, s.name), s.name == "endpoints" && isDynamic:
-			return nil, fmt.Errorf("its provider block, at %s:%d, has %s in a form that Mayfly's does not take", block.File.Path, block.Line, s.name)
+			return nil, fmt.Errorf("its provider block, at %s, has %s in a form that Mayfly's does not take", lineOf(block), s.name)
 		case s.name == "endpoints" && s.block != nil:
 			if lines := endpointsIn(block.File, s.block); len(lines) > 0 {
 				s.text = blockText("endpoints", lines)

@@ -85,7 +85,8 @@ func (c *candidate) findStore(instances map[*config.Block][]*instance) error {
 // asStore goes by the block's form, so that one which a person wrote by the guide counts too.
 func (c *candidate) asStore(block *config.Block) *store {
 	data := objectIn(block.Syntax, "data_wo")
-	if kindOf(block) != storeType || whyFixed(block) != "" || data == nil || len(block.Syntax.Body.Blocks) > 0 || block.Argument("secret_id") == nil {
+	isSink := kindOf(block) == storeType && whyFixed(block) == ""
+	if !isSink || data == nil || len(block.Syntax.Body.Blocks) > 0 || block.Argument("secret_id") == nil {
 		return nil
 	}
 	for name := range block.Syntax.Body.Attributes {

@@ -29,7 +29,8 @@ func writeAll(changes []change) error {
 	for i, c := range changes {
 		if err := os.Rename(staged[i], c.path); err != nil {
 			if failed := restore(changes[:i]); failed != nil {
-				return fmt.Errorf("cannot write %s, nor undo the other files: restore them from version control: %w", c.path, errors.Join(err, failed))
+				return fmt.Errorf("cannot write %s, nor undo the other files: restore them from version control: %w",
+					c.path, errors.Join(err, failed))
 			}
 			return writeError(c.path, err)
 		}
