@@ -5,7 +5,6 @@ package e2e
 import (
 	"crypto/rand"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -15,16 +14,6 @@ import (
 
 	"terraform-provider-mayfly/internal/tool/migrate"
 )
-
-// migrate runs the built provider in the workspace, and returns all that it printed.
-func (w *world) migrate(code int, args ...string) output {
-	w.Helper()
-	command := exec.CommandContext(w.Context(), stack.Binary, append([]string{migrate.Command}, args...)...)
-	command.Dir = w.workspace.Dir
-	printed, _ := command.CombinedOutput()
-	equal(w, "the exit code after\n"+string(printed), command.ProcessState.ExitCode(), code)
-	return w.output(string(printed))
-}
 
 // migrateAndApply makes one step, and returns what its apply printed.
 func (w *world) migrateAndApply() output {
