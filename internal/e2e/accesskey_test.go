@@ -81,7 +81,7 @@ func (w *world) signsAs(user string, key data) bool {
 // keyWorld has the user "shop" and any others that a test asks for, the secret "shared", and one resource in this process.
 type keyWorld struct {
 	*world
-	resource providertest.Sink
+	resource providertest.Steps
 }
 
 func newKeyWorld(w *world, otherUsers ...string) *keyWorld {
@@ -97,7 +97,7 @@ func newKeyWorld(w *world, otherUsers ...string) *keyWorld {
 			}
 		}
 	})
-	return &keyWorld{w, providertest.Sink{Name: "iam_access_key"}}
+	return &keyWorld{w, providertest.Steps{Name: "iam_access_key"}}
 }
 
 func keyConfig(arguments string) string {
@@ -253,7 +253,7 @@ func TestAccessKeyPlanWarnsOfAKeyThatItWillLose(t *testing.T) {
 	const theirs = "AKIAOFANOTHERUSER"
 	k.putSecret("theirs", toJSON(data{keyIDMember: theirs, secretMember: k.marker()}))
 	k.output(k.planKey(`"secret_id": "theirs"`).Warnings).has("replaces another access key", theirs)
-	k.resource = providertest.Sink{Provider: k.resource.Provider, Name: k.resource.Name}
+	k.resource = providertest.Steps{Provider: k.resource.Provider, Name: k.resource.Name}
 	k.output(must(k.resource.Plan(k.Context(), keyConfig(`"secret_id": "theirs"`))).Warnings).has("replaces another access key", theirs)
 	k.output(must(k.resource.Plan(k.Context(), keyConfig(""))).Warnings).has("lost state or a second workspace").lacks("replaces another")
 }
@@ -319,7 +319,7 @@ func TestAccessKeyDrift(t *testing.T) {
 	k.keyFails(config + `, "keep_previous": false`).has("changed since the plan")
 	equal(k.world, "the key in use signs", k.signs(whole), true)
 
-	k.resource = providertest.Sink{Name: k.resource.Name}
+	k.resource = providertest.Steps{Name: k.resource.Name}
 	adopted := k.applyKey(config)
 	equal(k.world, "the key after the state was lost", adopted.Get("id"), first)
 	k.output(adopted.Warnings).has("--access-key-id " + k.shopKeys()[1])

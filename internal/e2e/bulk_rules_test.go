@@ -36,7 +36,7 @@ func TestSearchOfALaggingListingFindsWhatThisRunWrote(t *testing.T) {
 	value := w.marker()
 	for name, app := range map[string]string{"shop/new": "shop", "blog/new": "blog"} {
 		create(name, app, nil)
-		sink := providertest.Sink{Provider: p, Name: "secretsmanager_secret_version"}
+		sink := providertest.Steps{Provider: p, Name: "secretsmanager_secret_version"}
 		must(sink.Apply(w.Context(), toJSON(data{"secret_id": name, "secret_string_wo": value})))
 	}
 	for search, prefix := range searches {

@@ -21,7 +21,7 @@ func TestAppClientRequestsWithNoClearAnswer(t *testing.T) {
 			w.output(w.put(generatedSecret).Warnings).has("Cannot look for app clients left behind", listClients)
 		},
 		"a namesake made meanwhile is not taken for ours": func(w *poolWorld) {
-			other := providertest.Sink{Provider: w.inProcess(""), Name: w.client.Name}
+			other := providertest.Steps{Provider: w.inProcess(""), Name: w.client.Name}
 			w.AWSTap.Inject(createClient, 1, func(x tap.Exchange) {
 				must(other.Apply(w.Context(), w.config(generatedSecret)))
 				tap.Reset(x)

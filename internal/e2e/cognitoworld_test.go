@@ -70,14 +70,14 @@ type poolWorld struct {
 
 	cognito *idp.Client
 	pool    string
-	client  providertest.Sink
+	client  providertest.Steps
 }
 
 func (w *world) withPool() *poolWorld {
 	cognito := idp.NewFromConfig(w.Direct)
 	pool := *must(cognito.CreateUserPool(w.Context(), &idp.CreateUserPoolInput{PoolName: new("shop")})).UserPool.Id
 	w.setEnv("TF_VAR_user_pool_id", pool)
-	return &poolWorld{w, cognito, pool, providertest.Sink{Provider: w.inProcess(""), Name: "cognito_user_pool_client"}}
+	return &poolWorld{w, cognito, pool, providertest.Steps{Provider: w.inProcess(""), Name: "cognito_user_pool_client"}}
 }
 
 // onPools runs each case in a pool of its own. Most of their time is spent

@@ -95,7 +95,7 @@ func TestAccountGuards(t *testing.T) {
 
 func TestDeniedSignInIsAnErrorAndNotADeniedRead(t *testing.T) {
 	w := alone(t)
-	sink := providertest.Sink{Provider: w.inProcess(""), Name: "ssm_parameter"}
+	sink := providertest.Steps{Provider: w.inProcess(""), Name: "ssm_parameter"}
 	must(sink.Apply(w.Context(), `{"name": "/it", "value_wo": "x"}`))
 	sink.Provider = w.inProcess(fmt.Sprintf(`"assume_role": [{"role_arn": %q}]`, w.RoleARN("closed")))
 	w.AWSTap.Inject("sts:AssumeRole", tap.Always, tap.Deny)
@@ -185,7 +185,7 @@ func TestProxysRefusalIsNotADeniedRead(t *testing.T) {
 	}))
 	defer proxy.Close()
 	for _, kind := range owningSinks {
-		sink := providertest.Sink{Provider: w.inProcess(""), Name: kind.name}
+		sink := providertest.Steps{Provider: w.inProcess(""), Name: kind.name}
 		must(sink.Apply(w.Context(), fmt.Sprintf(kind.json, "x", w.Namespace)))
 		sink.Provider = must(providertest.Configure(w.Context(), w.providerBlock(proxy.URL, proxy.URL, ""), nil))
 		_, err := sink.Refresh(w.Context())

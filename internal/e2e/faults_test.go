@@ -41,7 +41,7 @@ func opening(name string, arrange func(*world) string) func(*world) func(context
 func sinkStep(kind sinkKind, step string) func(*world) func(context.Context, *providertest.Provider) error {
 	return func(w *world) func(context.Context, *providertest.Provider) error {
 		kind.prepare(w)
-		sink := &providertest.Sink{Provider: w.inProcess(""), Name: kind.name}
+		sink := &providertest.Steps{Provider: w.inProcess(""), Name: kind.name}
 		config := func() string { return fmt.Sprintf(kind.json, w.marker(), w.Namespace) }
 		if step != "create" {
 			must(sink.Apply(w.Context(), config()))

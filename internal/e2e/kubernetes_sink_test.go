@@ -166,7 +166,7 @@ func TestSecretRestoredFromABackupIsStillOurs(t *testing.T) {
 
 func TestResentCreateMakesOneGeneratedSecret(t *testing.T) {
 	w := alone(t)
-	sink := providertest.Sink{Provider: w.inProcess(""), Name: "kubernetes_secret"}
+	sink := providertest.Steps{Provider: w.inProcess(""), Name: "kubernetes_secret"}
 	w.KubeTap.Inject("kubernetes:POST", 1, tap.Unheard(tap.Reset))
 	_, err := sink.Apply(w.Context(), fmt.Sprintf(`{"metadata": [{"generate_name": "it-", "namespace": %q}]}`, w.Namespace))
 	w.ok(err)

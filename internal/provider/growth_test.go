@@ -27,7 +27,7 @@ var workloads = []workload{
 	{"sink keys", 1000, 10_000, func(tb testing.TB, size int) func() (providertest.Result, error) {
 		p, config := offline(tb, `{"kubernetes": [{"host": `+unknown+`}]}`), `{"metadata": [{"name": "x"}], "data_wo": {`+repeat(size, `"key%07d": "value"`, ",")+`}}`
 		return func() (providertest.Result, error) {
-			return (&providertest.Sink{Provider: p, Name: "kubernetes_secret"}).Plan(tb.Context(), config)
+			return (&providertest.Steps{Provider: p, Name: "kubernetes_secret"}).Plan(tb.Context(), config)
 		}
 	}},
 	{"dotenv", 100 << 10, 8 << 20, decoding("dotenv", "%s", `KEY%07d="a\tvalue of some length, such as a password would have"`, "\n")},

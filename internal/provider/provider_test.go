@@ -131,7 +131,7 @@ func TestNewSinksPlanWithoutACallWhileTheProviderIsUnknown(t *testing.T) {
 		"ssm_parameter":                 `{"name": "x", "value_wo": "v"}`,
 		"secretsmanager_secret_version": `{"secret_id": "x", "secret_string_wo": "v"}`,
 	} {
-		if _, err := (&providertest.Sink{Provider: p, Name: name}).Plan(t.Context(), config); err != nil {
+		if _, err := (&providertest.Steps{Provider: p, Name: name}).Plan(t.Context(), config); err != nil {
 			t.Errorf("%s: %v", name, err)
 		}
 	}

@@ -86,7 +86,7 @@ func TestWhatCanBeCheckedLocallyFailsThePlan(t *testing.T) {
 		{version(`"secret_string_wo": "` + long(65536) + `"`), ""},
 		{version(`"secret_string_wo": "` + long(65537) + `"`), "limit of 65,536"},
 	} {
-		_, err := (&providertest.Sink{Provider: p, Name: c.sink[0]}).Plan(t.Context(), c.sink[1])
+		_, err := (&providertest.Steps{Provider: p, Name: c.sink[0]}).Plan(t.Context(), c.sink[1])
 		if c.want != "" {
 			wantError(t, err, c.want)
 		} else if err != nil {
@@ -143,7 +143,7 @@ func TestManyBadKeysGiveOneError(t *testing.T) {
 	for i := range 28 {
 		entries = append(entries, fmt.Sprintf(`"%s/%d": "v"`, hidden, i))
 	}
-	sink := providertest.Sink{Provider: offline(t, "{}"), Name: "kubernetes_secret"}
+	sink := providertest.Steps{Provider: offline(t, "{}"), Name: "kubernetes_secret"}
 	_, err := sink.Plan(t.Context(), `{"metadata": [{"name": "x"}], "data_wo": {`+strings.Join(entries, ",")+`}}`)
 	wantError(t, err, "28 of its keys are invalid")
 	if text := fmt.Sprint(err); strings.Count(text, "Invalid content") != 1 || !strings.Contains(text, "env_keys") {
@@ -154,11 +154,11 @@ func TestManyBadKeysGiveOneError(t *testing.T) {
 func TestKubernetesSinkWithNoClusterFailsThePlan(t *testing.T) {
 	for _, name := range []string{"kubernetes_secret", "kubernetes_secret_data"} {
 		config := `{"metadata": [{"name": ` + unknown + `}], "data_wo": {"k": "v"}}`
-		_, err := (&providertest.Sink{Provider: offline(t, "{}"), Name: name}).Plan(t.Context(), config)
+		_, err := (&providertest.Steps{Provider: offline(t, "{}"), Name: name}).Plan(t.Context(), config)
 		wantError(t, err, "No cluster is configured")
 		// The same apply may make the cluster, or write its kubeconfig.
 		for _, block := range []string{`"host": ""`, `"config_path": "not-yet"`, `"eks": [{"name": "not-yet"}]`} {
-			if _, err := (&providertest.Sink{Provider: offline(t, `{"kubernetes": [{`+block+`}]}`), Name: name}).Plan(t.Context(), config); err != nil {
+			if _, err := (&providertest.Steps{Provider: offline(t, `{"kubernetes": [{`+block+`}]}`), Name: name}).Plan(t.Context(), config); err != nil {
 				t.Errorf("%s with %s: %v", name, block, err)
 			}
 		}

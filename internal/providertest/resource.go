@@ -139,11 +139,11 @@ func (r *Resource) Plan(ctx context.Context, p *Provider, config string, options
 	s, plan := r.on(p), &Plan{options: options, prior: r.current}
 	defer func() { plan.Warnings = s.warnings }()
 	if plan.prior.exists() && !options.NoRefresh {
-		read, err := p.Server.ReadResource(ctx, &tfprotov6.ReadResourceRequest{TypeName: r.Type, CurrentState: s.encode(plan.prior.value), Private: plan.prior.private})
-		if err := s.heard(read.Diagnostics, err); err != nil {
+		refreshed, err := s.refresh(ctx, plan.prior)
+		if err != nil {
 			return plan, err
 		}
-		plan.prior = record{s.decode(read.NewState), read.Private}
+		plan.prior = refreshed
 	}
 	if config == "" {
 		if plan.Action, plan.private = NoOp, plan.prior.private; plan.prior.exists() {
@@ -182,6 +182,11 @@ func (r *Resource) Plan(ctx context.Context, p *Provider, config string, options
 	}
 	plan.Value, plan.private = planned.value, planned.private
 	return plan, err
+}
+
+func (s *session) refresh(ctx context.Context, object record) (record, error) {
+	read, err := s.Server.ReadResource(ctx, &tfprotov6.ReadResourceRequest{TypeName: s.typeName, CurrentState: s.encode(object.value), Private: object.private})
+	return record{s.decode(read.NewState), read.Private}, s.heard(read.Diagnostics, err)
 }
 
 func (s *session) config(config string) (tftypes.Value, error) {
@@ -275,12 +280,20 @@ func (s *session) write(ctx context.Context, object *record, first *Plan, config
 	case replace:
 		return inconsistent("the second plan turned an update into a replacement")
 	}
-	if err := agrees("the second plan", first.Value, second.value); err != nil || (object.exists() && second.value.Equal(object.value)) {
+	if err := agrees("the second plan", first.Value, second.value); err != nil {
 		return err
+	}
+	return s.apply(ctx, object, second, configJSON)
+}
+
+// apply makes no call for a plan that changes nothing.
+func (s *session) apply(ctx context.Context, object *record, planned record, configJSON string) error {
+	if object.exists() && planned.value.Equal(object.value) {
+		return nil
 	}
 	config, _ := s.config(configJSON)
 	applied, err := s.Server.ApplyResourceChange(ctx, &tfprotov6.ApplyResourceChangeRequest{
-		TypeName: s.typeName, Config: s.encode(config), PriorState: s.encode(object.value), PlannedState: s.encode(second.value), PlannedPrivate: second.private,
+		TypeName: s.typeName, Config: s.encode(config), PriorState: s.encode(object.value), PlannedState: s.encode(planned.value), PlannedPrivate: planned.private,
 	})
 	result := record{s.decode(applied.NewState), applied.Private}
 	if result.exists() {
@@ -292,5 +305,5 @@ func (s *session) write(ctx context.Context, object *record, first *Plan, config
 	if !result.value.IsFullyKnown() {
 		return inconsistent("the result has an unknown value")
 	}
-	return agrees("the result", second.value, result.value)
+	return agrees("the result", planned.value, result.value)
 }

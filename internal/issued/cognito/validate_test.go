@@ -56,7 +56,7 @@ func TestBadArgumentsFailThePlanWithoutACall(t *testing.T) {
 		`"analytics_configuration": [{"application_id": "a"}]`:                             "role_arn",
 		`"token_validity_units": [{}, {}]`:                                                 "at most 1",
 	} {
-		client := providertest.Sink{Provider: p, Name: "cognito_user_pool_client"}
+		client := providertest.Steps{Provider: p, Name: "cognito_user_pool_client"}
 		_, err := client.Plan(t.Context(), `{"user_pool_id": "eu-west-1_a", "name": "shop", `+arguments+`}`)
 		if (err == nil) != (phrase == "") || (err != nil && (!strings.Contains(err.Error(), phrase) || strings.Contains(err.Error(), "swordfish"))) {
 			t.Errorf("%s: got %v; want %q and no secret", arguments, err, phrase)
