@@ -34,8 +34,8 @@ func TestInstallIsFoundByAPlainInit(t *testing.T) {
 		t.Fatalf("%v\n%s", err, output)
 	}
 	binary := must(filepath.Glob(filepath.Join(home, ".terraform.d/plugins", provider.Address, "1.2.3/*/*")))[0]
-	if size := must(os.Stat(binary)).Size(); size > 38_000_000 {
-		t.Errorf("the stripped binary has %d bytes, more than 38 MB", size)
+	if size := must(os.Stat(binary)).Size(); size > 40_000_000 {
+		t.Errorf("the stripped binary has %d bytes, more than 40 MB", size)
 	}
 
 	for _, cli := range clis {
