@@ -125,3 +125,17 @@ func TestBufferKeepsAReplyUpToTheLimitAndReadsNoFurther(t *testing.T) {
 		t.Errorf("got %v with %d bytes unread", err, long.Len())
 	}
 }
+
+func TestUntilAsksOnceMoreAfterASlowAnswer(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		tries := 0
+		_, _ = call.Until(t.Context(), call.Lag, func() (int, error) {
+			time.Sleep(2 * call.Lag)
+			tries++
+			return tries, nil
+		}, func(int, error) bool { return false })
+		if tries != 2 {
+			t.Errorf("it tried %d times", tries)
+		}
+	})
+}

@@ -79,14 +79,14 @@ func (p Policy) Retry(ctx context.Context, attempt func(ctx context.Context, num
 	}
 }
 
-// Until repeats try, with pauses, until its answer is final or the time is up.
-// It returns the last answer either way.
+// Until repeats try, with pauses, until its answer is final or the time is up. It returns
+// the last answer either way. That one was asked for after the limit, however slow the others were.
 func Until[T any](ctx context.Context, limit time.Duration, try func() (T, error), final func(T, error) bool) (T, error) {
 	giveUp := time.Now().Add(limit)
 	for attempt := 1; ; attempt++ {
+		isLast := !time.Now().Before(giveUp)
 		answer, err := try()
-		left := time.Until(giveUp)
-		if final(answer, err) || left <= 0 || !sleep(ctx, min(Backoff(attempt), left)) {
+		if final(answer, err) || isLast || ctx.Err() != nil || !sleep(ctx, min(Backoff(attempt), time.Until(giveUp))) {
 			return answer, err
 		}
 	}

@@ -61,6 +61,7 @@ func (k *keyWorld) killAfter(requests int, arguments string) {
 }
 
 func TestAccessKeyRunKilledAtAnyRequest(t *testing.T) {
+	slow(t)
 	t.Parallel()
 	for name, earlier := range map[string][]string{"create": nil, "rotation": {"a", "b"}} {
 		arrange := func(w *world) *keyWorld {

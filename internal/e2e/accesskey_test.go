@@ -150,6 +150,7 @@ func (k *keyWorld) keyIsSettled(arguments string) {
 }
 
 func TestAccessKeyExampleRotatesByAgeWithNoEdit(t *testing.T) {
+	slow(t)
 	onBoth(t, func(w *world) {
 		w.createShopUser()
 		w.createSecret(secretsmanager.CreateSecretInput{Name: new("prod/shop/aws")})

@@ -17,6 +17,7 @@ import (
 )
 
 func TestAuditJobOfTheGuide(t *testing.T) {
+	slow(t)
 	const job = "../../examples/guides/audit.yml"
 	w := alone(t)
 	problems, err := exec.CommandContext(w.Context(), stack.Tool("env", "actionlint"), job).CombinedOutput()

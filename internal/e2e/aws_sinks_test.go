@@ -58,6 +58,7 @@ func TestChangingADescriptionLeavesTheValue(t *testing.T) {
 }
 
 func TestParameterTagsWorkWithOverwriteAndKeepOthers(t *testing.T) {
+	slow(t)
 	w := alone(t)
 	w.putParameter("/it", w.marker())
 	must(w.ssm().AddTagsToResource(w.Context(), &ssm.AddTagsToResourceInput{
@@ -81,6 +82,7 @@ func TestParameterTagsWorkWithOverwriteAndKeepOthers(t *testing.T) {
 }
 
 func TestOmittedKeyIsKeptAndARemovedOneIsReset(t *testing.T) {
+	slow(t)
 	w := alone(t)
 	key := w.newKey()
 	must(w.ssm().PutParameter(w.Context(), &ssm.PutParameterInput{Name: new("/it"), Value: new(w.setValue()), Type: "SecureString", KeyId: &key}))
@@ -105,6 +107,7 @@ func TestOmittedKeyIsKeptAndARemovedOneIsReset(t *testing.T) {
 }
 
 func TestParameterTiersAndSizes(t *testing.T) {
+	slow(t)
 	w := alone(t)
 	// Sizes count characters, not bytes.
 	w.setEnv("TF_VAR_value", strings.Repeat("é", 4096))
@@ -132,6 +135,7 @@ func TestParameterTiersAndSizes(t *testing.T) {
 }
 
 func TestLeavingIntelligentTieringReplacesOnlyAnAdvancedParameter(t *testing.T) {
+	slow(t)
 	w := alone(t)
 	for _, step := range []struct {
 		length int
@@ -148,6 +152,7 @@ func TestLeavingIntelligentTieringReplacesOnlyAnAdvancedParameter(t *testing.T) 
 }
 
 func TestSettingsThatDriftUnseenByThePlanAreRepaired(t *testing.T) {
+	slow(t)
 	w := alone(t)
 	value := w.setValue()
 	w.declareParameter(`description = "ours"`)
@@ -177,6 +182,7 @@ func TestConcurrentParameterWritersAreWaitedOut(t *testing.T) {
 }
 
 func TestQuietPlanOfParametersDescribesNoneAtDefaultRates(t *testing.T) {
+	slow(t)
 	w := alone(t)
 	w.setValue()
 	w.configure(`
@@ -208,6 +214,7 @@ func (w *world) secretVersions() int {
 }
 
 func TestVersionsAreAddedOnlyForADifference(t *testing.T) {
+	slow(t)
 	w := alone(t)
 	original := w.putSecret("it", w.setValue())
 	w.declareVersion("it", textValue)
@@ -231,6 +238,7 @@ func TestVersionsAreAddedOnlyForADifference(t *testing.T) {
 }
 
 func TestPinnedVersionOutlivesPruningAndRespellingButNotItsSecret(t *testing.T) {
+	slow(t)
 	w := alone(t)
 	arn := w.createSecret(secretsmanager.CreateSecretInput{Name: new("it")})
 	w.setValue()
@@ -263,6 +271,7 @@ func TestPinnedVersionOutlivesPruningAndRespellingButNotItsSecret(t *testing.T) 
 }
 
 func TestTrackingRefusesASecretThatRotatesItself(t *testing.T) {
+	slow(t)
 	w := alone(t)
 	w.putSecret("it", w.setValue())
 	w.declareVersion("it", textValue)
@@ -321,6 +330,7 @@ func TestParameterThatOnlySeemsGoneStillGetsTheNewValue(t *testing.T) {
 }
 
 func TestTroubleReadingBackNeverRotatesOrDropsAPinnedParameter(t *testing.T) {
+	slow(t)
 	w := alone(t)
 	w.setValue()
 	w.declareParameter("value_wo_version = 1")

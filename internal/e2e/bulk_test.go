@@ -18,6 +18,7 @@ import (
 )
 
 func TestThousandValuesTakeTheFewestCallsAndSurviveDefaultRates(t *testing.T) {
+	slow(t)
 	w := alone(t)
 	const count = 1000
 	names := make([]string, count)

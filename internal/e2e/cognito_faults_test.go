@@ -121,6 +121,7 @@ func (w *poolWorld) killedAt(n int, last bool, members ...string) {
 }
 
 func TestAppClientRunKilledAtAnyRequest(t *testing.T) {
+	slow(t)
 	const createRequests, rotationRequests = 3, 8
 	cases := map[string]func(*poolWorld){}
 	for n := 1; n <= createRequests; n++ {

@@ -18,6 +18,7 @@ import (
 )
 
 func TestAppClientExamplesDeliverAndRotateItsSecret(t *testing.T) {
+	slow(t)
 	onBoth(t, func(base *world) {
 		w := base.withPool()
 		w.useExample("cognito-to-ssm")

@@ -18,7 +18,15 @@ import (
 	"terraform-provider-mayfly/internal/sink/sinktest"
 )
 
-var sequences = flag.Int("sequences", 1, "how many seeded sequences to run for each store")
+var sequences = flag.Int("sequences", 2, "how many seeded sequences to run for each store")
+
+// sequenceCount leaves the sequences on real stores, which wait out many lags, to `make test-all`.
+func sequenceCount() int {
+	if testing.Short() {
+		return 0
+	}
+	return *sequences
+}
 
 // The contract runs in this process, against the real kube-apiserver and moto.
 func TestEveryStorePassesTheContract(t *testing.T) {
@@ -27,7 +35,7 @@ func TestEveryStorePassesTheContract(t *testing.T) {
 		suite := sinktest.Suite{
 			Traits:     kind.traits,
 			NewService: func(t *testing.T) sinktest.Service { return kind.service(service{newWorld(t, ""), kind}) },
-			Sequences:  *sequences,
+			Sequences:  sequenceCount(),
 		}
 		suite.Type, suite.Pin, suite.Revision = "mayfly_"+kind.name, kind.pin, kind.revision
 		t.Run(kind.name, suite.Run)

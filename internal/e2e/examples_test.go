@@ -200,6 +200,7 @@ func (w *world) podTemplate() string {
 }
 
 func TestCompleteExamples(t *testing.T) {
+	slow(t)
 	t.Parallel()
 	for _, folder := range must(os.ReadDir(filepath.Join(stack.Root, "examples/complete"))) {
 		name := folder.Name()
@@ -222,6 +223,7 @@ func TestCompleteExamples(t *testing.T) {
 }
 
 func TestTerraformTestExample(t *testing.T) {
+	slow(t)
 	onBoth(t, func(w *world) {
 		w.useExample("terraform-test")
 		w.run("test").has("3 passed, 0 failed")
@@ -233,6 +235,7 @@ func TestTerraformTestExample(t *testing.T) {
 }
 
 func TestReplacedAppClientIsFollowedInTheSameApply(t *testing.T) {
+	slow(t)
 	onBoth(t, func(w *world) {
 		for range 2 {
 			client := w.newAppClient(true)

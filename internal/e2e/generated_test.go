@@ -103,6 +103,7 @@ func unprivilegedPlanExample(w *world) {
 }
 
 func TestRunKilledAtAnyRequestKeepsThePasswordInUse(t *testing.T) {
+	slow(t)
 	onBoth(t, func(w *world) {
 		w.configure(`
 			variable "round" {}
@@ -174,6 +175,7 @@ func (w *world) killedAtRequest(n int, args ...string) bool {
 }
 
 func TestManyWritersInTwoProcessesLoseNoKey(t *testing.T) {
+	slow(t)
 	onBoth(t, func(w *world) {
 		w.createSecret(secretsmanager.CreateSecretInput{Name: new("shared")})
 		w.putKubeData("charts", data{"theirs": "1"})

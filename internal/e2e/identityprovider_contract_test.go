@@ -31,7 +31,7 @@ func TestIdentityProviderPassesTheContract(t *testing.T) {
 			PeerType: "aws_cognito_identity_provider", Keyed: true, Owns: true, Unmarked: true,
 		},
 		NewService: func(t *testing.T) sinktest.Service { return oidcService{newWorld(t, "").withPool()} },
-		Sequences:  *sequences,
+		Sequences:  sequenceCount(),
 	}.Run(t)
 }
 

@@ -260,6 +260,7 @@ func TestIdentityProviderDetails(t *testing.T) {
 
 // Every command is followed by the world's search for the secrets.
 func TestSocialSignInExample(t *testing.T) {
+	slow(t)
 	onBoth(t, func(base *world) {
 		w := base.withPool()
 		key := w.secret("-----BEGIN PRIVATE KEY-----\n" + w.marker() + "\n-----END PRIVATE KEY-----\n")

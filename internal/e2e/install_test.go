@@ -27,6 +27,7 @@ func (w *world) applyMainJob() {
 }
 
 func TestInstallIsFoundByAPlainInit(t *testing.T) {
+	slow(t)
 	t.Parallel()
 	home := t.TempDir()
 	install := exec.CommandContext(t.Context(), "make", "-C", stack.Root, "install", "VERSION=1.2.3", "PLUGINS="+filepath.Join(home, ".terraform.d/plugins"))
@@ -65,6 +66,7 @@ func TestDebugFlagLetsTerraformAttach(t *testing.T) {
 }
 
 func TestOlderTerraform(t *testing.T) {
+	slow(t)
 	t.Parallel()
 	t.Run("1.11 runs everything", func(t *testing.T) {
 		t.Parallel()

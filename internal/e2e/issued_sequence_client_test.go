@@ -38,6 +38,7 @@ func (s *sequence) works(c *sequencedClient) bool {
 }
 
 func TestAppClientSequencesKeepEveryPromise(t *testing.T) {
+	slow(t)
 	forSeeds(t, 6, func(s *sequence) {
 		s.Account.Lag()
 		first := sequencedClient{Resource: providertest.Resource{Type: "mayfly_cognito_user_pool_client"}, value: s.marker(), keepPrevious: true}

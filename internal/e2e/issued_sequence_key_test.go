@@ -38,6 +38,7 @@ func (k *sequencedKey) inUse() data {
 }
 
 func TestAccessKeySequencesKeepEveryPromise(t *testing.T) {
+	slow(t)
 	forSeeds(t, 14, func(s *sequence) {
 		k := newKeyWorld(s.world)
 		k.putSecret("other", "{}")

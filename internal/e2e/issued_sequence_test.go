@@ -30,9 +30,6 @@ const stepsPerSequence = 14
 func forSeeds(t *testing.T, seeds uint64, test func(*sequence)) {
 	t.Helper()
 	t.Parallel()
-	if testing.Short() {
-		seeds = 2
-	}
 	var group sync.WaitGroup
 	for seed := range seeds {
 		group.Go(func() {

@@ -30,6 +30,7 @@ func (w *world) declareSecret(metadata string, arguments ...string) {
 }
 
 func TestEitherPinWritesBothMapsAndNewKeysNeedANewPin(t *testing.T) {
+	slow(t)
 	onBoth(t, func(w *world) {
 		const maps = "data_wo = { text = var.value }\nbinary_data_wo = { binary = base64encode(var.value) }"
 		for _, pins := range []string{"data_wo_revision = 1\nbinary_data_wo_revision = 1", "data_wo_revision = 2\nbinary_data_wo_revision = 1", "data_wo_revision = 2\nbinary_data_wo_revision = 2"} {
@@ -53,6 +54,7 @@ func TestBadContentFailsThePlanAndCreatesNothing(t *testing.T) {
 }
 
 func TestWhatOtherWritersAddIsKept(t *testing.T) {
+	slow(t)
 	onBoth(t, func(w *world) {
 		value := w.setValue()
 		w.declareSecret("labels = { app = \"shop\", old = \"x\" }\nannotations = { old = \"x\" }", `data_wo = { kept = var.value, dropped = "x" }`)
@@ -95,6 +97,7 @@ func TestServiceAccountTokenSecretPlansClean(t *testing.T) {
 }
 
 func TestImmutableSecretIsReplacedAndNeverWrittenTo(t *testing.T) {
+	slow(t)
 	onBoth(t, func(w *world) {
 		const immutable = "immutable = true\ndata_wo = { key = var.value }"
 		w.setValue()
@@ -128,6 +131,7 @@ func TestImmutableSecretIsReplacedAndNeverWrittenTo(t *testing.T) {
 }
 
 func TestFieldsThatCannotChangeReplaceTheSecret(t *testing.T) {
+	slow(t)
 	w := alone(t)
 	const content = `data_wo = { username = "shop" }`
 	w.declareSecret("", content)
@@ -174,6 +178,7 @@ func TestResentCreateMakesOneGeneratedSecret(t *testing.T) {
 }
 
 func TestMoveFromThePeerKeepsTheSecretAndDropsItsPlaintext(t *testing.T) {
+	slow(t)
 	onBoth(t, func(w *world) {
 		// The peer stores this in state, so it becomes a marker only after the move.
 		value := "m" + rand.Text()

@@ -15,6 +15,7 @@ import (
 )
 
 func TestJSONSecretConfiguresAnotherProvider(t *testing.T) {
+	slow(t)
 	onBoth(t, func(w *world) {
 		w.unsetEnv("KUBE_CONFIG_PATH")
 		w.putSecret("prod/cluster", toJSON(data{"host": w.KubeURL, "token": stack.Cluster.Token, "ca": stack.Cluster.Serving.Certificate}))
@@ -30,7 +31,7 @@ func TestJSONSecretConfiguresAnotherProvider(t *testing.T) {
 }
 
 func TestValuesArriveByteForByte(t *testing.T) {
-	onBoth(t, func(w *world) {
+	alwaysOnBoth(t, func(w *world) {
 		awkward := func() string { return " " + w.marker() + "\r\n\t\"${x}\" %{y} \\ é 密 \n" }
 		binary := func() string { return w.secret("\x00\xff\xfe" + w.marker()) }
 		client := w.newAppClient(true)
@@ -84,6 +85,7 @@ func TestValuesArriveByteForByte(t *testing.T) {
 }
 
 func TestRotationAndEditsAreRepairedWithNoChangeToTheConfiguration(t *testing.T) {
+	slow(t)
 	onBoth(t, func(w *world) {
 		rotate := func(password string) data {
 			w.putSecret("prod/shop/db", fmt.Sprintf(`{"password": %q, "port": 5432, "id": 9007199254740993, "tls": {"on": true}, "old": null}`, password))
@@ -168,6 +170,7 @@ func TestWaitForTimestampOpensDuringApplyOnly(t *testing.T) {
 }
 
 func TestCommonMistakesSayWhatWhereAndHowToFixIt(t *testing.T) {
+	slow(t)
 	onBoth(t, func(w *world) {
 		w.useExample("json-secret")
 		w.fails("plan").has(`Cannot read secret "prod/shop/db" in us-east-1`, "It does not exist.", "Check the name, the region and the account", "`wait_for`")

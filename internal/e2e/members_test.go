@@ -178,6 +178,7 @@ func TestWriteWhoseReplyIsLostIsRecognised(t *testing.T) {
 }
 
 func TestFailedWritesSayWhetherTheyMayHaveLandedAndLeaveOneLabel(t *testing.T) {
+	slow(t)
 	w := alone(t)
 	arn, client := w.sharedSecret("{}"), w.newProcess()
 	w.AWSTap.Inject(moveLabel, 21, tap.Deny)

@@ -19,7 +19,7 @@ import (
 // The contract has the promises that every store keeps. These are the ones that need a real CLI or one store.
 
 func TestPreventDestroyHoldsForAPinnedParameter(t *testing.T) {
-	onBoth(t, func(w *world) {
+	alwaysOnBoth(t, func(w *world) {
 		declare := func(late, name string) {
 			w.configure(`
 				resource "terraform_data" "name" { input = %q }

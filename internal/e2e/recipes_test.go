@@ -64,6 +64,7 @@ var recipes = map[string]func(*world){
 }
 
 func TestRecipes(t *testing.T) {
+	slow(t)
 	t.Parallel()
 	for _, folder := range must(os.ReadDir(filepath.Join(stack.Root, "examples/recipes"))) {
 		if name := folder.Name(); name != "by-name" && name != "certificate" {

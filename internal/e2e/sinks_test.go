@@ -17,7 +17,7 @@ import (
 // the provider as the contract assumes, and cover what only they can do.
 
 func TestSinksFollowARotationAndItsPin(t *testing.T) {
-	onAllSinks(t, sinkKinds, func(a allSinks) {
+	alwaysOnBoth(t, withAllSinks(sinkKinds, func(a allSinks) {
 		a.Account.Lag()
 		a.setValue()
 		a.declare(with(""))
@@ -39,7 +39,7 @@ func TestSinksFollowARotationAndItsPin(t *testing.T) {
 		a.declare(with(`"b7f0c1de-uuid"`))
 		a.apply().has(a.allChange())
 		a.hold(latest)
-	})
+	}))
 }
 
 func TestIgnoreChangesOnTheValueIsHonoured(t *testing.T) {
@@ -67,6 +67,7 @@ func TestIgnoreChangesOnTheValueIsHonoured(t *testing.T) {
 }
 
 func TestIgnoreChangesOnThePinIsHonoured(t *testing.T) {
+	slow(t)
 	onAllSinks(t, sinkKinds, func(a allSinks) {
 		ignoring := func(pin string, arguments ...string) func(sinkWorld) string {
 			return func(s sinkWorld) string {
@@ -92,6 +93,7 @@ func TestIgnoreChangesOnThePinIsHonoured(t *testing.T) {
 }
 
 func TestUnknownArgumentsThatTurnOutUnchangedLeavePinnedValues(t *testing.T) {
+	slow(t)
 	onBoth(t, func(w *world) {
 		declare := func(generation int, tier string) {
 			w.configure(`
@@ -163,6 +165,7 @@ func TestUnknownArgumentsThatTurnOutUnchangedLeavePinnedValues(t *testing.T) {
 }
 
 func TestTaintAndReplaceRemoveOnlyWhatIsOurs(t *testing.T) {
+	slow(t)
 	onAllSinks(t, owningSinks, func(a allSinks) {
 		a.setValue()
 		a.declare(func(s sinkWorld) string { return strings.Replace(with("")(s), "key =", "dropped = 1, key =", 1) })
@@ -191,6 +194,7 @@ func TestTaintAndReplaceRemoveOnlyWhatIsOurs(t *testing.T) {
 }
 
 func TestRenamingOrShiftingParametersLosesNone(t *testing.T) {
+	slow(t)
 	onBoth(t, func(w *world) {
 		declare := func(address string, first int) {
 			w.configure(`
@@ -227,6 +231,7 @@ func identity(s sinkWorld) string {
 }
 
 func TestImportGeneratesBlocksThatNeedOnlyTheirValues(t *testing.T) {
+	slow(t)
 	onAllSinks(t, sinkKinds, func(a allSinks) {
 		existing := a.marker()
 		a.declare(func(s sinkWorld) string {
@@ -268,6 +273,7 @@ func setArgument(config, argument, value string) string {
 }
 
 func TestOneMoreApplyConvergesAfterAKill(t *testing.T) {
+	slow(t)
 	onAllSinks(t, owningSinks, func(a allSinks) {
 		a.setValue()
 		a.declare(func(s sinkWorld) string {
@@ -297,6 +303,7 @@ func TestOneMoreApplyConvergesAfterAKill(t *testing.T) {
 }
 
 func TestSinksWaitForAProviderThatIsConfiguredInTheSameApply(t *testing.T) {
+	slow(t)
 	onAllSinks(t, sinkKinds, func(a allSinks) {
 		declare := func(generation int, region string) {
 			a.declare(with(""), fmt.Sprintf(`

@@ -124,14 +124,18 @@ type allSinks struct {
 
 func onAllSinks(t *testing.T, kinds []sinkKind, test func(allSinks)) {
 	t.Helper()
-	onBoth(t, func(w *world) {
+	onBoth(t, withAllSinks(kinds, test))
+}
+
+func withAllSinks(kinds []sinkKind, test func(allSinks)) func(*world) {
+	return func(w *world) {
 		all := allSinks{world: w}
 		for _, kind := range kinds {
 			kind.prepare(w)
 			all.each = append(all.each, sinkWorld{w, kind})
 		}
 		test(all)
-	})
+	}
 }
 
 // declare configures each sink with the text that block returns for it, and then more.

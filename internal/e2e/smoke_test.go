@@ -18,6 +18,7 @@ import (
 )
 
 func TestSmokeTestExampleNeedsExactlyItsPolicyAndLeavesNothing(t *testing.T) {
+	slow(t)
 	onBoth(t, func(w *world) {
 		w.ok(w.workspace.Copy(filepath.Join(stack.Root, "examples/smoke-test")))
 		w.unsetEnv("KUBE_CONFIG_PATH")

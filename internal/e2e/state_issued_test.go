@@ -66,6 +66,7 @@ func (w *poolWorld) rebuildIssued() (made releasedCredentials) {
 }
 
 func TestReleasedStateOfIssuedCredentialsPlansCleanRotatesAndDestroys(t *testing.T) {
+	slow(t)
 	onBoth(t, func(world *world) {
 		w := world.withPool()
 		made := w.rebuildIssued()
@@ -88,6 +89,7 @@ func TestReleasedStateOfIssuedCredentialsPlansCleanRotatesAndDestroys(t *testing
 }
 
 func TestRotateAfterOnAReleasedAccessKeyActsFromTheNextPlan(t *testing.T) {
+	slow(t)
 	w := alone(t).withPool()
 	inUse := w.rebuildIssued().keys[1][keyIDMember]
 	for _, c := range []struct {

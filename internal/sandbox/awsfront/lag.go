@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"sync"
+	"time"
 )
 
 // lag makes reads trail writes: after a write, each kind of read of that
@@ -21,9 +22,13 @@ type lag struct {
 
 type lagged struct {
 	last   reply
-	writes int // that last reflects
-	stale  int // answers given since a later write
+	writes int       // that last reflects
+	stale  int       // answers given since a later write
+	since  time.Time // of the first of those
 }
+
+// longestLag is within the provider's wait, so that a slow machine does not turn two stale answers into a failure.
+const longestLag = 4 * time.Second
 
 // Lag makes reads trail writes from now on. ssm:DeleteParameter and
 // ssm:DescribeParameters take part only if they are named.
@@ -81,7 +86,10 @@ func (l *lag) answer(req request, current func() reply) reply {
 		l.answers[key] = &lagged{last: refuse(req, http.StatusBadRequest, notFound, "It is not here yet.")}
 	}
 	answer := l.answers[key]
-	if answer.stale++; answer.writes == l.writes[name] || answer.stale > 2 {
+	if answer.stale++; answer.stale == 1 {
+		answer.since = time.Now()
+	}
+	if answer.writes == l.writes[name] || answer.stale > 2 || time.Since(answer.since) > longestLag {
 		*answer = lagged{last: current(), writes: l.writes[name]}
 	}
 	return answer.last
