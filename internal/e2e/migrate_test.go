@@ -25,6 +25,7 @@ func (w *world) migrate(code int, args ...string) output {
 // The first step needs hashicorp/aws, so here a person has written it. The Secret
 // is immutable, so the second step would replace it if its plan did not know the value.
 func TestMigrateSwapsAGeneratorAndReplacesNothing(t *testing.T) {
+	slow(t)
 	onBoth(t, func(w *world) {
 		w.unsetEnv("TF_LOG", "TF_LOG_PATH")
 		w.createSecret(secretsmanager.CreateSecretInput{Name: new("db")})

@@ -74,12 +74,13 @@ func (e encounter) keepRule() (Values, *fault.Error) {
 // updateRules return what to write to the object that state describes.
 func (e encounter) updateRules(intent intent) (Values, *fault.Error) {
 	d := e.declared
-	newPin := intent == rotate || intent == firstPin
+	// A pinned sink with a single value needs no right to read it.
+	writesUnread := intent == rotate || intent == firstPin || (intent == renew && e.live.unread != nil)
 	switch {
 	case !intent.mayWrite(), intent == keepOrWrite && e.unreadable():
 		return nil, nil
-	case !e.kind.Keyed && (newPin || (intent == renew && e.live.unread != nil)):
-		return d.Values, nil // A pinned sink needs no right to read.
+	case !e.kind.Keyed && writesUnread:
+		return d.Values, nil
 	case e.live.unread != nil:
 		return nil, fault.From(e.live.unread)
 	case intent == keepOrWrite:

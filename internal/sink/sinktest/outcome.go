@@ -47,9 +47,9 @@ func (o outcome) warns(phrases ...string) outcome {
 }
 
 // says looks at the apply's warnings.
-func (o outcome) says(phrases ...string) outcome {
+func (o outcome) says(phrases ...string) {
 	o.t.Helper()
-	return o.mentions(o.warnings, phrases)
+	o.mentions(o.warnings, phrases)
 }
 
 func (o outcome) mentions(text string, phrases []string) outcome {

@@ -92,7 +92,7 @@ func steps() []step {
 		{"skip the refresh", func(q *sequence) { q.faulty, q.NoRefresh = true, true }},
 		{"import", func(q *sequence) { q.adoptIfThere(false) }},
 		{"move", func(q *sequence) { q.adoptIfThere(q.PeerType != "") }},
-		{"destroy", func(q *sequence) { q.flags.destroy = true }},
+		{"destroy", func(q *sequence) { q.destroy = true }},
 	}
 }
 

@@ -70,12 +70,12 @@ func (r run) whyPinned(target string) string {
 	priorPin := r.prior.Get(r.Pin)
 	hadPin := !strings.HasPrefix(priorPin, "<")
 	// No plan can warn of what it cannot see, and `overwrite = true` silences a store that overwrites anyway.
-	foreseen := strings.Contains(r.outcome.plan.Warnings, replacesLiveValue) || r.faulty || r.atPlan != nil || (r.Overwrites && r.overwrite != nil)
+	foreseen := strings.Contains(r.plan.Warnings, replacesLiveValue) || r.faulty || r.atPlan != nil || (r.Overwrites && r.overwrite != nil)
 	takesOver := r.action != update || target != r.at || r.faulty || r.atPlan != nil
 	switch {
 	case r.pin == "":
 	case r.action == update && hadPin && priorPin != r.pin:
-	case r.action == update && r.due && strings.Contains(r.outcome.plan.Warnings, isDue):
+	case r.action == update && r.due && strings.Contains(r.plan.Warnings, isDue):
 	case r.keepExisting:
 		return "keep_existing should have kept it"
 	case r.action == update && !hadPin && foreseen:
@@ -99,7 +99,7 @@ func (r run) checkNumber() {
 	case !wrote && value == r.numbered && len(r.values) == 1 && r.Versioned && r.action == noOp && r.number() != before:
 		r.Errorf("the value is the same, and the number went from %d to %d", before, r.number())
 	}
-	if r.numbered = ""; untroubled && !r.flags.destroy {
+	if r.numbered = ""; untroubled && !r.destroy {
 		r.numbered = value
 	}
 }
@@ -114,7 +114,7 @@ func (r run) updateStanding() {
 		other.made = other.made && r.action == create && r.keepExisting && !wrote
 	}
 	// A create that was allowed to keep or overwrite a value has taken it over.
-	if !r.flags.destroy && (r.mayOverwrite() || r.keepExisting) {
+	if !r.destroy && (r.mayOverwrite() || r.keepExisting) {
 		r.foreign[r.target] = false
 	}
 	switch {
@@ -140,7 +140,7 @@ func (r run) checkNextPlan() {
 	next := r.trial.plan(flags{})
 	quiet := next.planned && next.plan.Action == noOp
 	fallsDue := r.due && strings.Contains(next.plan.Warnings, isDue)
-	if r.err == nil && !r.faulty && !r.flags.destroy && !quiet && !fallsDue {
+	if r.err == nil && !r.faulty && !r.destroy && !quiet && !fallsDue {
 		r.Errorf("the apply did not settle: the next plan is %s %v %s", next.plan.Action, next.err, next.plan.Warnings)
 	}
 	if live := r.live(); quiet && r.pin == "" && !maps.Equal(merged(live, r.values), live) {
