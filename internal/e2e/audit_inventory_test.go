@@ -3,8 +3,6 @@
 package e2e
 
 import (
-	"os/exec"
-	"strings"
 	"testing"
 
 	"terraform-provider-mayfly/internal/tool/inventory"
@@ -26,11 +24,7 @@ func TestInventoryReadsWhatTheCLIsWrite(t *testing.T) {
 			}`, w.Namespace)
 		w.run("apply", "-auto-approve")
 		list := func(code int, args ...string) output {
-			command := exec.CommandContext(w.Context(), stack.Binary, append([]string{inventory.Command}, args...)...)
-			command.Stdin = strings.NewReader(w.readFile("terraform.tfstate"))
-			printed, _ := command.CombinedOutput()
-			equal(w, "the exit code after\n"+string(printed), command.ProcessState.ExitCode(), code)
-			return w.output(string(printed)).lacks(w.kubeData("db")["password"])
+			return w.subcommand(inventory.Command, code, w.readFile("terraform.tfstate"), args...).lacks(w.kubeData("db")["password"])
 		}
 		list(inventory.InTime, "-max-age", "1d").
 			has("yes mayfly_kubernetes_secret.db", w.Namespace+"/db: password", "ephemeral.mayfly_secretsmanager_random_password.db").

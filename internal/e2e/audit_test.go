@@ -62,7 +62,13 @@ func (w *world) auditsClean() {
 // auditWithBinary runs the built provider in the workspace, and returns all that it printed.
 func (w *world) auditWithBinary(code int, stdin string, args ...string) output {
 	w.Helper()
-	command := exec.CommandContext(w.Context(), stack.Binary, append([]string{"audit"}, args...)...)
+	return w.subcommand(audit.Command, code, stdin, args...)
+}
+
+// subcommand runs the provider's binary in the workspace. It must exit with the given code.
+func (w *world) subcommand(name string, code int, stdin string, args ...string) output {
+	w.Helper()
+	command := exec.CommandContext(w.Context(), stack.Binary, append([]string{name}, args...)...)
 	command.Dir, command.Stdin = w.workspace.Dir, strings.NewReader(stdin)
 	printed, _ := command.CombinedOutput()
 	equal(w, "the exit code after\n"+string(printed), command.ProcessState.ExitCode(), code)

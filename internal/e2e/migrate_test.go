@@ -3,7 +3,6 @@
 package e2e
 
 import (
-	"os/exec"
 	"testing"
 
 	"github.com/aws/aws-sdk-go-v2/service/secretsmanager"
@@ -15,11 +14,7 @@ import (
 // migrate runs the built provider in the workspace, and returns all that it printed.
 func (w *world) migrate(code int, args ...string) output {
 	w.Helper()
-	command := exec.CommandContext(w.Context(), stack.Binary, append([]string{migrate.Command}, args...)...)
-	command.Dir = w.workspace.Dir
-	printed, _ := command.CombinedOutput()
-	equal(w, "the exit code after\n"+string(printed), command.ProcessState.ExitCode(), code)
-	return w.output(string(printed))
+	return w.subcommand(migrate.Command, code, "", args...)
 }
 
 // The first step needs hashicorp/aws, so here a person has written it. The Secret

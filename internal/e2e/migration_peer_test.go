@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/service/cognitoidentityprovider"
 	"github.com/aws/aws-sdk-go-v2/service/secretsmanager"
@@ -19,6 +20,7 @@ import (
 
 	"terraform-provider-mayfly/internal/sandbox/leakscan"
 	"terraform-provider-mayfly/internal/tool/audit"
+	"terraform-provider-mayfly/internal/tool/inventory"
 	"terraform-provider-mayfly/internal/tool/migrate"
 )
 
@@ -255,5 +257,12 @@ func TestPeerLegacyStackMigratesToZeroByTheGuide(t *testing.T) {
 		equal(w, "the access key signs", w.signsAs("shop-mailer", w.kubeData("mailer")), true)
 		w.planIsEmpty()
 		w.auditsClean()
+
+		written := w.subcommand(inventory.Command, inventory.InTime, "", "-max-age", "90d", "terraform.tfstate")
+		t.Log(written.text)
+		written.has("prod/shop/db", "/prod/shop/db-url", w.Namespace+"/shop: DB_PASSWORD, PAYMENTS_API_KEY", "module.mailer.mayfly_iam_access_key.mailer").
+			has("ephemeral.mayfly_secretsmanager_random_password.db", time.Now().UTC().Format("2006-01"))
+		equal(w, "values in the inventory", leakscan.Places{"output": []byte(written.text)}.Search(slices.Collect(maps.Values(rotated))...), nil)
+		w.subcommand(inventory.Command, inventory.Late, "", "-max-age", "1s", "terraform.tfstate").has("TOO OLD")
 	})
 }
