@@ -75,7 +75,7 @@ func worthRetrying(ctx context.Context, op *operation, err error) bool {
 	}
 	_, slow := retry.DefaultRetryableErrorCodes[code]
 	busy := code == "TooManyUpdates" || code == "ConcurrentModificationException" // with another change of the parameter or the pool
-	return call.MayPass(op.reply.status) || slow || busy || IsThrottle(code) || code == "IDPCommunicationError"
+	return call.IsTransient(op.reply.status) || slow || busy || IsThrottle(code) || code == "IDPCommunicationError"
 }
 
 // IsThrottle reports whether an error code asks the caller to slow down.

@@ -1,5 +1,4 @@
-// Package awsclient signs in to AWS, bounds and retries each call, explains
-// failures, and holds the reads and writes that more than one resource needs.
+// Package awsclient signs in to AWS, bounds and retries each call, and explains failures.
 package awsclient
 
 import "time"

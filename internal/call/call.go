@@ -105,6 +105,11 @@ func WithTimeout(ctx context.Context, timeout time.Duration) context.Context {
 	return context.WithValue(ctx, timeoutKey{}, timeout)
 }
 
+// WithShortDeadline is for a read that a plan can do without.
+func (p Policy) WithShortDeadline(ctx context.Context) context.Context {
+	return WithTimeout(ctx, min(p.Timeout, 15*time.Second))
+}
+
 // Uninterrupted lets the calls under ctx outlast an interrupt and the end of ctx.
 // It is for steps that must not stop half-way, such as issuing a credential and
 // storing it. Each call still ends at its own timeout.

@@ -27,8 +27,8 @@ func Backoff(attempt int) time.Duration {
 	return ceiling/2 + rand.N(ceiling/2) //nolint:gosec // Jitter needs no secrecy.
 }
 
-// sleep pauses, and returns false if ctx ended first.
-func sleep(ctx context.Context, pause time.Duration) bool {
+// Sleep pauses, and returns false if ctx ended first.
+func Sleep(ctx context.Context, pause time.Duration) bool {
 	select {
 	case <-time.After(pause):
 		return true
@@ -43,8 +43,8 @@ func WorthResending(err error, attempt int) bool {
 	return !fault.Misconfigured(err) && (!fault.Unreachable(err) || attempt < maxDialAttempts)
 }
 
-// MayPass reports whether an HTTP status is that of a passing failure.
-func MayPass(status int) bool {
+// IsTransient reports whether an HTTP status is that of a failure which a retry may mend.
+func IsTransient(status int) bool {
 	return status == http.StatusTooManyRequests || (status >= http.StatusInternalServerError && status != http.StatusNotImplemented)
 }
 
@@ -73,7 +73,7 @@ func (p Policy) Retry(ctx context.Context, attempt func(ctx context.Context, num
 			return setback.Failure
 		}
 		last = setback.Failure
-		if !sleep(ctx, max(Backoff(number), setback.After)) {
+		if !Sleep(ctx, max(Backoff(number), setback.After)) {
 			return fault.Ended(ctx, timeout, last)
 		}
 	}
@@ -86,7 +86,7 @@ func Until[T any](ctx context.Context, limit time.Duration, try func() (T, error
 	for attempt := 1; ; attempt++ {
 		isLast := !time.Now().Before(giveUp)
 		answer, err := try()
-		if final(answer, err) || isLast || ctx.Err() != nil || !sleep(ctx, min(Backoff(attempt), time.Until(giveUp))) {
+		if final(answer, err) || isLast || ctx.Err() != nil || !Sleep(ctx, min(Backoff(attempt), time.Until(giveUp))) {
 			return answer, err
 		}
 	}

@@ -291,6 +291,32 @@ func TestAccessKeyRotatesRollsBackAndMovesWithLaggingReads(t *testing.T) {
 	equal(k.world, "keys made", len(k.AWSTap.Calls(createKey)), 3)
 }
 
+func TestAccessKeyKeepsItsKeyWhenOnlyTheSecretsMemberIsRenamed(t *testing.T) {
+	k := newKeyWorld(alone(t))
+	id := k.applyKey("").Get("id")
+	secret := k.sharedMembers()[secretMember]
+	k.applyKey(`"keys": {"secret": "NEW"}`)
+	equal(k.world, "the members", k.sharedMembers(), data{"other": "kept", keyIDMember: id, "NEW": secret})
+	k.applyKey(`"keys": {"secret": "other"}`)
+	equal(k.world, "the members", k.sharedMembers(), data{keyIDMember: id, "other": secret})
+	equal(k.world, "the keys", k.shopKeys(), []string{id})
+}
+
+func TestAccessKeysOfTwoUsersDoNotSilentlyOverwriteEachOther(t *testing.T) {
+	k := newKeyWorld(alone(t), "blog")
+	id := k.applyKey("").Get("id")
+	blog := providertest.Steps{Provider: k.resource.Provider, Name: k.resource.Name}
+	_, err := blog.Apply(k.Context(), keyConfig(`"user": "blog"`))
+	k.refusal(err).has("has just stored another user's key", id)
+	equal(k.world, "the stored key", k.sharedMembers()[keyIDMember], id)
+
+	// A later run warns, and so does the first resource's next plan.
+	blog.Provider = k.inProcess("")
+	k.output(must(blog.Plan(k.Context(), keyConfig(`"user": "blog"`))).Warnings).has("replaces another access key", id)
+	theirs := must(blog.Apply(k.Context(), keyConfig(`"user": "blog"`))).Get("id")
+	k.output(k.planKey("").Warnings).has("replaces another access key", theirs)
+}
+
 func TestAccessKeyDrift(t *testing.T) {
 	k := newKeyWorld(alone(t))
 	const config = `"keys": {"ses_smtp_password_v4": "SMTP"}`

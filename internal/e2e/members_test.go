@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/service/secretsmanager"
 
@@ -175,6 +176,23 @@ func TestWriteWhoseReplyIsLostIsRecognised(t *testing.T) {
 			w.output(fmt.Sprint(w.sharedLabels()[version])).has("AWSCURRENT")
 		})
 	}
+}
+
+func TestRefusedEditStaysRefusedWhenASharedWritesReplyIsLost(t *testing.T) {
+	w := alone(t)
+	arn, client := w.sharedSecret("{}"), w.newProcess()
+	var late sync.WaitGroup
+	var tooBig error
+	// This edit arrives while the first is being read, and so joins its write.
+	w.AWSTap.Inject("secretsmanager:GetSecretValue", 1, func(x tap.Exchange) {
+		late.Go(func() { _, tooBig = w.setMember(client, arn, "big", strings.Repeat("x", 65536)) })
+		tap.Delay(300 * time.Millisecond)(x)
+	})
+	w.AWSTap.Inject(moveLabel, 1, tap.Unheard(tap.Reset))
+	must(w.setMember(client, arn, "key", "value"))
+	late.Wait()
+	w.refusal(tooBig).has("65,536 bytes")
+	equal(w, "members", w.sharedMembers(), data{"key": "value"})
 }
 
 func TestFailedWritesSayWhetherTheyMayHaveLandedAndLeaveOneLabel(t *testing.T) {

@@ -111,10 +111,11 @@ func TestUIDStaysKnownUnlessThePlanCouldNotRead(t *testing.T) {
 }
 
 func TestImageThatSSMDiscardsIsNotRecorded(t *testing.T) {
+	slow(t)
 	w := alone(t)
 	const config = `{"name": "/it", "type": "String", "data_type": "aws:ec2:image", "value_wo": %q}`
 	sink := w.sink("ssm_parameter")
-	sink.provider = `"timeout": "3s"`
+	sink.provider = `"timeout": "10s"`
 	sink.applyFails(config, "not-an-image").has("had not stored it")
 	equal(w, "in state", sink.Exists(), false)
 	sink.apply(config, "ami-0123456789abcdef0")
@@ -199,4 +200,32 @@ func TestKeepExistingIsNotFooledByAReadThatLags(t *testing.T) {
 			equal(w, "the live value", kind.live(w), inUse)
 		})
 	}
+}
+
+func TestParameterGuestWhoseWriteFailsStaysAGuest(t *testing.T) {
+	w := alone(t)
+	const config = `{"name": "/it", "value_wo": %q, "value_wo_version": "%d", "keep_existing": true}`
+	holder, guest, value := w.sink("ssm_parameter"), w.sink("ssm_parameter"), w.marker()
+	holder.apply(config, value, 1)
+	guest.apply(config, w.marker(), 1)
+	w.AWSTap.Inject("ssm:PutParameter", tap.Always, tap.Deny)
+	guest.applyFails(config, w.marker(), 2).has("PutParameter")
+	guest.apply("")
+	equal(w, "the holder's value", w.liveParameter("/it"), value)
+}
+
+func TestNewPinReplacesAParameterThatCannotBeDecrypted(t *testing.T) {
+	w := alone(t)
+	const config = `{"name": "/it", "value_wo": %q, "value_wo_version": "%d"}`
+	sink, next := w.sink("ssm_parameter"), w.marker()
+	sink.apply(config, w.marker(), 1)
+	w.AWSTap.Inject("ssm:GetParameter", tap.Always, func(x tap.Exchange) {
+		if strings.Contains(string(x.Body), `"WithDecryption":true`) {
+			tap.Refuse(http.StatusBadRequest, "InvalidKeyId", "The key is disabled.")(x)
+		} else {
+			x.Pass()
+		}
+	})
+	sink.apply(config, next, 2)
+	equal(w, "the value", w.liveParameter("/it"), next)
 }

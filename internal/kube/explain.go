@@ -94,7 +94,7 @@ func explainReply(ctx context.Context, r request, got reply) *fault.Error {
 		failure.Fix = "A proxy in front of the cluster refused the request: check the credentials that it wants."
 	case got.status == http.StatusNotFound, got.status < http.StatusBadRequest:
 		failure.Fix = "Check that `host` is the address of a Kubernetes API server."
-	case call.MayPass(got.status):
+	case call.IsTransient(got.status):
 		failure.Fix = "Check the health of the API server and its admission webhooks, then try again."
 	}
 	return failure

@@ -69,7 +69,7 @@ func (c *Client) do(ctx context.Context, r request) ([]byte, error) {
 			return nil
 		}
 		seconds, _ := strconv.Atoi(got.header.Get("Retry-After"))
-		setback := &call.Setback{Failure: explainReply(ctx, r, got), Retry: call.MayPass(got.status), After: time.Duration(seconds) * time.Second}
+		setback := &call.Setback{Failure: explainReply(ctx, r, got), Retry: call.IsTransient(got.status), After: time.Duration(seconds) * time.Second}
 		if got.status == http.StatusUnauthorized {
 			// client-go renews a rejected credential but does not resend.
 			setback.Retry, mayRenew, r.rejectedToken = mayRenew, false, got.token

@@ -57,6 +57,7 @@ func (a *Age) MarkUnknown() {
 
 // Changed records a change of the value. Number must hold its prior value, if it has one. The
 // number is the time in Unix seconds, so it fits 32 bits and is above any hand-kept counter.
+// It rises by at least two, because a rise of exactly one means "perhaps changed": see RaiseNumber.
 func (a *Age) Changed(at time.Time) {
 	a.ChangedAt = types.StringValue(at.UTC().Format(time.RFC3339))
 	a.Number = types.Int64Value(max(at.Unix(), a.Number.ValueInt64()+2))

@@ -5,6 +5,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
+	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 )
 
@@ -39,4 +40,12 @@ func FillUnknowns[M any](ctx context.Context, plan tfsdk.Plan, model *M, state *
 	if err == nil {
 		state.Raw = filled
 	}
+}
+
+// StringOrNull gives null for "".
+func StringOrNull(text string) types.String {
+	if text == "" {
+		return types.StringNull()
+	}
+	return types.StringValue(text)
 }

@@ -119,7 +119,7 @@ func explain(ctx context.Context, err error, seen *observer, attempt int) *call.
 		return &call.Setback{Failure: fault.Malformed()}
 	}
 	said := redact.Clean(ctx, refusal.ErrorCode+" "+refusal.ErrorDescription)
-	return &call.Setback{Retry: call.MayPass(seen.status), Failure: &fault.Error{
+	return &call.Setback{Retry: call.IsTransient(seen.status), Failure: &fault.Error{
 		Cause: strings.TrimRight(fmt.Sprintf("The token endpoint answered %d: %s", seen.status, said), ":. ") + ".",
 		Fix:   cmp.Or(fixes[refusal.ErrorCode], "Check that `token_url` is the pool's domain followed by /oauth2/token, then try again."),
 	}}

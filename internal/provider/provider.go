@@ -88,7 +88,7 @@ func (Mayfly) EphemeralResources(context.Context) []func() ephemeral.EphemeralRe
 // Resources lists the sinks, and the credentials that AWS issues.
 func (Mayfly) Resources(context.Context) []func() resource.Resource {
 	return []func() resource.Resource{
-		accesskey.Resource(),
+		accesskey.Resource,
 		cognito.UserPoolClient,
 		identityprovider.Resource,
 		kubesecret.Secret,

@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"terraform-provider-mayfly/internal/call"
+	"terraform-provider-mayfly/internal/managed"
 	"terraform-provider-mayfly/internal/report"
 )
 
@@ -65,7 +66,7 @@ func (a *adapter[M, P]) ImportState(ctx context.Context, req resource.ImportStat
 func (a *adapter[M, P]) MoveState(context.Context) []resource.StateMover {
 	return []resource.StateMover{{StateMover: func(ctx context.Context, req resource.MoveStateRequest, resp *resource.MoveStateResponse) {
 		if strings.HasPrefix(req.SourceTypeName, "random_") || req.SourceTypeName == "tls_private_key" {
-			resp.Diagnostics.AddError("This workspace has missed a step of the migration",
+			resp.Diagnostics.AddError(managed.MissedStep,
 				"The configuration expects this workspace to have stored the value of its "+req.SourceTypeName+" already, and it has not. "+
 					"Going on would generate a new value.\n\n"+
 					"Apply the previous revision of the configuration here first: the one in which this resource has no pin. Nothing has been changed.")
@@ -77,8 +78,7 @@ func (a *adapter[M, P]) MoveState(context.Context) []resource.StateMover {
 		}
 		in, understood := a.instance(&resp.Diagnostics), false
 		if in.Model, in.Private, understood = mover.Move(req.SourceRawState.JSON); !understood {
-			in.Diags.AddError("Cannot move from "+req.SourceTypeName,
-				"Its state is not in a form that this provider knows.\n\nUse a `removed` block with `destroy = false`, and an `import` block, instead.")
+			managed.CannotMove(in.Diags, req.SourceTypeName)
 			return
 		}
 		in.Private.Adopted = true

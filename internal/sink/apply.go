@@ -54,9 +54,9 @@ func (a *adapter[M, P]) untilSettled(ctx context.Context, try func() error) erro
 	return err
 }
 
-func (a *adapter[M, P]) encounter(in *Instance[M, P], d declaration, live reading) encounter {
+func (a *adapter[M, P]) writeFacts(in *Instance[M, P], d declaration, live reading) writeFacts {
 	rivals := a.run.claims.OfOthers(a.store.Arguments(in.Model).Address, in.Private.Mark)
-	return encounter{kind: a.kind, declared: d, private: in.Private, live: live, rivals: rivals}
+	return writeFacts{kind: a.kind, declared: d, private: in.Private, live: live, rivals: rivals}
 }
 
 // verb is "write" for a sink that neither creates nor changes its object as a whole.

@@ -14,7 +14,8 @@ import (
 func PinAttribute(of string) schema.StringAttribute {
 	return schema.StringAttribute{
 		Optional: true,
-		MarkdownDescription: "Pins " + of + ": it is written on create and when this changes, and never compared. " +
+		MarkdownDescription: "Pins " + of + ": it is written on create, when this changes and when `rotate_after` is due, " +
+			"and is never compared. " +
 			"Any string or number. Use it for a value that differs on every run, such as a generated password.",
 	}
 }
@@ -88,14 +89,6 @@ func MapOf(all map[string]string) types.Map {
 		elements[key] = types.StringValue(value)
 	}
 	return types.MapValueMust(types.StringType, elements)
-}
-
-// StringOrNull gives null for "".
-func StringOrNull(text string) types.String {
-	if text == "" {
-		return types.StringNull()
-	}
-	return types.StringValue(text)
 }
 
 // RefreshDeclared reads back only the labels, annotations or tags that state

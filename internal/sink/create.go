@@ -86,24 +86,24 @@ func (a *adapter[M, P]) takeOver(ctx context.Context, object Object[M, P], in *I
 	if err != nil {
 		return false, err
 	}
-	e := a.encounter(in, d, live)
-	e.ownWork = trustsMark && live.marks.Holder == in.Private.Mark
+	f := a.writeFacts(in, d, live)
+	f.ownWork = trustsMark && live.marks.Holder == in.Private.Mark
 	if whole, ok := object.(Whole[M, P]); ok && live.unread == nil {
-		if e.adoptable, err = whole.Adoptable(ctx, in, d.Values); err != nil {
+		if f.adoptable, err = whole.Adoptable(ctx, in, d.Values); err != nil {
 			return false, err
 		}
 	}
 
-	changes, refusal := e.createRules()
+	changes, refusal := f.createRules()
 	if refusal != nil {
 		err = object.Fail(ctx, refusal)
 	} else if err = permits(ctx, object, Use{Tracking: !d.Pins.Set(), Writing: len(changes) > 0}); err == nil {
 		change := Change{Values: changes, Keys: in.Private.Keys, TakeOver: true}
-		in.Private.Guest, change.Marks = e.standing(d.KeepExisting.ValueBool(), changes)
+		in.Private.Guest, change.Marks = f.marksAfterWrite(d.KeepExisting.ValueBool(), changes)
 		err = a.writeOrConfirm(ctx, object, in, live.marks, change)
 	}
 	refused := (refusal != nil && live.unread == nil) || fault.HasCode(err, CodeRefused)
-	if refused && len(live.marks.hosts(WholeObject, in.Private.Mark, nil)) > 0 {
+	if refused && len(live.marks.otherHolders(WholeObject, in.Private.Mark, nil)) > 0 {
 		failure := fault.From(err)
 		failure.Cause += a.kind.heldByAnother()
 		return false, failure

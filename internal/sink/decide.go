@@ -28,6 +28,8 @@ type situation struct {
 	refreshed bool
 	// predecessor says that a create's object belongs to a resource in this state, such as the tainted one that it replaces.
 	predecessor bool
+	// predecessorRemoves says that destroying that resource removes the value, whatever this one would keep.
+	predecessorRemoves bool
 
 	live   reading // of the object that an update will meet
 	target reading // of an object that the apply will take over
@@ -73,8 +75,8 @@ func (s situation) intent() intent {
 	return intentOf(*s.prior, s.declared)
 }
 
-// moves reports whether a sink that deletes nothing is pointed at another target, or at another spelling of the same one.
-func (s situation) moves() bool {
+// changesTarget reports whether a sink that deletes nothing is pointed at another target, or at another spelling of the same one.
+func (s situation) changesTarget() bool {
 	return len(s.replacing) == 0 && s.address != s.prior.address
 }
 
@@ -85,7 +87,7 @@ func (s situation) irreplaceable() bool {
 
 // needsValues says whether the decision depends on the live values. A quiet pinned sink reads none.
 func (s situation) needsValues() bool {
-	if s.certain {
+	if s.mustReplace {
 		return false
 	}
 	d, drops := s.declared, len(s.declared.dropped(s.prior.Private)) > 0
@@ -103,7 +105,7 @@ func (s situation) needsValues() bool {
 
 func (p *decider) create() {
 	if p.predecessor {
-		if p.declared.Pins.Set() && (p.kind.Scope == WholeObject || !p.declared.KeepExisting.ValueBool()) {
+		if p.declared.Pins.Set() && (p.predecessorRemoves || !p.declared.KeepExisting.ValueBool()) {
 			p.warnOfNewValue("This plan replaces it.")
 		}
 		return
@@ -118,7 +120,7 @@ func (p *decider) takeOver() {
 	if target.presence == absent || fault.Is(target.unread, fault.Unconfigured) || p.address == "" {
 		return
 	}
-	if len(target.marks.hosts(p.kind.Scope, "", d.keys())) > 0 {
+	if len(target.marks.otherHolders(p.kind.Scope, "", d.keys())) > 0 {
 		p.warnOfAnothersMark()
 	}
 	keeps := d.KeepExisting.ValueBool() && len(target.values.among(d.keys())) > 0
@@ -138,15 +140,15 @@ func (p *decider) takeOver() {
 }
 
 func (p *decider) update() {
-	moves := p.moves()
-	if !p.certain && (!moves || !p.live.differsFromState()) {
+	changesTarget := p.changesTarget()
+	if !p.mustReplace && (!changesTarget || !p.live.differsFromState()) {
 		p.mayChange = p.value()
 	}
 	switch {
 	case len(p.replacing) > 0:
 		p.replacement()
-	case moves:
-		p.move()
+	case changesTarget:
+		p.newTarget()
 	case p.goneUnnoticed():
 		p.mayChange = Place
 		p.warnOfNewValue("It has been deleted, or replaced by another.")
@@ -162,8 +164,8 @@ func (p *decider) update() {
 	}
 }
 
-// goneUnnoticed is for a plan with no refresh, which may be the second plan of an apply that
-// has replaced the object's namespace. With no update, that apply would end with the object gone.
+// goneUnnoticed reports whether a pinned value's object has gone or been replaced although no refresh saw it, as
+// when this apply has replaced its namespace. The plan must then show an update, or nothing would make the object again.
 // An update that was going to happen anyway deals with another's object by itself.
 func (p *decider) goneUnnoticed() bool {
 	otherwiseQuiet := !p.Updates && p.mayChange == Nothing
@@ -175,13 +177,13 @@ func (p *decider) goneUnnoticed() bool {
 func (p *decider) replacement() {
 	p.mayChange = Place
 	// Terraform's replacement would destroy a pinned value even if an unknown argument turned out unchanged.
-	needless := p.irreplaceable() && !p.certain
+	needless := p.irreplaceable() && !p.mustReplace
 	// The first plan of this apply may have shown an update, for that reason or because the provider was not configured.
 	mayBeSecondPlan := !p.refreshed && (p.irreplaceable() || p.prior.Stale)
 	p.needsReplacement = !p.Disposable && (needless || mayBeSecondPlan)
 
 	switch {
-	case p.needsReplacement && !p.certain:
+	case p.needsReplacement && !p.mustReplace:
 		p.warnOfUnknownReplacement()
 	case p.needsReplacement:
 		p.warnOfUnshownReplacement()
@@ -200,7 +202,7 @@ func (p *decider) replacement() {
 	}
 }
 
-func (p *decider) move() {
+func (p *decider) newTarget() {
 	p.mayChange = Place
 	if p.live.differsFromState() {
 		p.takeOver()

@@ -147,7 +147,9 @@ func TestDecide(t *testing.T) {
 		{"another target", []edit{sharing, pinned, newTarget, anothers}, "in place", Place, []string{madeAnew}},
 
 		{"create, meeting a mark", []edit{pinned, keeps, creates, marked}, "in place", Nothing, []string{"another Mayfly resource's mark"}},
-		{"create, after a tainted one", []edit{pinned, creates, marked, func(s *situation) { s.predecessor = true }}, "in place", Nothing, []string{madeAnew}},
+		{"create, after a tainted one", []edit{pinned, creates, marked, follows(false)}, "in place", Nothing, []string{madeAnew}},
+		{"create, keeping what the tainted one leaves", []edit{pinned, keeps, creates, marked, follows(false)}, "in place", Nothing, nil},
+		{"create, keeping what the tainted one removes", []edit{pinned, keeps, creates, marked, follows(true)}, "in place", Nothing, []string{madeAnew}},
 		{"create, overwriting", []edit{differs, overwrites, creates}, "in place", Nothing, []string{replacesLive}},
 		{"create, with nothing to keep", []edit{pinned, keeps, otherKey, creates}, "in place", Nothing, []string{"nothing to keep"}},
 		{"create, over a live member", []edit{oneJSONValue, overwrites, creates}, "in place", Nothing, []string{`removes "password"`}},
@@ -172,4 +174,8 @@ func TestAQuietPinnedSinkNeedsNoValues(t *testing.T) {
 	if pinned(&s); s.needsValues() {
 		t.Error("a pinned sink reads")
 	}
+}
+
+func follows(predecessorRemoves bool) edit {
+	return func(s *situation) { s.predecessor, s.predecessorRemoves = true, predecessorRemoves }
 }

@@ -56,17 +56,17 @@ func (a *adapter[M, P]) remove(ctx context.Context, in *Instance[M, P], argument
 		return "", err
 	}
 	marked, _ := object.(Marked[M, P])
-	e := a.encounter(in, declaration{Arguments: arguments}, reading{})
-	if e.live.marks, err = marked.Marks(ctx); err != nil {
+	f := a.writeFacts(in, declaration{Arguments: arguments}, reading{})
+	if f.live.marks, err = marked.Marks(ctx); err != nil {
 		return "", err
 	}
-	if len(e.successors()) == 0 {
+	if len(f.successors()) == 0 {
 		if isSame, err := object.IsSame(ctx, in); !isSame {
 			return leftToAnother, err
 		}
 	}
 
-	leaving := e.deleteRules()
+	leaving := f.deleteRules()
 	if whole, ok := object.(Whole[M, P]); ok && leaving.deletes {
 		return "", whole.Delete(ctx)
 	}
@@ -91,26 +91,26 @@ const (
 )
 
 // successors are the resources that have taken the whole object over in this run.
-func (e encounter) successors() []claim {
-	return slices.DeleteFunc(slices.Clone(e.rivals), func(c claim) bool { return !c.whole || e.kind.Scope != WholeObject })
+func (f writeFacts) successors() []claim {
+	return slices.DeleteFunc(slices.Clone(f.rivals), func(c claim) bool { return !c.whole || f.kind.Scope != WholeObject })
 }
 
 // deleteRules apply to the object that state describes, or to one that a successor has taken.
-func (e encounter) deleteRules() departure {
-	marks, mark := e.live.marks, e.private.Mark
-	if e.kind.Scope == SomeKeys {
-		return e.keysToRemove()
+func (f writeFacts) deleteRules() departure {
+	marks, mark := f.live.marks, f.private.Mark
+	if f.kind.Scope == SomeKeys {
+		return f.keysToRemove()
 	}
-	successors := e.successors()
+	successors := f.successors()
 	switch {
-	case marks.Holder != mark && (e.private.Guest || marks.Guest == mark):
+	case marks.Holder != mark && (f.private.Guest || marks.Guest == mark):
 		if marks.Guest == mark {
 			marks.Guest = ""
 		}
 		return departure{marks: marks, why: leftByGuest}
 	case len(successors) > 0:
 		// A create is told nothing of what it replaces, so it could not remove the keys that it has dropped.
-		dropped := without(e.private.ownedKeys(), marks.ClaimedByOthers(mark))
+		dropped := without(f.private.ownedKeys(), marks.ClaimedByOthers(mark))
 		for _, successor := range successors {
 			dropped = without(dropped, successor.keys, successor.released)
 		}
@@ -126,16 +126,16 @@ func (e encounter) deleteRules() departure {
 }
 
 // keysToRemove spares the keys that another resource claims too, or has released in this run.
-func (e encounter) keysToRemove() (leaving departure) {
-	ours := e.live.marks.Keys[e.private.Mark]
-	leaving.keys = without(ours, e.live.marks.ClaimedByOthers(e.private.Mark))
+func (f writeFacts) keysToRemove() (leaving departure) {
+	ours := f.live.marks.Keys[f.private.Mark]
+	leaving.keys = without(ours, f.live.marks.ClaimedByOthers(f.private.Mark))
 	if shared := without(ours, leaving.keys); len(shared) > 0 {
 		leaving.why = "Another Mayfly resource also has " + ListKeys(shared) + ", which was not removed."
 	}
-	for _, rival := range e.rivals {
+	for _, rival := range f.rivals {
 		leaving.keys = without(leaving.keys, rival.released)
 	}
-	if e.declared.KeepExisting.ValueBool() {
+	if f.declared.KeepExisting.ValueBool() {
 		leaving.keys = nil
 	}
 	return leaving

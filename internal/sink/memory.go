@@ -25,12 +25,15 @@ type claim struct {
 type cache[M, P any] struct {
 	// refreshes holds what each refresh has read, by mark and address, so that a quiet plan reads once.
 	refreshes managed.Cache[refresh[M, P]]
-	// inState holds the marks of the refreshed resources, and the addresses of their whole objects.
+	// inState holds the marks of the refreshed resources, and the addresses of their whole objects. Each has a destroyRemoves.
 	inState sync.Map
 	// validated holds the shape of each configuration as it was written.
 	validated sync.Map
 	imported  sync.Map
 }
+
+// destroyRemoves says whether destroying a resource, as its state describes it, removes its value.
+type destroyRemoves bool
 
 type refresh[M, P any] struct {
 	object Object[M, P]

@@ -113,9 +113,10 @@ func (p *planner[M, P]) gather(ctx context.Context, d declaration) situation {
 	s.generated = clients.Shared[generated.Passwords](p.Clients).In(slices.Collect(maps.Values(d.Values)))
 	if p.Prior == nil {
 		s.target = p.readTarget(ctx, s.address)
-		for _, name := range append(s.target.marks.hosts(p.kind.Scope, "", d.keys()), s.address) {
-			_, inState := p.cache.inState.Load(name)
+		for _, name := range append(s.target.marks.otherHolders(p.kind.Scope, "", d.keys()), s.address) {
+			removes, inState := p.cache.inState.Load(name)
 			s.predecessor = s.predecessor || inState
+			s.predecessorRemoves = s.predecessorRemoves || removes == destroyRemoves(true)
 		}
 		return s
 	}
@@ -124,7 +125,7 @@ func (p *planner[M, P]) gather(ctx context.Context, d declaration) situation {
 	cached, refreshed := p.cache.refreshes.Take(p.Private.Mark + " " + s.prior.address)
 	s.refreshed = refreshed
 	s.live = p.readLive(ctx, s, cached)
-	if s.address != s.prior.address && (!s.moves() || s.live.differsFromState()) {
+	if s.address != s.prior.address && (!s.changesTarget() || s.live.differsFromState()) {
 		s.target = p.readTarget(ctx, s.address)
 	}
 	return s
@@ -135,7 +136,7 @@ func (p *planner[M, P]) readLive(ctx context.Context, s situation, cached refres
 	ctx = p.doing(ctx, "read", p.Prior)
 	var r reading
 	switch {
-	case s.moves() && s.address != "":
+	case s.changesTarget() && s.address != "":
 		// The new target can be another spelling of the old one.
 		if r = p.openLive(ctx, p.Instance, true); r.differsFromState() {
 			return r
@@ -155,7 +156,7 @@ func (p *planner[M, P]) readLive(ctx context.Context, s situation, cached refres
 			r.presence = absent
 		}
 	}
-	if r.unread == nil && p.kind.Keyed && (s.certain || s.intent().mayWrite()) {
+	if r.unread == nil && p.kind.Keyed && (s.mustReplace || s.intent().mayWrite()) {
 		r.marks, r.unread = marksOn(ctx, p.live)
 	}
 	if r.presence != absent && s.needsValues() && s.intent() == track {
@@ -172,7 +173,7 @@ func (p *planner[M, P]) openLive(ctx context.Context, in *Instance[M, P], identi
 	if p.live = object; !identify {
 		return reading{}
 	}
-	isSame, err := object.IsSame(p.WithShortDeadline(ctx), in)
+	isSame, err := object.IsSame(p.Policy().WithShortDeadline(ctx), in)
 	return reading{presence: presenceOf(isSame, err), unread: err}
 }
 
@@ -181,7 +182,7 @@ func (p *planner[M, P]) readTarget(ctx context.Context, address string) reading 
 	if address == "" {
 		return reading{}
 	}
-	ctx = p.WithShortDeadline(ctx)
+	ctx = p.Policy().WithShortDeadline(ctx)
 	stateless := *p.Instance
 	stateless.Prior = nil
 	object, err := p.store.Open(ctx, &stateless)

@@ -1,13 +1,8 @@
 package sink
 
 import (
-	"context"
-	"time"
-
 	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/path"
-
-	"terraform-provider-mayfly/internal/call"
 )
 
 // MayChange is how much an apply may change. Each includes those before it.
@@ -32,11 +27,6 @@ type Planning[M, P any] struct {
 	Outlook
 }
 
-// WithShortDeadline is for a read that the plan can do without.
-func (p *Planning[M, P]) WithShortDeadline(ctx context.Context) context.Context {
-	return call.WithTimeout(ctx, min(p.Policy().Timeout, 15*time.Second))
-}
-
 // Outlook is what a store's Plan makes of the arguments other than the value.
 type Outlook struct {
 	// Updates says that some argument changes. A store sets it for a change that
@@ -54,8 +44,8 @@ type Outlook struct {
 	Disposable bool
 
 	replacing path.Paths
-	// certain says that one of the reasons for replacing is a known value.
-	certain bool
+	// mustReplace says that one of the reasons for replacing is a known value.
+	mustReplace bool
 }
 
 // ReplaceIfChanged asks for a replacement if an argument has changed, or is unknown.
@@ -68,7 +58,7 @@ func (o *Outlook) ReplaceIfChanged(argument path.Path, planned, prior attr.Value
 // Replace asks for a replacement. It is not certain if an unknown value may yet make it needless.
 func (o *Outlook) Replace(argument path.Path, certain bool) {
 	o.replacing.Append(argument)
-	o.certain = o.certain || certain
+	o.mustReplace = o.mustReplace || certain
 }
 
 func (o *Outlook) immutable() bool {

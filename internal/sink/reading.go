@@ -84,19 +84,19 @@ func (m Marks) othersKeys(mark string) []string {
 	return without(m.ClaimedByOthers(mark), m.Keys[mark])
 }
 
-// hosts lists the other resources whose value a sink with these keys would take over.
-func (m Marks) hosts(scope Scope, mark string, keys []string) []string {
-	var hosts []string
+// otherHolders lists the other resources whose value a sink with these keys would take over.
+func (m Marks) otherHolders(scope Scope, mark string, keys []string) []string {
+	var holders []string
 	if scope == WholeObject {
-		hosts = []string{m.Holder}
+		holders = []string{m.Holder}
 	} else {
 		for other, claimed := range m.Keys {
 			if slices.ContainsFunc(claimed, func(key string) bool { return slices.Contains(keys, key) }) {
-				hosts = append(hosts, other)
+				holders = append(holders, other)
 			}
 		}
 	}
-	return without(hosts, []string{"", mark})
+	return without(holders, []string{"", mark})
 }
 
 func (m Marks) has(mark string) bool {

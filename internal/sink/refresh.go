@@ -56,21 +56,21 @@ func (a *adapter[M, P]) Read(ctx context.Context, req resource.ReadRequest, resp
 		in.Private.fillOwner(arguments.Owner)
 	}
 	a.cache.refreshes.Put(in.Private.Mark+" "+arguments.Address, refresh[M, P]{object, err})
-	a.cache.inState.Store(in.Private.Mark, true)
+	a.cache.inState.Store(in.Private.Mark, destroyRemoves(a.kind.Scope == WholeObject || !arguments.KeepExisting.ValueBool()))
 	if a.kind.Scope == WholeObject && !in.Private.Guest {
-		a.cache.inState.Store(arguments.Address, true)
+		a.cache.inState.Store(arguments.Address, destroyRemoves(true))
 	}
 	in.savePrivate(ctx, resp.Private)
 	encodeIfChanged(ctx, &resp.State, in.Prior, in.Model, in.Diags)
 }
 
-// refreshGuest notices that a guest's host has gone and left it the object.
+// refreshGuest notices that a guest's holder has gone and left it the object.
 func (a *adapter[M, P]) refreshGuest(ctx context.Context, object Object[M, P], in *Instance[M, P]) {
 	if !in.Private.Guest {
 		return
 	}
 	if marks, err := marksOn(ctx, object); err == nil {
-		in.Private.Guest = len(marks.hosts(a.kind.Scope, in.Private.Mark, in.Private.Keys)) > 0
+		in.Private.Guest = len(marks.otherHolders(a.kind.Scope, in.Private.Mark, in.Private.Keys)) > 0
 	}
 }
 

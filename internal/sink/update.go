@@ -114,8 +114,8 @@ func (a *adapter[M, P]) write(ctx context.Context, object Object[M, P], in *Inst
 		return err
 	}
 	in.Private.Mark = cmp.Or(in.Private.Mark, rand.Text())
-	e := a.encounter(in, d, live)
-	changes, refusal := e.updateRules(intent)
+	f := a.writeFacts(in, d, live)
+	changes, refusal := f.updateRules(intent)
 	if refusal != nil {
 		return object.Fail(ctx, refusal)
 	}
@@ -129,7 +129,7 @@ func (a *adapter[M, P]) write(ctx context.Context, object Object[M, P], in *Inst
 	if a.kind.Keyed {
 		change.Keys = keys
 	}
-	in.Private.Guest, change.Marks = e.standing(in.Private.Guest, changes)
+	in.Private.Guest, change.Marks = f.marksAfterWrite(in.Private.Guest, changes)
 	if err := object.Write(ctx, in, change); err != nil {
 		if a.kind.Keyed && fault.MayHaveLanded(err) {
 			// If these keys did land, they are ours to remove once they are dropped.
@@ -143,12 +143,14 @@ func (a *adapter[M, P]) write(ctx context.Context, object Object[M, P], in *Inst
 		in.Private.Inherited = nil
 	}
 	in.Private.Keys = change.Keys
-	in.Private.Missing = without(in.Private.Missing, without(in.Private.Missing, keys), changes.keys())
+	in.Private.Missing = slices.DeleteFunc(without(in.Private.Missing, changes.keys()), func(key string) bool {
+		return !slices.Contains(keys, key)
+	})
 	if len(changes) > 0 {
 		in.Private.Seen = a.store.Arguments(in.Model).Version
 	}
 	switch {
-	case e.altersValue(changes):
+	case f.altersValue(changes):
 		d.Age.Changed(time.Now())
 	case intent == renew:
 		in.Diags.AddWarning("Nothing was rotated in "+a.label(ctx, in.Model), "Its value was due, but the configured one equals the live one. "+staysDue)

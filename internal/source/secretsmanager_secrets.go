@@ -48,7 +48,7 @@ func secretsSchema() schema.Schema {
 					listvalidator.NoNullValues(), listvalidator.ValueStringsAre(check.NotEmpty...),
 					listvalidator.ConflictsWith(search...), listvalidator.AtLeastOneOf(search...),
 				},
-				MarkdownDescription: "Names or ARNs of the secrets. Set this, or `name_prefix` and `tags`.",
+				MarkdownDescription: "Names or ARNs of the secrets. Set this, or else `name_prefix`, `tags` or both.",
 			},
 			"name_prefix": optional("Read the secrets whose names start with exactly this, such as `prod/shop/`.", check.NotEmpty...),
 			"tags": schema.MapAttribute{

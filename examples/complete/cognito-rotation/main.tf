@@ -22,6 +22,7 @@ resource "mayfly_ssm_parameter" "issued" {
   name             = "/terraform/shop/cognito-client-secret"
   value_wo         = ephemeral.mayfly_secretsmanager_random_password.shop.random_password
   value_wo_version = var.rotation
+  keep_existing    = true
   rotate_after     = "90d"
 }
 

@@ -15,7 +15,8 @@ import (
 	"terraform-provider-mayfly/internal/secretmap"
 )
 
-const maxSecretSize = 65536
+// MaxSize is the most bytes that a secret can hold.
+const MaxSize = 65536
 
 // Members is a JSON secret's top level as secretmap.DecodeJSON reads it.
 // VersionID is "" and Values is empty if the secret has no version yet.
@@ -116,7 +117,7 @@ func (d document) with(changes map[string]*string) (document, *fault.Error) {
 			next.members, next.values[key] = append(next.members, member{key, quote(*value)}), *value
 		}
 	}
-	if len(next.text()) > maxSecretSize {
+	if len(next.text()) > MaxSize {
 		return d, &fault.Error{
 			Cause: "With these keys, the secret would exceed Secrets Manager's limit of 65,536 bytes.",
 			Fix:   "Split the keys over several secrets.",

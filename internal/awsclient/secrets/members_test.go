@@ -28,7 +28,7 @@ func TestEditKeepsOtherMembersAsTheyWere(t *testing.T) {
 
 func TestEditThatDoesNotFitIsRefused(t *testing.T) {
 	empty := document{values: map[string]string{}}
-	room := maxSecretSize - len(`{"k":""}`)
+	room := MaxSize - len(`{"k":""}`)
 	for value, fits := range map[string]bool{strings.Repeat("x", room): true, strings.Repeat("x", room+1): false, "\xff": false} {
 		if _, unfit := empty.with(map[string]*string{"k": &value}); (unfit == nil) != fits {
 			t.Errorf("a value of %d bytes: %v", len(value), unfit)

@@ -8,8 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/aws/aws-sdk-go-v2/service/secretsmanager"
-
 	"terraform-provider-mayfly/internal/awsclient/stored"
 	"terraform-provider-mayfly/internal/call"
 	"terraform-provider-mayfly/internal/fault"
@@ -56,12 +54,10 @@ func (w *sharedWrite) run(ctx context.Context) (string, error) {
 				return "", err
 			}
 		case !errors.Is(err, errOvertaken):
-			w.unstage(ctx, err)
+			if err == nil && w.staged != "" {
+				w.client.unstage(ctx, w.secretARN, w.staged)
+			}
 			return versionID, err
-		}
-		// The refusals rested on a value that is no longer current.
-		for _, e := range w.edits {
-			e.refusal, e.unfit = nil, nil
 		}
 	}
 	return "", &fault.Error{
@@ -87,6 +83,10 @@ func (w *sharedWrite) try(ctx context.Context) (string, error) {
 	}
 	if w.staged != "" && slices.Contains(w.overtaken, secret.CurrentID) {
 		return "", w.unsettled(c.Fail(ctx, stored.StillLagging()))
+	}
+	// No earlier attempt has landed, so its refusals rested on a value that is no longer current.
+	for _, e := range w.edits {
+		e.refusal, e.unfit = nil, nil
 	}
 	if err := c.CheckWritable(ctx, secret); err != nil {
 		return "", err
@@ -145,12 +145,7 @@ func (w *sharedWrite) swap(ctx context.Context, secret Description, next documen
 	}
 	base, text := secret.CurrentID, next.text()
 	ctx = redact.With(ctx, append(slices.Collect(maps.Values(next.values)), text)...)
-	out, err := secretsmanager.NewFromConfig(w.client.Config).PutSecretValue(ctx, &secretsmanager.PutSecretValueInput{
-		SecretId: &w.secretARN, SecretString: &text, VersionStages: []string{draftStage},
-	})
-	if err == nil && out.VersionId == nil {
-		err = fault.Unconfirmed(fault.Malformed())
-	}
+	out, err := w.client.put(ctx, w.secretARN, stored.Value{Bytes: []byte(text)}, draftStage)
 	switch {
 	case err != nil && base == "":
 		return err
@@ -184,13 +179,6 @@ func (w *sharedWrite) swap(ctx context.Context, secret Description, next documen
 		return nil
 	}
 	return err
-}
-
-// unstage takes draftStage off again. A failure is harmless: the next put moves it.
-func (w *sharedWrite) unstage(ctx context.Context, outcome error) {
-	if w.staged != "" && outcome == nil {
-		_ = w.client.moveLabel(call.WithTimeout(ctx, call.Lag), w.secretARN, draftStage, w.staged, "")
-	}
 }
 
 // unsettled is for a failure to learn what became of a refused swap, which may

@@ -41,18 +41,9 @@ func (c *Client) PutSecret(ctx context.Context, secretID string, value stored.Va
 	if err := c.AwaitRotation(ctx, secretID); err != nil {
 		return "", err
 	}
-	input := &secretsmanager.PutSecretValueInput{SecretId: &secretID}
-	if value.Binary {
-		input.SecretBinary = value.Bytes
-	} else {
-		input.SecretString = new(string(value.Bytes))
-	}
-	out, err := secretsmanager.NewFromConfig(c.Config).PutSecretValue(redact.With(ctx, value.Bytes), input)
+	out, err := c.put(ctx, secretID, value)
 	if err != nil {
 		return "", err
-	}
-	if out.VersionId == nil {
-		return "", c.Fail(ctx, fault.Unconfirmed(fault.Malformed()))
 	}
 	c.writes.wroteSecret(cmp.Or(aws.ToString(out.ARN), secretID), *out.VersionId)
 	return *out.VersionId, nil
@@ -62,18 +53,11 @@ func (c *Client) PutSecret(ctx context.Context, secretID string, value stored.Va
 // secret's first version gets AWSCURRENT whatever the put asks for, so asking
 // for another label makes the put conditional.
 func (c *Client) PutFirstValue(ctx context.Context, secretARN string, value stored.Value) (versionID string, first bool, err error) {
-	input := &secretsmanager.PutSecretValueInput{SecretId: &secretARN, SecretBinary: value.Bytes, VersionStages: []string{draftStage}}
-	if !value.Binary {
-		input.SecretString, input.SecretBinary = new(string(value.Bytes)), nil
-	}
-	out, err := secretsmanager.NewFromConfig(c.Config).PutSecretValue(redact.With(ctx, value.Bytes), input)
+	out, err := c.put(ctx, secretARN, value, draftStage)
 	if err != nil {
 		return "", false, err
 	}
-	if out.VersionId == nil {
-		return "", false, c.Fail(ctx, fault.Unconfirmed(fault.Malformed()))
-	}
-	(&sharedWrite{client: c, secretARN: secretARN, staged: *out.VersionId}).unstage(ctx, nil)
+	c.unstage(ctx, secretARN, *out.VersionId)
 	if slices.Contains(out.VersionStages, currentStage) {
 		c.writes.wroteSecret(secretARN, *out.VersionId)
 		return *out.VersionId, true, nil
@@ -85,4 +69,24 @@ func (c *Client) PutFirstValue(ctx context.Context, secretARN string, value stor
 		err = c.Fail(ctx, stored.StillLagging())
 	}
 	return *out.VersionId, secret.CurrentID == *out.VersionId, err
+}
+
+// put adds a version under the given labels, or as the current one. Its reply always has the version's ID.
+func (c *Client) put(ctx context.Context, secretID string, value stored.Value, labels ...string) (*secretsmanager.PutSecretValueOutput, error) {
+	input := &secretsmanager.PutSecretValueInput{SecretId: &secretID, VersionStages: labels}
+	if value.Binary {
+		input.SecretBinary = value.Bytes
+	} else {
+		input.SecretString = new(string(value.Bytes))
+	}
+	out, err := secretsmanager.NewFromConfig(c.Config).PutSecretValue(redact.With(ctx, value.Bytes), input)
+	if err == nil && out.VersionId == nil {
+		err = c.Fail(ctx, fault.Unconfirmed(fault.Malformed()))
+	}
+	return out, err
+}
+
+// unstage takes draftStage off a version. A failure is harmless: the next put moves the label.
+func (c *Client) unstage(ctx context.Context, secretARN, versionID string) {
+	_ = c.moveLabel(call.WithTimeout(ctx, call.Lag), secretARN, draftStage, versionID, "")
 }

@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"strings"
 
+	"terraform-provider-mayfly/internal/managed"
+
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/identityschema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
@@ -23,9 +25,9 @@ func (*accessKey) IdentitySchema(_ context.Context, _ resource.IdentitySchemaReq
 	}}
 }
 
-// takenOver returns the state of a key that was made elsewhere, or nil if the
+// importedState returns the state of a key that was made elsewhere, or nil if the
 // names are malformed. Its secret_id is null until an apply has looked in the secret.
-func takenOver(user, id string) *model {
+func importedState(user, id string) *model {
 	if !isUserName(user) || !isKeyID(id) {
 		return nil
 	}
@@ -42,7 +44,7 @@ func (*accessKey) ImportState(ctx context.Context, req resource.ImportStateReque
 		resp.Diagnostics.Append(req.Identity.Get(ctx, &given)...)
 		user, id = given.User.ValueString(), given.ID.ValueString()
 	}
-	state := takenOver(user, id)
+	state := importedState(user, id)
 	if state == nil {
 		resp.Diagnostics.AddError("Cannot import the access key",
 			"The import does not give a user's name and an access key's ID. It is not shown, in case it holds the key's secret.\n\n"+
@@ -62,11 +64,9 @@ func (*accessKey) MoveState(context.Context) []resource.StateMover {
 		if req.SourceRawState != nil {
 			_ = json.Unmarshal(req.SourceRawState.JSON, &peer) // What cannot be read is refused below.
 		}
-		state := takenOver(peer.User, peer.ID)
+		state := importedState(peer.User, peer.ID)
 		if state == nil {
-			resp.Diagnostics.AddError("Cannot move from aws_iam_access_key",
-				"Its state is not in a form that this provider knows.\n\nUse a `removed` block with `destroy = false`, "+
-					"and an `import` block, instead.")
+			managed.CannotMove(&resp.Diagnostics, req.SourceTypeName)
 			return
 		}
 		resp.Diagnostics.Append(save(ctx, state, privateState{}, &resp.TargetState, resp.TargetIdentity, resp.TargetPrivate)...)

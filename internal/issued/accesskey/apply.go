@@ -132,6 +132,13 @@ func (c *change) apply(ctx context.Context) error {
 	if c.mustKeepKey() && c.key.id != c.prior.ID.ValueString() {
 		return c.user.client.Fail(ctx, nothingToKeep(c.prior))
 	}
+	if _, isFresh := c.memory().issued.Load(c.held.id); isFresh && c.held.id != c.key.id {
+		// No plan could warn of this, since the key did not exist yet.
+		return c.user.client.Fail(ctx, &fault.Error{
+			Cause: "This run has just stored another user's key, " + c.held.id + ", in the same members. Nothing was changed.",
+			Fix:   "Give each resource its own `keys`, or its own secret.",
+		})
+	}
 	issues := c.key.id == "" || (c.prior != nil && c.rotates() == yes)
 	endsOverlap := c.prior != nil && c.endsOverlap() == yes
 	if err := c.prepare(ctx, issues); err != nil {

@@ -55,20 +55,20 @@ const (
 	previousNone
 )
 
-// reach is how much a plan leaves unknown, and so how much its apply may do.
-type reach int
+// mayChange is how much a plan leaves unknown, and so how much its apply may do.
+type mayChange int
 
 const (
-	leavesKey    reach = iota
-	storesKey          // the version and the age
-	mayChangeKey       // the key's ID too: only then may the apply issue or adopt one
+	leavesKey    mayChange = iota
+	storesKey              // the version and the age
+	mayChangeKey           // the key's ID too: only then may the apply issue or adopt one
 )
 
 type decision struct {
-	action   action
-	reach    reach
-	previous previousFate
-	warnings []warning
+	action    action
+	mayChange mayChange
+	previous  previousFate
+	warnings  []warning
 }
 
 // decide is the life cycle. Whatever it shows as known stays so once the
@@ -77,8 +77,8 @@ func decide(s situation) decision {
 	if s.prior == nil {
 		return decision{create, mayChangeKey, previousNone, s.warningsOfPlace()}
 	}
-	d := decision{action: update, reach: s.reach()}
-	d.previous = s.fateOfPrevious(d.reach == mayChangeKey)
+	d := decision{action: update, mayChange: s.mayChange()}
+	d.previous = s.fateOfPrevious(d.mayChange == mayChangeKey)
 	switch {
 	case s.mustKeepKey() && !s.seen.denied && s.seen.heldID != s.prior.ID.ValueString():
 		return decision{action: refuse}
@@ -89,16 +89,16 @@ func decide(s situation) decision {
 	case s.hasNewUser():
 		// Terraform may be planning again, and would refuse an update that turned into a replacement.
 		return decision{update, mayChangeKey, d.previous, []warning{userChangedUnrefreshed}}
-	case d.reach == leavesKey && !s.changesInPlace():
+	case d.mayChange == leavesKey && !s.changesInPlace():
 		d.action = nothing
 	}
 	d.warnings = slices.Concat(d.warnings, s.warningsOfKey(), s.warningsOfPlace())
 	return d
 }
 
-func (s situation) reach() reach {
+func (s situation) mayChange() mayChange {
 	switch {
-	case s.prior.isTakenOver() && s.seen.userHasIt == yes && s.seen.heldID == s.prior.ID.ValueString():
+	case s.prior.isJustImported() && s.seen.userHasIt == yes && s.seen.heldID == s.prior.ID.ValueString():
 		return storesKey
 	case s.hasNewPlace(), s.rotates() != no, s.private.needsApply(), s.seen.keyLost:
 		return mayChangeKey
@@ -108,7 +108,7 @@ func (s situation) reach() reach {
 
 // mustKeepKey reports whether `keep_existing` forbids a new key.
 func (s situation) mustKeepKey() bool {
-	return s.prior != nil && s.prior.isTakenOver() && s.planned.KeepExisting.ValueBool()
+	return s.prior != nil && s.prior.isJustImported() && s.planned.KeepExisting.ValueBool()
 }
 
 func (s situation) hasNewUser() bool {
@@ -130,7 +130,7 @@ func (s situation) changesInPlace() bool {
 
 // rotates says whether a new key is asked for. The first `rotation` after an import or a move is only recorded.
 func (s situation) rotates() answer {
-	if s.prior.isTakenOver() || s.private.Rotated {
+	if s.prior.isJustImported() || s.private.Rotated {
 		return no
 	}
 	changed := no
@@ -184,16 +184,16 @@ func (s situation) warningsOfKey() (warnings []warning) {
 	}
 	notHeld := s.seen.heldID != s.prior.ID.ValueString()
 	unstored := s.private.Unstored || s.seen.keyLost
-	if s.prior.isTakenOver() {
+	if s.prior.isJustImported() {
 		// No refresh has looked in the secret, since the state did not name it.
 		unstored = notHeld && !s.mustKeepKey()
 	}
 	add(keyUnstored, unstored)
-	moves := !s.prior.isTakenOver() && !s.planned.namesSecretOf(s.prior)
+	moves := !s.prior.isJustImported() && !s.planned.namesSecretOf(s.prior)
 	add(secretChanges, moves && notHeld && !unstored && !s.meetsSiblingsKey())
 	add(alreadyRotated, !unstored && s.private.Rotated)
 	add(rotationDue, s.rotates() != no && s.private.Due.Holds(s.planned.RotateAfter))
-	add(noOverlap, s.rotates() != no && s.planned.dropsPrevious())
+	add(noOverlap, s.rotates() != no && (s.planned.dropsPrevious() || s.planned.KeepPrevious.IsUnknown()))
 	add(overlapOver, s.private.OverlapDue.Holds(s.planned.Overlap))
 	return warnings
 }
@@ -215,5 +215,5 @@ func (s situation) warningsOfPlace() []warning {
 // meetsSiblingsKey reports whether the key is to move to members that hold the user's other key.
 func (s situation) meetsSiblingsKey() bool {
 	own := []string{s.prior.ID.ValueString(), s.prior.PreviousID.ValueString()}
-	return !s.prior.isTakenOver() && s.seen.userHasIt == yes && !slices.Contains(own, s.seen.heldID)
+	return !s.prior.isJustImported() && s.seen.userHasIt == yes && !slices.Contains(own, s.seen.heldID)
 }

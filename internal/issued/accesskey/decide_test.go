@@ -42,7 +42,7 @@ func keepsNone(s *situation)   { s.planned.KeepPrevious = types.BoolValue(false)
 func keepsKey(s *situation)    { s.planned.KeepExisting = types.BoolValue(true) }
 func unstored(s *situation)    { s.private.Unstored = true }
 func rotated(s *situation)     { s.private.Rotated = true }
-func imported(s *situation)    { s.prior, s.private.Unstored = takenOver("shop", importedID), true }
+func imported(s *situation)    { s.prior, s.private.Unstored = importedState("shop", importedID), true }
 func due(s *situation) {
 	s.private.Due, s.prior.RotateAfter, s.planned.RotateAfter = "9d", text("9d"), text("9d")
 }
@@ -84,6 +84,7 @@ func TestDecide(t *testing.T) {
 		"a rotation":                    {edits{rotationIs(text("2"))}, updates()},
 		"a rotation with no overlap":    {edits{rotationIs(text("2")), keepsNone}, decision{update, mayChangeKey, previousNone, []warning{noOverlap}}},
 		"an unknown one with none":      {edits{rotationIs(unknown), keepsNone}, updates(noOverlap)},
+		"one that may have none":        {edits{rotationIs(text("2")), func(s *situation) { s.planned.KeepPrevious = types.BoolUnknown() }}, updates(noOverlap)},
 		"one that was already made":     {edits{rotationIs(text("2")), rotated, keepsNone}, updates(alreadyRotated)},
 		"the end of an overlap":         {edits{keepsNone}, decision{update, leavesKey, previousNone, nil}},
 		"a repair keeps the key in use": {edits{unstored, keepsNone}, updates(keyUnstored)},
@@ -138,7 +139,7 @@ func TestSecondPlanKeepsWhatTheFirstShowed(t *testing.T) {
 			}
 		}
 		shown, done := decide(first), decide(second)
-		if done.action == replace || done.reach > shown.reach || (shown.previous != previousUnknown && done.previous != shown.previous) {
+		if done.action == replace || done.mayChange > shown.mayChange || (shown.previous != previousUnknown && done.previous != shown.previous) {
 			t.Fatalf("%b: the plan showed %+v, and then %+v", chosen, shown, done)
 		}
 	}

@@ -63,7 +63,7 @@ func (r *accessKey) destroy(ctx context.Context, state *model, own ownership, di
 
 // leaveSecret removes the resource's mark, and reports whether another resource has its key.
 func (r *accessKey) leaveSecret(ctx context.Context, state *model, own ownership) (shared bool, err error) {
-	if state.isTakenOver() {
+	if state.isJustImported() {
 		return false, nil
 	}
 	s, err := r.openStore(ctx, state)

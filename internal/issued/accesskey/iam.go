@@ -113,7 +113,7 @@ func (u user) create(ctx context.Context, before keyList) (key, string, error) {
 	// The call has no idempotency token, so it is repeated only after a plain refusal.
 	out, err := call.Until(ctx, call.Lag, func() (*iam.CreateAccessKeyOutput, error) {
 		return u.api().CreateAccessKey(call.AtMostOnce(ctx), &iam.CreateAccessKeyInput{UserName: &u.name})
-	}, func(_ *iam.CreateAccessKeyOutput, err error) bool { return !passingRefusal(err) })
+	}, func(_ *iam.CreateAccessKeyOutput, err error) bool { return !isTransientRefusal(err) })
 	switch {
 	case fault.HasCode(err, "LimitExceeded"):
 		failure := fault.From(err)
@@ -127,11 +127,11 @@ func (u user) create(ctx context.Context, before keyList) (key, string, error) {
 	case err == nil:
 		err = u.client.Fail(ctx, fault.Malformed())
 	}
-	return key{}, "", u.unheardCreate(ctx, before, fault.Settled(err))
+	return key{}, "", u.explainLostReply(ctx, before, fault.Settled(err))
 }
 
-// passingRefusal includes what IAM's lag causes, after a user is made or a key deleted.
-func passingRefusal(err error) bool {
+// isTransientRefusal includes what IAM's lag causes, after a user is made or a key deleted.
+func isTransientRefusal(err error) bool {
 	if err == nil {
 		return false
 	}
@@ -143,9 +143,9 @@ func complete(k *types.AccessKey) bool {
 	return k != nil && isKeyID(aws.ToString(k.AccessKeyId)) && aws.ToString(k.SecretAccessKey) != "" && k.CreateDate != nil
 }
 
-// unheardCreate explains a create that may have made a key. A key that has
+// explainLostReply explains a create that may have made a key. A key that has
 // appeared is named and not deleted, since someone else could have made it.
-func (u user) unheardCreate(ctx context.Context, before keyList, failure *fault.Error) error {
+func (u user) explainLostReply(ctx context.Context, before keyList, failure *fault.Error) error {
 	appeared := func(keys keyList) keyList {
 		return slices.DeleteFunc(slices.Clone(keys), func(k key) bool { return before.has(k.id) })
 	}

@@ -16,6 +16,7 @@ func (c *change) issue(ctx context.Context) error {
 		return err
 	}
 	c.key = credential{made.id, secret}
+	c.memory().issued.Store(made.id, true)
 	if err := c.write(ctx, c.key); err != nil {
 		if err := c.afterFailedWrite(ctx, made, err); err != nil {
 			return err
@@ -56,7 +57,7 @@ func (c *change) makeRoom(ctx context.Context) (err error) {
 // the key only if a read shows that it is not, and no write can still arrive.
 func (c *change) afterFailedWrite(ctx context.Context, made key, writeErr error) error {
 	failure := fault.Settled(writeErr)
-	held, versionID, err := c.store.read(ctx)
+	held, versionID, err := c.store.readConfirmed(ctx)
 	switch {
 	case err == nil && held == c.key:
 		c.state.VersionID = types.StringValue(versionID)

@@ -145,7 +145,7 @@ func (c *change) markKey(ctx context.Context) error {
 				_, _ = c.unmark(ctx, here, stale)
 			}
 		}
-	case !own.Marked && c.prior != nil && !c.prior.isTakenOver() && c.old.place == here && slices.Contains(marks, unmarkedHolder):
+	case !own.Marked && c.prior != nil && !c.prior.isJustImported() && c.old.place == here && slices.Contains(marks, unmarkedHolder):
 		_, err = c.unmark(ctx, here, unmarkedHolder)
 	}
 	switch {

@@ -61,8 +61,8 @@ func (m *model) region() string {
 	return cmp.Or(m.Region.ValueString(), awsclient.RegionOf(m.SecretID.ValueString()))
 }
 
-// isTakenOver reports whether the key was imported or moved, and no apply has looked in the secret yet.
-func (m *model) isTakenOver() bool {
+// isJustImported reports whether the key was imported or moved, and no apply has looked in the secret yet.
+func (m *model) isJustImported() bool {
 	return m.SecretID.IsNull()
 }
 

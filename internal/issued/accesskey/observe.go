@@ -18,7 +18,7 @@ func (c *change) observe(ctx context.Context) (err error) {
 	if c.store, err = c.openStore(ctx, c.planned); err != nil {
 		return err
 	}
-	if c.held, _, err = c.store.read(ctx); err != nil {
+	if c.held, _, err = c.store.readConfirmed(ctx); err != nil {
 		return err
 	}
 	if err := c.observeOldPlace(ctx); err != nil {
@@ -35,7 +35,7 @@ func (c *change) observe(ctx context.Context) (err error) {
 		return err
 	}
 	isNew := c.others().has(c.key.id)
-	c.adopts = isNew && (c.prior == nil || c.prior.isTakenOver() || (c.hasMoved() && !c.hasMarkHere()))
+	c.adopts = isNew && (c.prior == nil || c.prior.isJustImported() || (c.hasMoved() && !c.hasMarkHere()))
 
 	recorded := c.state.Status
 	c.private.Rotated = c.state.follow(c.keys, c.key.id, time.Now()) || c.private.Rotated
@@ -48,7 +48,7 @@ func (c *change) observe(ctx context.Context) (err error) {
 
 // observeOldPlace reads the members that the state names, if the plan names others.
 func (c *change) observeOldPlace(ctx context.Context) error {
-	if c.prior == nil || c.prior.isTakenOver() {
+	if c.prior == nil || c.prior.isJustImported() {
 		return nil
 	}
 	if c.planned.storesLike(c.prior) {
@@ -63,7 +63,7 @@ func (c *change) observeOldPlace(ctx context.Context) error {
 		return err
 	}
 	c.old = old
-	c.moving, _, err = old.read(ctx)
+	c.moving, _, err = old.readConfirmed(ctx)
 	if old.secret.ARN == c.store.secret.ARN && c.moving.id == c.prior.ID.ValueString() && !c.sharesOldPlace() {
 		c.obsolete = old.names
 	}
@@ -71,7 +71,7 @@ func (c *change) observeOldPlace(ctx context.Context) error {
 }
 
 func (c *change) hasMoved() bool {
-	return c.prior != nil && !c.prior.isTakenOver() && c.old.place != c.store.place
+	return c.prior != nil && !c.prior.isJustImported() && c.old.place != c.store.place
 }
 
 // hasMarkHere shows, for a key that is moving, that an earlier run of this resource has been here.
@@ -83,6 +83,10 @@ func (c *change) hasMarkHere() bool {
 func (c *change) chooseKey(ctx context.Context) error {
 	c.key = c.held
 	if !c.hasMoved() {
+		// The member that holds the secret may have a new name, under which there is nothing yet, or other text.
+		if c.moving.id != "" && (c.held.id == "" || c.moving.id == c.prior.ID.ValueString()) {
+			c.key = c.moving
+		}
 		return nil
 	}
 	if c.held.id != "" && !c.keys.has(c.held.id) {

@@ -2,7 +2,6 @@ package accesskey
 
 import (
 	"context"
-	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
@@ -17,9 +16,6 @@ import (
 	"terraform-provider-mayfly/internal/report"
 )
 
-// longestLook bounds a read that a plan can do without.
-const longestLook = 15 * time.Second
-
 func (r *accessKey) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
 	diags := &resp.Diagnostics
 	config := managed.Decode[model](ctx, req.Config, diags)
@@ -31,7 +27,7 @@ func (r *accessKey) ModifyPlan(ctx context.Context, req resource.ModifyPlanReque
 		return
 	}
 	ctx = call.For(ctx, "plan the access key of user", s.planned.User.ValueString())
-	ctx = call.WithTimeout(ctx, min(r.clients.Policy().Timeout, longestLook))
+	ctx = r.clients.Policy().WithShortDeadline(ctx)
 	s.planned.Region = r.planRegion(ctx, config, s.prior, diags)
 	if s.prior != nil {
 		_, s.refreshed = r.memory().refreshed.Take(cacheKey(s.prior, s.private))
@@ -39,6 +35,11 @@ func (r *accessKey) ModifyPlan(ctx context.Context, req resource.ModifyPlanReque
 	switch {
 	case s.hasNewPlace():
 		s.seen = r.lookAhead(ctx, s.planned)
+	case s.private.Unstored:
+		// A new key is to be issued, and the members may hold someone else's by now.
+		if seen := r.lookAhead(ctx, s.planned); seen.heldID != s.prior.ID.ValueString() {
+			s.seen = seen
+		}
 	case !s.refreshed && decide(s).action == nothing:
 		// The plan may be the one that Terraform makes during apply, after replacing the user under the same name.
 		s.seen.keyLost = r.hasLostKey(ctx, *s.prior, s.private)
@@ -46,7 +47,7 @@ func (r *accessKey) ModifyPlan(ctx context.Context, req resource.ModifyPlanReque
 
 	d := decide(s)
 	if d.action == refuse {
-		diags.AddError(missedStep, nothingToKeep(s.prior).Detail())
+		diags.AddError(managed.MissedStep, nothingToKeep(s.prior).Detail())
 		return
 	}
 	d.applyTo(s.planned, s.prior)
@@ -64,10 +65,10 @@ func (d decision) applyTo(plan, prior *model) {
 	unknown := types.StringUnknown()
 	plan.ID, plan.CreateDate, plan.VersionID = unknown, unknown, unknown
 	plan.MarkUnknown()
-	if d.reach < mayChangeKey {
+	if d.mayChange < mayChangeKey {
 		plan.ID, plan.CreateDate = prior.ID, prior.CreateDate
 	}
-	if d.reach < storesKey {
+	if d.mayChange < storesKey {
 		plan.VersionID = prior.VersionID
 		plan.KeepFrom(prior.Age)
 	}

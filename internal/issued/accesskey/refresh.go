@@ -54,7 +54,7 @@ func (r *accessKey) refresh(ctx context.Context, state *model, private *privateS
 		return err
 	}
 	found := storedKey{whole: true}
-	if !state.isTakenOver() {
+	if !state.isJustImported() {
 		if found, err = r.lookInSecret(ctx, state, *private); err != nil {
 			return err
 		}
@@ -63,7 +63,7 @@ func (r *accessKey) refresh(ctx context.Context, state *model, private *privateS
 	if err != nil {
 		return err
 	}
-	if state.isTakenOver() && !keys.has(state.ID.ValueString()) {
+	if state.isJustImported() && !keys.has(state.ID.ValueString()) {
 		return &fault.Error{Kind: fault.NotFound}
 	}
 
@@ -78,7 +78,7 @@ func (r *accessKey) refresh(ctx context.Context, state *model, private *privateS
 // date gives an age to a key that an earlier release stored, or that was adopted: that of the
 // version in state. If that is pruned or may not be read, the key's own date serves.
 func (r *accessKey) date(ctx context.Context, m *model) {
-	if !m.ChangedAt.IsNull() || m.isTakenOver() {
+	if !m.ChangedAt.IsNull() || m.isJustImported() {
 		return
 	}
 	made, _ := time.Parse(time.RFC3339, m.CreateDate.ValueString()) // It is this resource's own text.

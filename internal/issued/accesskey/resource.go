@@ -9,6 +9,7 @@ package accesskey
 
 import (
 	"context"
+	"sync"
 
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
@@ -19,9 +20,9 @@ import (
 	"terraform-provider-mayfly/internal/managed"
 )
 
-// Resource returns the resource's constructor.
-func Resource() func() resource.Resource {
-	return func() resource.Resource { return &accessKey{} }
+// Resource returns mayfly_iam_access_key.
+func Resource() resource.Resource {
+	return &accessKey{}
 }
 
 type accessKey struct {
@@ -32,6 +33,7 @@ type accessKey struct {
 type memory struct {
 	locks     managed.Locks // by user
 	refreshed managed.Cache[struct{}]
+	issued    sync.Map // the IDs of the keys that this run has made
 }
 
 func (r *accessKey) memory() *memory {

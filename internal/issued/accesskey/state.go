@@ -60,7 +60,7 @@ func save(
 func (m *model) follow(keys keyList, heldID string, now time.Time) (rotated bool) {
 	id, previous := m.ID.ValueString(), m.PreviousID.ValueString()
 	if held, exists := keys.find(heldID); exists && heldID != id {
-		if !m.isTakenOver() {
+		if !m.isJustImported() {
 			rotated = heldID != previous
 			m.Changed(m.cameIntoUse(held, now))
 		}

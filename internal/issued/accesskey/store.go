@@ -89,9 +89,9 @@ func (s store) whole(members secrets.Members) bool {
 	return true
 }
 
-// read returns what the secret holds now. It goes through the writer, which
-// does not answer from a read that lags, and refuses a secret that it could not write.
-func (s store) read(ctx context.Context) (held credential, versionID string, err error) {
+// readConfirmed returns what the secret holds now, and refuses a secret that it could not write. To rule out
+// a read that lags, it asks AWS to move AWSCURRENT to where it already is, which changes nothing.
+func (s store) readConfirmed(ctx context.Context) (held credential, versionID string, err error) {
 	versionID, err = s.client.EditMembers(inSecret(ctx, s.secret.ARN), s.secret.ARN, func(current secrets.Members) (map[string]*string, error) {
 		held = s.held(current)
 		return nil, nil

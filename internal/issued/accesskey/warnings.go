@@ -55,8 +55,6 @@ const (
 		"Otherwise the apply fails and changes nothing, and the next plan with a refresh shows the replacement."
 )
 
-const missedStep = "This workspace has missed a step of the migration"
-
 func nothingToKeep(prior *model) *fault.Error {
 	return &fault.Error{
 		Cause: fmt.Sprintf("`keep_existing` is set, but the secret was not found to hold key %s of user %s, "+
@@ -97,9 +95,8 @@ func (w warning) aboutOwnKey(prior *model) (summary, detail string) {
 	case rotationDue:
 		return "The access key is due for rotation", "The apply issues a key to follow " + inUse + ". " + prior.WhyDue()
 	case noOverlap:
-		return "This rotation has no overlap", "`keep_previous` is false, so " + inUse + " stops working as soon as a new one " +
-			"is stored. " +
-			"For an overlap, use `overlap` instead."
+		return "This rotation has no overlap", "Unless `keep_previous` is true at apply, " + inUse +
+			" stops working as soon as a new one is stored. For an overlap, use `overlap` instead."
 	default:
 		return "The previous access key will be deleted", fmt.Sprintf("Key %s of user %s was rotated out at %s, and `overlap` is %s.",
 			prior.PreviousID.ValueString(), prior.User, prior.ChangedAt.ValueString(), prior.Overlap)

@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"strings"
 
+	"terraform-provider-mayfly/internal/managed"
+
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/types"
@@ -29,7 +31,7 @@ func (*poolClient) ImportState(ctx context.Context, req resource.ImportStateRequ
 	}
 	diags.Append(resp.State.SetAttribute(ctx, path.Root("user_pool_id"), id.PoolID)...)
 	diags.Append(resp.State.SetAttribute(ctx, path.Root("id"), id.ID)...)
-	diags.Append(resp.State.SetAttribute(ctx, path.Root("region"), stringOrNull(region))...)
+	diags.Append(resp.State.SetAttribute(ctx, path.Root("region"), managed.StringOrNull(region))...)
 	diags.Append(resp.State.SetAttribute(ctx, path.Root("keep_previous"), true)...)
 	diags.Append(resp.Identity.Set(ctx, id)...)
 	unchecked.save(ctx, resp.Private, diags)
@@ -59,9 +61,7 @@ func moveFromPeer(ctx context.Context, req resource.MoveStateRequest, resp *reso
 	// These errors could quote the state, and so the secret.
 	if err != nil || json.Unmarshal(req.SourceRawState.JSON, &peer) != nil || state.Get(ctx, &moved).HasError() ||
 		moved.ID.ValueString() == "" || moved.PoolID.ValueString() == "" || moved.Name.IsNull() {
-		resp.Diagnostics.AddError("Cannot move from "+peerType,
-			"Its state is not in a form that this provider knows.\n\nUse a `removed` block with `destroy = false`, and an `import` "+
-				"block, instead.")
+		managed.CannotMove(&resp.Diagnostics, peerType)
 		return
 	}
 

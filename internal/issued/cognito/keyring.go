@@ -12,6 +12,7 @@ import (
 
 	"terraform-provider-mayfly/internal/call"
 	"terraform-provider-mayfly/internal/fault"
+	"terraform-provider-mayfly/internal/managed"
 )
 
 const maxSecrets = 2
@@ -57,7 +58,7 @@ func (k keyring) full() bool {
 }
 
 func (k keyring) recordIn(m *model) {
-	m.CurrentID, m.PreviousID = stringOrNull(k.current), stringOrNull(k.previous)
+	m.CurrentID, m.PreviousID = managed.StringOrNull(k.current), managed.StringOrNull(k.previous)
 }
 
 // keyring lists the secrets of a confidential client. It waits for the recorded

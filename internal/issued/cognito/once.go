@@ -10,13 +10,8 @@ import (
 	"terraform-provider-mayfly/internal/fault"
 )
 
-// pause gives a request that got no clear answer time to show its effect.
-func pause(ctx context.Context) {
-	select {
-	case <-time.After(time.Second):
-	case <-ctx.Done():
-	}
-}
+// settlingTime lets a request that got no clear answer show its effect.
+const settlingTime = time.Second
 
 // atMostOnce makes a request that has no idempotency token. send must use the
 // context that it is given, and fail as unconfirmed on a reply that it cannot use.
@@ -34,7 +29,7 @@ func (c *remote) atMostOnce(ctx context.Context, send func(context.Context) erro
 		if !fault.MayHaveLanded(failure) {
 			return failure
 		}
-		pause(ctx)
+		call.Sleep(ctx, settlingTime)
 		if happened, err := tookEffect(failure); happened || err != nil {
 			return err
 		}

@@ -38,15 +38,15 @@ func (u *update) warnOfAdoption(diags *diag.Diagnostics) {
 			"If `client_secret_wo` is another value, it will not work until you change the pin once more and apply again.", u.id, u.adoptable))
 }
 
-// evictsOnADoubt reports whether the previous secret would make room for a value that may be the current one.
-func (u *update) evictsOnADoubt() bool {
+// mayEvictNeedlessly reports whether the previous secret would make room for a value that may be the current one.
+func (u *update) mayEvictNeedlessly() bool {
 	evicts := u.ring.previous != "" && u.ring.current != "" && u.plan.KeepPrevious.ValueBool()
-	return evicts && onlySendsAgain(u.prior.Pin.ValueString(), u.plan.Pin.ValueString(), time.Now())
+	return evicts && isNumberRaisedByOne(u.prior.Pin.ValueString(), u.plan.Pin.ValueString(), time.Now())
 }
 
-// onlySendsAgain reports whether a pin is a sink's `number` that rose by one. A
+// isNumberRaisedByOne reports whether a pin is a sink's `number` that rose by one. A
 // change of the value raises it by more. A hand-kept counter is no recent Unix time.
-func onlySendsAgain(before, after string, now time.Time) bool {
+func isNumberRaisedByOne(before, after string, now time.Time) bool {
 	const firstNumber = 1_500_000_000
 	number, err := strconv.ParseInt(before, 10, 64)
 	return err == nil && firstNumber < number && number < now.Add(day).Unix() && after == strconv.FormatInt(number+1, 10)

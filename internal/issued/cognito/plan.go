@@ -128,8 +128,10 @@ func (r *poolClient) planUpdate(ctx context.Context, u *update, config *model, d
 		plan.CurrentID, plan.PreviousID = types.StringUnknown(), types.StringUnknown()
 		if plan.KeepPrevious.Equal(types.BoolValue(false)) {
 			plan.PreviousID = types.StringNull()
+		}
+		if plan.KeepPrevious.IsUnknown() || plan.PreviousID.IsNull() {
 			diags.AddAttributeWarning(path.Root("keep_previous"), "This rotation has no overlap",
-				"`keep_previous` is false, so the secret in use stops working as soon as the new one is added. "+
+				"Unless `keep_previous` is true at apply, the secret in use stops working as soon as the new one is added. "+
 					"For an overlap, set it to true now and to false in a later apply.")
 		}
 	case prior.CurrentID.IsNull() || prior.PreviousID.IsNull():

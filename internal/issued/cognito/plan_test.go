@@ -99,7 +99,7 @@ func TestOnlyANumberThatRisesByOneMayStandForTheSameValue(t *testing.T) {
 		"a b":                   false,
 		" 1790000001":           false,
 	} {
-		if before, after, _ := strings.Cut(pins, " "); onlySendsAgain(before, after, time.Unix(1_800_000_000, 0)) != want {
+		if before, after, _ := strings.Cut(pins, " "); isNumberRaisedByOne(before, after, time.Unix(1_800_000_000, 0)) != want {
 			t.Errorf("%q: want %t", pins, want)
 		}
 	}

@@ -122,10 +122,3 @@ func warn(diags *diag.Diagnostics, err error, consequence string) {
 	failure := fault.From(err)
 	diags.AddWarning(failure.Summary(), failure.Detail()+"\n\n"+consequence)
 }
-
-func stringOrNull(text string) types.String {
-	if text == "" {
-		return types.StringNull()
-	}
-	return types.StringValue(text)
-}

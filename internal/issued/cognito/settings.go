@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"encoding/json"
 
+	"terraform-provider-mayfly/internal/managed"
+
 	"github.com/aws/aws-sdk-go-v2/aws"
 	idp "github.com/aws/aws-sdk-go-v2/service/cognitoidentityprovider"
 	idptypes "github.com/aws/aws-sdk-go-v2/service/cognitoidentityprovider/types"
@@ -105,7 +107,7 @@ func (s *settings) refreshed(live *idptypes.UserPoolClientType) settings {
 		AuthFlows:            setOf(live.ExplicitAuthFlows),
 		ReadAttributes:       setOf(live.ReadAttributes),
 		WriteAttributes:      setOf(live.WriteAttributes),
-		ExistenceErrors:      stringOrNull(string(live.PreventUserExistenceErrors)),
+		ExistenceErrors:      managed.StringOrNull(string(live.PreventUserExistenceErrors)),
 		TokenRevocation:      types.BoolValue(aws.ToBool(live.EnableTokenRevocation)),
 		PropagateContext:     types.BoolValue(aws.ToBool(live.EnablePropagateAdditionalUserContextData)),
 		Analytics:            refreshedAnalytics(s.Analytics, live.AnalyticsConfiguration),

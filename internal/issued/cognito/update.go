@@ -116,7 +116,7 @@ func (u *update) check(ctx context.Context) error {
 			Fix:   "Set `publish_secret = false`, once nothing reads the secret from Secrets Manager.",
 		})
 	case rotation && (u.suppliesOriginal() || u.adoptable != ""):
-	case rotation && u.evictsOnADoubt():
+	case rotation && u.mayEvictNeedlessly():
 		return u.Fail(ctx, &fault.Error{
 			Cause: "Its pin is a `number` that rose by one, as it does when the value may not have changed. " +
 				"Cognito shows no value to compare, " +
@@ -163,7 +163,7 @@ func (u *update) writeSettings(ctx context.Context) error {
 	if !fault.MayHaveLanded(failure) {
 		return failure
 	}
-	pause(ctx)
+	call.Sleep(ctx, settlingTime)
 	if u.live, err = u.describe(ctx); err == nil && u.live.ClientSecretArn != nil {
 		return nil
 	}

@@ -12,6 +12,7 @@ import (
 	"terraform-provider-mayfly/internal/check"
 	"terraform-provider-mayfly/internal/clients"
 	"terraform-provider-mayfly/internal/fault"
+	"terraform-provider-mayfly/internal/managed"
 	"terraform-provider-mayfly/internal/report"
 	"terraform-provider-mayfly/internal/sink"
 )
@@ -89,7 +90,7 @@ func SplitImportID(id string) (rest string, region types.String) {
 	if match := importRegion.FindStringSubmatch(id); match != nil {
 		return match[1], types.StringValue(match[2])
 	}
-	return id, sink.StringOrNull(awsclient.RegionOf(id))
+	return id, managed.StringOrNull(awsclient.RegionOf(id))
 }
 
 // CaughtUp is the test for call.Until that waits out a read that lags a write.

@@ -19,6 +19,7 @@ import (
 	"terraform-provider-mayfly/internal/awsclient"
 	"terraform-provider-mayfly/internal/call"
 	"terraform-provider-mayfly/internal/fault"
+	"terraform-provider-mayfly/internal/managed"
 	"terraform-provider-mayfly/internal/report"
 	"terraform-provider-mayfly/internal/sink"
 	"terraform-provider-mayfly/internal/sink/awsstore"
@@ -250,7 +251,7 @@ func (store) Move(peerState []byte) (*model, sink.Private, bool) {
 			delete(peer.Details, key)
 		}
 	}
-	state := adopted(peer.PoolID, peer.Name, sink.StringOrNull(cmp.Or(peer.Region, awsclient.RegionOfPool(peer.PoolID))))
+	state := adopted(peer.PoolID, peer.Name, managed.StringOrNull(cmp.Or(peer.Region, awsclient.RegionOfPool(peer.PoolID))))
 	state.Type, state.Details, state.Mapping = types.StringValue(peer.Type), sink.MapOrNull(peer.Details), sink.MapOf(peer.Mapping)
 	state.setIdentifiers(peer.Identifiers)
 	return state, private, err == nil && peer.PoolID != "" && peer.Name != "" && peer.Type != ""

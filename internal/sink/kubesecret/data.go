@@ -47,7 +47,7 @@ func (dataStore) Schema() schema.Schema {
 	return schema.Schema{
 		Version: 1,
 		MarkdownDescription: "Owns some keys of a Kubernetes Secret that something else made, such as a `mayfly_kubernetes_secret`, a chart or an operator. " +
-			"Any number of these can share a Secret. The values never mayChange state or a plan. Destroy removes the keys, unless `keep_existing` is set, another resource has them too, or the Secret cannot be without them.",
+			"Any number of these can share a Secret. The values never reach state or a plan. Destroy removes the keys, unless `keep_existing` is set, another resource has them too, or the Secret cannot be without them.",
 		Attributes: withShared(map[string]schema.Attribute{
 			"overwrite": schema.BoolAttribute{
 				Optional: true, MarkdownDescription: "Replace a key that is already there with another value, instead of refusing.",

@@ -17,6 +17,7 @@ import (
 	"terraform-provider-mayfly/internal/call"
 	"terraform-provider-mayfly/internal/fault"
 	"terraform-provider-mayfly/internal/kube"
+	"terraform-provider-mayfly/internal/managed"
 	"terraform-provider-mayfly/internal/report"
 	"terraform-provider-mayfly/internal/sink"
 )
@@ -199,7 +200,7 @@ func (wholeStore) Move(peerState []byte) (*wholeModel, sink.Private, bool) {
 
 	state := adoptedWhole(location{Name: types.StringValue(from.Name), Namespace: types.StringValue(cmp.Or(from.Namespace, defaultNamespace))})
 	meta := state.meta()
-	meta.GenerateName, meta.UID = sink.StringOrNull(from.GenerateName), types.StringValue(from.UID)
+	meta.GenerateName, meta.UID = managed.StringOrNull(from.GenerateName), types.StringValue(from.UID)
 	meta.Labels, meta.Annotations = sink.MapOrNull(from.Labels), sink.MapOrNull(from.Annotations)
 	state.Type, state.Immutable = types.StringValue(cmp.Or(peer.Type, kube.TypeOpaque)), types.BoolValue(peer.Immutable)
 	state.WaitForToken = types.BoolValue(peer.WaitForToken == nil || *peer.WaitForToken)

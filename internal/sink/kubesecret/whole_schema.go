@@ -40,7 +40,7 @@ func (m *wholeModel) meta() *wholeMetadata { return only(m.Metadata) }
 func (wholeStore) Schema() schema.Schema {
 	return schema.Schema{
 		Version: 1,
-		MarkdownDescription: "Writes a Kubernetes Secret whose values never mayChange state or a plan. Unless it is pinned, each plan compares them with the live ones, " +
+		MarkdownDescription: "Writes a Kubernetes Secret whose values never reach state or a plan. Unless it is pinned, each plan compares them with the live ones, " +
 			"so rotation and tampering show with no counter to bump. Keys, labels and annotations that other writers add are kept.",
 		Attributes: withShared(map[string]schema.Attribute{
 			"binary_data_wo_revision": sink.PinAttribute("the content of both maps"),

@@ -50,7 +50,7 @@ func (dataStore) Schema() schema.Schema {
 	return schema.Schema{
 		Version: 1,
 		MarkdownDescription: "Owns some keys of a Secrets Manager secret that is a JSON object, or has no value yet. Any number of these can share a secret, " +
-			"from one configuration or several, and none loses another's key. The values never mayChange state or a plan. Destroy leaves the keys in place.",
+			"from one configuration or several, and none loses another's key. The values never reach state or a plan. Destroy leaves the keys in place.",
 		Attributes: withTarget(map[string]schema.Attribute{
 			"data_wo": schema.MapAttribute{
 				Optional: true, WriteOnly: true, Sensitive: true, ElementType: types.StringType,
@@ -85,7 +85,7 @@ func (dataStore) Content(config *dataModel, diags *diag.Diagnostics) sink.Conten
 	return sink.Keyed(keyProblem, diags, sink.Map{Name: "data_wo", Entries: config.Data})
 }
 
-// keyProblem is stricter than JSON, because key names mayChange state and messages.
+// keyProblem is stricter than JSON, because key names reach state and messages.
 func keyProblem(key string) string {
 	switch {
 	case key == "":
@@ -103,7 +103,7 @@ func (dataStore) Validate(_ *dataModel, content sink.Content, diags *diag.Diagno
 	for key, value := range content.Values {
 		size += len(key) + len(value)
 	}
-	if size > maxValueSize {
+	if size > secrets.MaxSize {
 		diags.AddError(invalidValue, tooLarge)
 	}
 }

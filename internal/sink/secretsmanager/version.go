@@ -13,6 +13,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform-provider-mayfly/internal/awsclient"
+	"terraform-provider-mayfly/internal/awsclient/secrets"
 	"terraform-provider-mayfly/internal/awsclient/stored"
 	"terraform-provider-mayfly/internal/fault"
 	"terraform-provider-mayfly/internal/sink"
@@ -145,14 +146,13 @@ func (versionStore) Validate(_ *versionModel, content sink.Content, diags *diag.
 	switch size := len(untagged(content.Values).Bytes); {
 	case size == 0:
 		diags.AddError(invalidValue, "The value is empty, which Secrets Manager does not allow.\n\nCheck what it is read from.")
-	case size > maxValueSize:
+	case size > secrets.MaxSize:
 		diags.AddError(invalidValue, tooLarge)
 	}
 }
 
 const (
-	maxValueSize = 65536
-	tooLarge     = "The value exceeds Secrets Manager's limit of 65,536 bytes.\n\nSplit it over several secrets."
+	tooLarge = "The value exceeds Secrets Manager's limit of 65,536 bytes.\n\nSplit it over several secrets."
 )
 
 func (versionStore) Plan(ctx context.Context, p *versionPlanning) { plan(ctx, p, versionTarget) }

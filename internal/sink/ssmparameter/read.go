@@ -11,6 +11,7 @@ import (
 	"terraform-provider-mayfly/internal/awsclient/parameters"
 	"terraform-provider-mayfly/internal/call"
 	"terraform-provider-mayfly/internal/fault"
+	"terraform-provider-mayfly/internal/managed"
 	"terraform-provider-mayfly/internal/sink"
 	"terraform-provider-mayfly/internal/sink/awsstore"
 )
@@ -24,8 +25,8 @@ type parameter struct {
 	// since is the version in state. Reads can lag, so they wait for it.
 	since int64
 
-	plain       sink.Once[parameters.Parameter]
-	sealed      sink.Once[parameters.Parameter] // read without the right to decrypt
+	decrypted   sink.Once[parameters.Parameter]
+	newest      sink.Once[parameters.Parameter] // needs no right to decrypt, but may hold the value all the same
 	description sink.Once[parameters.Description]
 	tagList     sink.Once[map[string]string]
 }
@@ -63,7 +64,7 @@ func (p *parameter) getSince(ctx context.Context, version int64, decrypt bool) (
 }
 
 func (p *parameter) get(ctx context.Context) (parameters.Parameter, error) {
-	return p.plain.Get(func() (parameters.Parameter, error) { return p.getSince(ctx, p.since, true) })
+	return p.decrypted.Get(func() (parameters.Parameter, error) { return p.getSince(ctx, p.since, true) })
 }
 
 func (p *parameter) describe(ctx context.Context) (parameters.Description, error) {
@@ -83,8 +84,8 @@ func (p *parameter) tags(ctx context.Context) (map[string]string, error) {
 
 // latest says which version is the latest, and needs no right to read or decrypt a value.
 func (p *parameter) latest(ctx context.Context) (parameters.Parameter, error) {
-	return p.sealed.Get(func() (parameters.Parameter, error) {
-		if p.plain.Done() {
+	return p.newest.Get(func() (parameters.Parameter, error) {
+		if p.decrypted.Done() {
 			if live, err := p.get(ctx); !fault.Is(err, fault.Denied) {
 				return live, err
 			}
@@ -203,7 +204,7 @@ func (p *parameter) Refresh(ctx context.Context, in *instance) (bool, error) {
 	if in.Private.Mark == "" || (checked && (!unchanged || in.Private.ObjectID == "")) {
 		in.Private.ObjectID = stampOf(live.Version, live.Modified).String()
 	}
-	state.ARN = sink.StringOrNull(cmp.Or(live.ARN, state.ARN.ValueString()))
+	state.ARN = managed.StringOrNull(cmp.Or(live.ARN, state.ARN.ValueString()))
 
 	// Every change of a setting makes a version, so an unchanged parameter needs no description.
 	if !unchanged || in.Own.Undescribed || in.Private.Stale || p.description.Done() {

@@ -6,7 +6,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform-provider-mayfly/internal/awsclient/parameters"
-	"terraform-provider-mayfly/internal/sink"
+	"terraform-provider-mayfly/internal/managed"
 )
 
 const (
@@ -55,7 +55,7 @@ func (m *model) setSettings(live settings) {
 	set := func(attribute *types.String, value string) {
 		// An empty string and null mean the same, so keep whichever was configured.
 		if attribute.IsUnknown() || attribute.ValueString() != value {
-			*attribute = sink.StringOrNull(value)
+			*attribute = managed.StringOrNull(value)
 		}
 	}
 	live = withDefaults(live)

@@ -17,6 +17,7 @@ import (
 	"terraform-provider-mayfly/internal/awsclient/parameters"
 	"terraform-provider-mayfly/internal/call"
 	"terraform-provider-mayfly/internal/fault"
+	"terraform-provider-mayfly/internal/managed"
 	"terraform-provider-mayfly/internal/sink"
 	"terraform-provider-mayfly/internal/sink/awsstore"
 )
@@ -96,7 +97,7 @@ func (store) Plan(ctx context.Context, p *planning) {
 		if p.Own.ChoseKey {
 			kept = ""
 		}
-		plan.KeyID = sink.StringOrNull(keyFor(plan.Type.ValueString(), kept))
+		plan.KeyID = managed.StringOrNull(keyFor(plan.Type.ValueString(), kept))
 	}
 	p.NewVersion = !plan.sameSettings(prior)
 	p.Updates = p.Updates || p.NewVersion
@@ -153,7 +154,7 @@ func checkTier(ctx context.Context, p *planning) {
 	if p.Config.Tier.IsNull() {
 		client, err := awsstore.Client(ctx, p.Clients, p.Model.Region)
 		if err == nil {
-			tier, err = parameters.New(client).DefaultParameterTier(p.WithShortDeadline(ctx))
+			tier, err = parameters.New(client).DefaultParameterTier(p.Policy().WithShortDeadline(ctx))
 		}
 		if err != nil {
 			p.Diags.AddWarning("A parameter may be too long for its tier",
@@ -207,7 +208,7 @@ func (store) Import(ctx context.Context, in *instance, id string) error {
 	tags, err := parameters.New(client).ParameterTags(ctx, name)
 	in.Model = adopted(name, client.Region())
 	in.Model.setSettings(described.Settings)
-	in.Model.ARN, in.Model.Version = sink.StringOrNull(described.ARN), types.Int64Value(described.Version)
+	in.Model.ARN, in.Model.Version = managed.StringOrNull(described.ARN), types.Int64Value(described.Version)
 	in.Private.Mark, in.Private.ObjectID = tags[ownerTag], stampOf(described.Version, described.Modified).String()
 	return err
 }

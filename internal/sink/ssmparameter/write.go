@@ -11,6 +11,7 @@ import (
 	"terraform-provider-mayfly/internal/awsclient/parameters"
 	"terraform-provider-mayfly/internal/call"
 	"terraform-provider-mayfly/internal/fault"
+	"terraform-provider-mayfly/internal/managed"
 	"terraform-provider-mayfly/internal/sink"
 	"terraform-provider-mayfly/internal/sink/awsstore"
 )
@@ -37,7 +38,7 @@ func (p *parameter) Create(ctx context.Context, in *instance, values sink.Values
 	// An error now would taint the parameter, and replacing it would rotate a pinned value.
 	p.since = written.Version
 	live, err := p.latest(ctx)
-	if in.Model.ARN = sink.StringOrNull(live.ARN); err != nil {
+	if in.Model.ARN = managed.StringOrNull(live.ARN); err != nil {
 		in.Diags.AddWarning(fmt.Sprintf("Parameter %q was written, but its ARN is null until a refresh can read it", p.name), fault.From(err).Detail())
 	} else {
 		in.Private.ObjectID = stampOf(live.Version, live.Modified).String()
@@ -79,8 +80,8 @@ func (p *parameter) confirm(ctx context.Context, in *instance, sent settings, wr
 	return err
 }
 
-// Write sets the tags first in an update, since they are harmless to repeat. In
-// a take-over they go last, so that our mark shows that all of it is done.
+// Write sets the tags first in an update, since they are harmless to repeat. When the parameter
+// changes hands they go last, so that a sink whose put has failed does not become its holder.
 func (p *parameter) Write(ctx context.Context, in *instance, change sink.Change) error {
 	retag := func() error {
 		live, err := p.tags(ctx)
@@ -91,23 +92,28 @@ func (p *parameter) Write(ctx context.Context, in *instance, change sink.Change)
 		maps.Copy(edits, change.Marks.Edits(live, ownerTag, guestTag))
 		return p.TagParameter(ctx, p.name, edits)
 	}
-	if change.TakeOver {
-		if err := p.putIfNeeded(ctx, in, change); err != nil {
-			return err
-		}
-		return retag()
+	put := func() error { return p.putIfNeeded(ctx, in, change) }
+
+	first, second := retag, put
+	if change.TakeOver || p.changesHands(ctx, change) {
+		first, second = put, retag
 	}
-	if err := retag(); err != nil {
+	if err := first(); err != nil {
 		return err
 	}
-	if !in.Model.Version.IsUnknown() {
-		in.Own.ChoseKey = !in.Config.KeyID.IsNull()
-		return nil
-	}
-	return p.putIfNeeded(ctx, in, change)
+	return second()
+}
+
+func (p *parameter) changesHands(ctx context.Context, change sink.Change) bool {
+	live, _ := p.Marks(ctx) // Setting the tags reports a failure to read them.
+	return live.Holder != "" && live.Holder != change.Marks.Holder
 }
 
 func (p *parameter) putIfNeeded(ctx context.Context, in *instance, change sink.Change) error {
+	if !change.TakeOver && !in.Model.Version.IsUnknown() {
+		in.Own.ChoseKey = !in.Config.KeyID.IsNull()
+		return nil // The plan showed no new version.
+	}
 	value, hasValue := change.Values[sink.OnlyKey]
 	have, version, err := p.liveSettings(ctx, in, change)
 	if err != nil {
@@ -142,8 +148,10 @@ func (p *parameter) putIfNeeded(ctx context.Context, in *instance, change sink.C
 func (p *parameter) liveSettings(ctx context.Context, in *instance, change sink.Change) (settings, int64, error) {
 	if !change.TakeOver {
 		in.Model.ARN = in.Prior.ARN
-		if len(change.Values) > 0 && !p.plain.Done() {
-			return in.Prior.settings(), p.since, nil // A new pin needs no right to read.
+		if len(change.Values) > 0 {
+			if _, unread := p.get(ctx); unread != nil && !fault.Is(unread, fault.NotFound) {
+				return in.Prior.settings(), p.since, nil // A new pin can replace a value that may not be read, or cannot be decrypted.
+			}
 		}
 		if !in.Model.sameSettings(in.Prior) {
 			_, _ = p.get(ctx) // The put will need the value, so one read serves both.
@@ -157,7 +165,7 @@ func (p *parameter) liveSettings(ctx context.Context, in *instance, change sink.
 	}
 	described, err := p.describe(ctx)
 	if err == nil && change.TakeOver {
-		in.Model.ARN, in.Private.ObjectID = sink.StringOrNull(described.ARN), stampOf(described.Version, described.Modified).String()
+		in.Model.ARN, in.Private.ObjectID = managed.StringOrNull(described.ARN), stampOf(described.Version, described.Modified).String()
 	}
 	return described.Settings, described.Version, err
 }
