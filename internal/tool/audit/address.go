@@ -80,7 +80,7 @@ func blockOf(address string) string {
 }
 
 // formatPath writes a path as HCL would, with a mask for each step that hides says to hide.
-func formatPath(path []step, hides func(i int) bool) string {
+func formatPath(path []pathPart, hides func(i int) bool) string {
 	var text strings.Builder
 	for i, s := range path {
 		switch {

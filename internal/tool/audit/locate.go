@@ -44,7 +44,7 @@ func (r *report) locate(configuration *config.Config, stderr io.Writer) {
 }
 
 func hashFinding(ref *config.Ref) *finding {
-	path := make([]step, len(ref.Argument))
+	path := make([]pathPart, len(ref.Argument))
 	for i, name := range ref.Argument {
 		path[i].name = name
 	}

@@ -42,7 +42,7 @@ func (r *report) writeJSON(out io.Writer) error {
 	document := struct {
 		Findings []entry `json:"findings"`
 		Allowed  []entry `json:"allowed"`
-		// Unread holds no entries, so it is absent from every run that exits 0 or 2.
+		// Unread names the files that could not be read. It is left out if there are none, as in every run that exits 0 or 2.
 		Unread []string `json:"unread,omitempty"`
 	}{[]entry{}, []entry{}, r.unread}
 	for _, f := range r.findings {
@@ -66,10 +66,11 @@ func (r *report) writeJSON(out io.Writer) error {
 			document.Findings = append(document.Findings, e)
 		}
 	}
-	return newEncoder(out).Encode(document)
+	return NewEncoder(out).Encode(document)
 }
 
-func newEncoder(out io.Writer) *json.Encoder {
+// NewEncoder returns the encoder with which the subcommands print JSON.
+func NewEncoder(out io.Writer) *json.Encoder {
 	encoder := json.NewEncoder(out)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")

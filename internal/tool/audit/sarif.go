@@ -82,7 +82,7 @@ func (r *report) writeSARIF(out io.Writer) error {
 			})
 		}
 	}
-	return newEncoder(out).Encode(sarifLog{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", []sarifRun{run}})
+	return NewEncoder(out).Encode(sarifLog{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", []sarifRun{run}})
 }
 
 // locationOf falls back on the audited file, since GitHub refuses a result that has no location.

@@ -11,8 +11,8 @@ import (
 	"terraform-provider-mayfly/internal/tool/statefile"
 )
 
-// step is one part of the path from an object to a value.
-type step struct {
+// pathPart is one name or index on the path from an object to a value.
+type pathPart struct {
 	name string
 	// isAttribute is true of a name that the provider chose, and false of a map's key.
 	isIndex, isAttribute bool
@@ -28,7 +28,7 @@ type leaf struct {
 // position is where a walk stands, and what is known of the values there.
 type position struct {
 	// path is shared with later leaves: clone it to keep it.
-	path    []step
+	path    []pathPart
 	label   detect.Label
 	marks   *statefile.Marks
 	verdict verdict
@@ -47,7 +47,7 @@ type walker struct {
 
 // walk visits each non-empty leaf of an object.
 func walk(o *statefile.Object, table *lookup, visit func(leaf)) {
-	root := position{path: make([]step, 0, 8), label: detect.Label{Name: o.Kind}, marks: o.Marks}
+	root := position{path: make([]pathPart, 0, 8), label: detect.Label{Name: o.Kind}, marks: o.Marks}
 	jsontree.Read(string(o.Content), func(content jsontree.Value) {
 		if o.Layout == statefile.Expressions {
 			content = constantsOf(content)
@@ -68,11 +68,11 @@ func walk(o *statefile.Object, table *lookup, visit func(leaf)) {
 	for _, extra := range o.Extras {
 		jsontree.Read(string(extra.Content), func(content jsontree.Value) {
 			said := table.rulesFor(o.Kind, jsontree.Value{}).about(attributeName{name: extra.Name, isAttribute: true})
-			walker{&rules{}, visit}.value(&position{path: []step{{name: extra.Name}}, verdict: said}, content)
+			walker{&rules{}, visit}.value(&position{path: []pathPart{{name: extra.Name}}, verdict: said}, content)
 		})
 	}
 	for key := range instanceKeys(o.Address) {
-		visit(leaf{position: position{path: []step{{name: instanceKey}}}, text: key, isString: true})
+		visit(leaf{position: position{path: []pathPart{{name: instanceKey}}}, text: key, isString: true})
 	}
 }
 
@@ -134,7 +134,7 @@ func (w walker) flat(root position, object jsontree.Value) {
 }
 
 func (p *position) element(index string) position {
-	return position{append(p.path, step{name: index, isIndex: true}), p.label, p.marks.At(index), p.verdict}
+	return position{append(p.path, pathPart{name: index, isIndex: true}), p.label, p.marks.At(index), p.verdict}
 }
 
 func (w walker) member(at *position, name string, isAttribute bool) position {
@@ -152,7 +152,7 @@ func (w walker) member(at *position, name string, isAttribute bool) position {
 	}
 	found.fix = cmp.Or(found.fix, at.verdict.fix)
 	label := detect.Label{Name: name, Parent: at.label.Name}
-	return position{append(at.path, step{name: name, isAttribute: isAttribute}), label, at.marks.At(name), found}
+	return position{append(at.path, pathPart{name: name, isAttribute: isAttribute}), label, at.marks.At(name), found}
 }
 
 // unwrap removes the {"value", "type"} in which a state file keeps an attribute

@@ -52,8 +52,8 @@ func (m *Module) Prefix() string {
 type File struct {
 	Path   string
 	Source []byte
-	// Fixed completes the sentence "it is in …" for a file that no tool should edit, and is otherwise empty.
-	Fixed string
+	// WhyNotEditable completes the sentence "it is in …" for a file that no tool should edit, and is otherwise empty.
+	WhyNotEditable string
 }
 
 // Text returns a part of the file.

@@ -82,7 +82,7 @@ func Names(expr hclsyntax.Node) []string {
 		if root, ok := traverser.(hcl.TraverseRoot); ok {
 			names = append(names, root.Name)
 		} else {
-			names = append(names, stepOf(traverser).name)
+			names = append(names, selectorOf(traverser).name)
 		}
 	}
 	return names

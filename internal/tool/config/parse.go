@@ -52,7 +52,7 @@ func (m *Module) readFiles() error {
 	}
 	slices.SortStableFunc(entries, func(a, b fs.DirEntry) int { return cmp.Compare(rankOf(a.Name()), rankOf(b.Name())) })
 	for _, entry := range entries {
-		file := &File{Path: filepath.Join(m.Dir, entry.Name()), Fixed: m.whyFixed(entry)}
+		file := &File{Path: filepath.Join(m.Dir, entry.Name()), WhyNotEditable: m.whyNotEditable(entry)}
 		if file.Source, err = os.ReadFile(file.Path); err != nil {
 			return err
 		}
@@ -72,7 +72,7 @@ func (m *Module) readFiles() error {
 	return nil
 }
 
-func (m *Module) whyFixed(entry fs.DirEntry) string {
+func (m *Module) whyNotEditable(entry fs.DirEntry) string {
 	switch name := entry.Name(); {
 	case m.Source != "":
 		return "someone else's module, " + m.Source

@@ -147,7 +147,7 @@ func (m *Module) resolve(traversal hcl.Traversal) (*Block, int) {
 		return nil, 0
 	}
 	for _, next := range traversal[1:count] {
-		names = append(names, stepOf(next).name)
+		names = append(names, selectorOf(next).name)
 	}
 	return m.Block(strings.TrimPrefix(strings.Join(names, "."), "resource.")), count
 }

@@ -111,15 +111,15 @@ func (w *walker) member(expr hclsyntax.Expression) string {
 	return ConstantString(object.Items[at].KeyExpr)
 }
 
-// step is an attribute, an index or a splat. Only an attribute or a constant string index has a name.
-type step struct {
+// selector is an attribute, an index or a splat. Only an attribute or a constant string index has a name.
+type selector struct {
 	name    string
 	isSplat bool
 	span    hcl.Range
 }
 
-func stepOf(traverser hcl.Traverser) step {
-	s := step{span: traverser.SourceRange()}
+func selectorOf(traverser hcl.Traverser) selector {
+	s := selector{span: traverser.SourceRange()}
 	switch traverser := traverser.(type) {
 	case hcl.TraverseAttr:
 		s.name = traverser.Name
@@ -129,17 +129,17 @@ func stepOf(traverser hcl.Traverser) step {
 	return s
 }
 
-func stepsOf(traversal hcl.Traversal) []step {
-	var steps []step
+func selectorsOf(traversal hcl.Traversal) []selector {
+	var steps []selector
 	for _, traverser := range traversal {
-		steps = append(steps, stepOf(traverser))
+		steps = append(steps, selectorOf(traverser))
 	}
 	return steps
 }
 
 // steps returns what follows the first names of a traversal. The parser spreads that over the enclosing nodes.
-func (w *walker) steps(expr *hclsyntax.ScopeTraversalExpr, skipped int) []step {
-	steps := stepsOf(expr.Traversal[skipped:])
+func (w *walker) steps(expr *hclsyntax.ScopeTraversalExpr, skipped int) []selector {
+	steps := selectorsOf(expr.Traversal[skipped:])
 	var inner hclsyntax.Node = expr
 	for _, parent := range slices.Backward(w.parents) {
 		source, more := unwrap(parent)
@@ -155,23 +155,23 @@ func (w *walker) steps(expr *hclsyntax.ScopeTraversalExpr, skipped int) []step {
 }
 
 // unwrap splits a node into the expression that it reads from and the steps that it takes, if it is of that sort.
-func unwrap(node hclsyntax.Node) (hclsyntax.Node, []step) {
+func unwrap(node hclsyntax.Node) (hclsyntax.Node, []selector) {
 	switch node := node.(type) {
 	case *hclsyntax.RelativeTraversalExpr:
-		return node.Source, stepsOf(node.Traversal)
+		return node.Source, selectorsOf(node.Traversal)
 	case *hclsyntax.IndexExpr:
-		return node.Collection, []step{{span: node.BracketRange}}
+		return node.Collection, []selector{{span: node.BracketRange}}
 	case *hclsyntax.SplatExpr:
-		var each []step
+		var each []selector
 		for source, more := unwrap(node.Each); source != nil; source, more = unwrap(source) {
 			each = append(more, each...)
 		}
-		return node.Source, append([]step{{isSplat: true, span: node.MarkerRange}}, each...)
+		return node.Source, append([]selector{{isSplat: true, span: node.MarkerRange}}, each...)
 	}
 	return nil, nil
 }
 
-func (r *Ref) take(steps []step) {
+func (r *Ref) take(steps []selector) {
 	if len(steps) > 0 && steps[0].isSplat && r.To.Kind != Local && r.To.Kind != Variable {
 		steps = steps[1:]
 	}
@@ -190,5 +190,5 @@ func (r *Ref) take(steps []step) {
 
 // NameOf returns the attribute or the string key that a step takes, or "".
 func NameOf(traverser hcl.Traverser) string {
-	return stepOf(traverser).name
+	return selectorOf(traverser).name
 }

@@ -92,7 +92,7 @@ func secretOf(o *statefile.Object) (*secret, error) {
 	}
 	switch o.Kind {
 	case accessKey:
-		members := map[string]string{"id": "AWS_ACCESS_KEY_ID", "secret": "AWS_SECRET_ACCESS_KEY"}
+		members := map[string]string{"id": kinds.AccessKeyIDMember, "secret": kinds.AccessKeySecretMember}
 		maps.Copy(members, a.Keys)
 		s.Keys, s.Pinned = slices.Collect(maps.Values(members)), true
 	case appClient:

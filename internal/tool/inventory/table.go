@@ -2,18 +2,16 @@ package inventory
 
 import (
 	"bufio"
-	"encoding/json"
 	"fmt"
 	"io"
 	"strings"
 	"time"
+
+	"terraform-provider-mayfly/internal/tool/audit"
 )
 
 func writeJSON(out io.Writer, secrets []*secret) error {
-	encoder := json.NewEncoder(out)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(map[string][]*secret{"secrets": append([]*secret{}, secrets...)})
+	return audit.NewEncoder(out).Encode(map[string][]*secret{"secrets": append([]*secret{}, secrets...)})
 }
 
 // width is that of a screen. Only a single name that is longer can pass it.

@@ -55,7 +55,7 @@ const (
 	fixFile      = "store it in a sink, and have whatever needs the file fetch it from there"
 	fixElsewhere = "pass it in as an ephemeral variable, or use the provider's ephemeral resource if it has one"
 
-	newerTLS = " (needs hashicorp/tls 4.4)"
+	newerTLS = " (needs a hashicorp/tls newer than 4.3)"
 	newerAWS = " (needs a hashicorp/aws newer than 6.46)"
 )
 

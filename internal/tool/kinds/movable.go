@@ -40,6 +40,12 @@ const (
 	Switch
 )
 
+// The names under which mayfly_iam_access_key stores a key, unless its `keys` give others.
+const (
+	AccessKeyIDMember     = "AWS_ACCESS_KEY_ID"
+	AccessKeySecretMember = "AWS_SECRET_ACCESS_KEY"
+)
+
 const clientArguments = `name user_pool_id region generate_secret access_token_validity id_token_validity refresh_token_validity
 	auth_session_validity allowed_oauth_flows allowed_oauth_flows_user_pool_client allowed_oauth_scopes callback_urls logout_urls
 	default_redirect_uri enable_propagate_additional_user_context_data enable_token_revocation explicit_auth_flows
@@ -112,7 +118,7 @@ func movable() []Row {
 		}},
 		{Kinds: "aws_iam_access_key", Secret: "secret ses_smtp_password*", Trait: Source, Fix: "move to mayfly_iam_access_key", Move: &Move{
 			Way: Key, To: "mayfly_iam_access_key", Arguments: "user status", Attributes: "id user status",
-			Members: "id=AWS_ACCESS_KEY_ID secret=AWS_SECRET_ACCESS_KEY ses_smtp_password_v4=SES_SMTP_PASSWORD",
+			Members: "id=" + AccessKeyIDMember + " secret=" + AccessKeySecretMember + " ses_smtp_password_v4=SES_SMTP_PASSWORD",
 		}},
 		{Kinds: "data.aws_eks_cluster_auth", Secret: "token", Fix: "use ephemeral mayfly_eks_cluster_auth", Move: &Move{
 			Way: Read, To: "mayfly_eks_cluster_auth", Arguments: "name region", Attributes: "token name region",

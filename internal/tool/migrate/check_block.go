@@ -16,23 +16,23 @@ const byHand = "make this change by hand"
 
 // checkBlock looks for obstacles in the candidate's own text, in its state and in its provider.
 func (s *step) checkBlock(c *candidate) {
-	if why := whyFixed(c.Block); why != "" {
+	if why := whyNotEditable(c.Block); why != "" {
 		place := c.Place()
 		if place.Call != nil {
 			place = *place.Call
 		}
-		c.blockAt(place, "it is "+why, cmp.Or(wayOutOfModule(c.Module), byHand+": "+c.fix))
+		c.addObstacleAt(place, "it is "+why, cmp.Or(wayOutOfModule(c.Module), byHand+": "+c.fix))
 		return
 	}
 	if slices.ContainsFunc(c.instances, func(i *instance) bool { return i.Stored.Tainted || i.Deposed != "" }) {
-		c.block(c.Line, "a state shows that it is about to be replaced", "apply first")
+		c.addObstacle(c.Line, "a state shows that it is about to be replaced", "apply first")
 	}
 	if provider, version, _ := strings.Cut(c.Since, " "); s.locked.isOlder(provider, version) {
-		c.block(c.Line, fmt.Sprintf("its move needs %s %s or later", provider, version), `allow that version, and run "terraform init -upgrade"`)
+		c.addObstacle(c.Line, fmt.Sprintf("its move needs %s %s or later", provider, version), `allow that version, and run "terraform init -upgrade"`)
 	}
 	if c.Way == kinds.Switch {
 		if secret := c.secrets[0]; ignores(c.Block, secret) {
-			c.block(c.Argument(secret).Range.Start.Line,
+			c.addObstacle(c.Argument(secret).Range.Start.Line,
 				fmt.Sprintf("%s is under ignore_changes, so the live one may differ, and %[1]s_wo would overwrite it", secret),
 				"take the argument out, or make sure that the two agree and drop it from ignore_changes")
 		}
@@ -52,7 +52,7 @@ func (s *step) checkBlock(c *candidate) {
 	}
 	var err error
 	if c.route, err = s.providers.routeOf(c); err != nil {
-		c.block(c.Line, err.Error(), byHand+", with a provider configuration for the same account or cluster")
+		c.addObstacle(c.Line, err.Error(), byHand+", with a provider configuration for the same account or cluster")
 	}
 }
 
@@ -64,7 +64,7 @@ func wayOutOfModule(module *config.Module) string {
 }
 
 func (c *candidate) lacks(line int, what string) {
-	c.block(line, fmt.Sprintf("it uses %s, which %s lacks", what, c.target()), "do without it, or "+byHand)
+	c.addObstacle(line, fmt.Sprintf("it uses %s, which %s lacks", what, c.target()), "do without it, or "+byHand)
 }
 
 func (c *candidate) target() string {
@@ -77,7 +77,7 @@ func (c *candidate) target() string {
 func (c *candidate) checkBody(body *hclsyntax.Body, prefix string) {
 	for _, argument := range config.Arguments(body) {
 		name := prefix + argument.Name
-		carried := lists("count for_each provider depends_on "+c.Arguments, name) ||
+		carried := matchesAny("count for_each provider depends_on "+c.Arguments, name) ||
 			c.Way == kinds.Copy && c.isSecret(name) || c.Way == kinds.Generate && name == "keepers"
 		if !carried {
 			c.lacks(argument.SrcRange.Start.Line, name)
@@ -89,8 +89,8 @@ func (c *candidate) checkBody(body *hclsyntax.Body, prefix string) {
 		case prefix+name == "lifecycle":
 			c.checkLifecycle(block)
 		case name == "provisioner", name == "connection":
-			c.block(block.TypeRange.Start.Line, "it has a "+name+" block", "give that a terraform_data of its own")
-		case !listsBlock(c.Arguments, prefix+name), c.Way == kinds.Read && name == "metadata" && block.Type == "dynamic":
+			c.addObstacle(block.TypeRange.Start.Line, "it has a "+name+" block", "give that a terraform_data of its own")
+		case !namesPartOf(c.Arguments, prefix+name), c.Way == kinds.Read && name == "metadata" && block.Type == "dynamic":
 			c.lacks(block.TypeRange.Start.Line, "a "+block.Type+" block")
 		default:
 			c.checkBody(content, prefix+name+".")
@@ -102,15 +102,15 @@ func (c *candidate) checkLifecycle(lifecycle *hclsyntax.Block) {
 	for _, block := range lifecycle.Body.Blocks {
 		// A postcondition reads attributes through self, and a generator's lifecycle block goes.
 		if block.Type != "precondition" || c.Way == kinds.Generate {
-			c.block(block.TypeRange.Start.Line, "it has a "+block.Type, "take that out until the block has moved")
+			c.addObstacle(block.TypeRange.Start.Line, "it has a "+block.Type, "take that out until the block has moved")
 		}
 	}
 	for _, argument := range config.Arguments(lifecycle.Body) {
 		switch name := argument.Name; {
 		case name == "replace_triggered_by" && c.needsStore():
-			c.block(argument.SrcRange.Start.Line, "replace_triggered_by rotates it",
+			c.addObstacle(argument.SrcRange.Start.Line, "replace_triggered_by rotates it",
 				"take that out, and put the trigger in the new block's pin")
-		case !lists("ignore_changes create_before_destroy prevent_destroy replace_triggered_by", name):
+		case !matchesAny("ignore_changes create_before_destroy prevent_destroy replace_triggered_by", name):
 			c.lacks(argument.SrcRange.Start.Line, "lifecycle."+name)
 		}
 	}
@@ -120,9 +120,9 @@ func (c *candidate) checkLifecycle(lifecycle *hclsyntax.Block) {
 		line, joined := entry.Range().Start.Line, strings.Join(path, ".")
 		switch _, plain := entry.(*hclsyntax.ScopeTraversalExpr); {
 		case !plain:
-			c.block(line, "ignore_changes has an entry in quotes", "take the quotes off")
+			c.addObstacle(line, "ignore_changes has an entry in quotes", "take the quotes off")
 		case len(path) > 1 && (path[0] == "keepers" || c.isSecret(path[0])):
-			c.block(line, "ignore_changes covers only a part of "+path[0],
+			c.addObstacle(line, "ignore_changes covers only a part of "+path[0],
 				byHand+", with one resource for each part that changes on its own")
 		case c.Way == kinds.Split && c.isSecret(joined):
 			c.whyPinned = "its value was under ignore_changes"
@@ -145,7 +145,7 @@ func (s *step) checkCopy(c *candidate) {
 	if c.isKeyed() {
 		c.checkKeys()
 	} else if len(c.secretArguments()) == 0 {
-		c.block(c.Line, "the state holds a value that the block does not set", "apply first")
+		c.addObstacle(c.Line, "the state holds a value that the block does not set", "apply first")
 	}
 }
 
@@ -164,11 +164,11 @@ func (c *candidate) checkKeys() {
 		}
 		for _, i := range c.instances {
 			isCovered := func(key string) bool {
-				fromCluster := i.text("type") == "kubernetes.io/service-account-token" && lists("token ca.crt namespace", key)
+				fromCluster := i.text("type") == "kubernetes.io/service-account-token" && matchesAny("token ca.crt namespace", key)
 				return fromCluster || slices.Contains(declared, key) || name == "data" && slices.Contains(i.keys("binary_data"), key)
 			}
 			if len(slices.DeleteFunc(i.keys(name), isCovered)) > 0 {
-				c.block(c.Line, "the state lists keys in "+name+" that the block may not declare, and a move would remove them",
+				c.addObstacle(c.Line, "the state lists keys in "+name+" that the block may not declare, and a move would remove them",
 					"apply first; if something else writes them, move it by hand and list them in release_keys")
 			}
 		}
@@ -195,7 +195,7 @@ func (c *candidate) checkSplit() {
 	name := c.splitArgument()
 	keys, known := constantKeys(objectIn(c.Syntax, name))
 	if !known || len(c.secretItems()) == 0 {
-		c.block(c.Line, name+" is not written as an object with plain keys", "write it so, or "+byHand)
+		c.addObstacle(c.Line, name+" is not written as an object with plain keys", "write it so, or "+byHand)
 	}
 	entries, all := ignored(c.Block)
 	switch {
@@ -208,9 +208,9 @@ func (c *candidate) checkSplit() {
 
 func (c *candidate) checkStorable() {
 	if len(c.instances) == 0 {
-		c.block(c.Line, "no given state has it, so none could show that its value is stored", "give -state for a workspace that has it")
+		c.addObstacle(c.Line, "no given state has it, so none could show that its value is stored", "give -state for a workspace that has it")
 	}
 	if slices.ContainsFunc(c.instances, func(i *instance) bool { return !i.holds(c.secrets[0]) }) {
-		c.block(c.Line, "a state does not hold its "+c.secrets[0]+", so that cannot be stored", byHand+": "+c.fix)
+		c.addObstacle(c.Line, "a state does not hold its "+c.secrets[0]+", so that cannot be stored", byHand+": "+c.fix)
 	}
 }

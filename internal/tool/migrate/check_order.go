@@ -33,26 +33,28 @@ func (s *step) checkProviderCycles() {
 		// A data source can be read through a configuration that has only its own provider's settings.
 		c.route.awsOnly = c.Way == kinds.Read && c.Module == s.config.Root && c.route.peer == aws
 		if !c.route.awsOnly || s.providers.check(c.route).err != nil {
-			c.block(c.Line, "a provider's settings depend on it, and Mayfly's provider takes the same settings",
+			c.addObstacle(c.Line, "a provider's settings depend on it, and Mayfly's provider takes the same settings",
 				byHand+", with a second configuration of Mayfly")
 		}
 	}
 }
 
-// checkOrder keeps a data source that a module's depends_on may be holding back until its secret is written.
-// That holds no ephemeral resource back, which would read the old value or find none.
+// checkOrder leaves a data source alone if a depends_on that involves a module may delay it until its secret is written.
+// Such a depends_on does not delay an ephemeral resource, which would read the old value or find none.
 func (s *step) checkOrder(c *candidate) {
 	check := func(ref *config.Ref) {
 		if !ref.In("depends_on") {
 			return
 		}
 		if writer := s.writersIn(ref.To)[service(c.To)]; writer != nil {
-			c.blockAt(ref.Place(), "it is read after "+writer.FullAddress()+", by a depends_on that would not hold an ephemeral resource back",
+			c.addObstacleAt(ref.Place(),
+				"it is read after "+writer.FullAddress()+", by a depends_on that would not hold an ephemeral resource back",
 				byHand+", and give the writer's version to wait_for")
 		}
 	}
 	for _, ref := range c.Refs {
-		if ref.To.Kind == config.Call { // A resource goes into wait_for.
+		// Only a dependency on a module is an obstacle, since the rewrite turns one on a resource into wait_for.
+		if ref.To.Kind == config.Call {
 			check(ref)
 		}
 	}

@@ -16,9 +16,9 @@ func (s *step) checkUses(c *candidate) {
 		for _, use := range c.Uses {
 			switch {
 			case use.Whole && use.In("lifecycle.replace_triggered_by"):
-				c.blockAt(use.Place(), "an update to it replaces "+use.From.FullAddress(), "have replace_triggered_by name one attribute")
+				c.addObstacleAt(use.Place(), "an update to it replaces "+use.From.FullAddress(), "have replace_triggered_by name one attribute")
 			case !use.In("depends_on") && use.Takes(c.secrets[0]):
-				c.blockAt(use.Place(), use.From.FullAddress()+" may read its "+c.secrets[0], "take the value from where it is made")
+				c.addObstacleAt(use.Place(), use.From.FullAddress()+" may read its "+c.secrets[0], "take the value from where it is made")
 			}
 		}
 		return
@@ -26,19 +26,19 @@ func (s *step) checkUses(c *candidate) {
 	var start []*config.Ref
 	for _, use := range c.outsideUses() {
 		if why, wayOut := c.cannotRedirect(use); why != "" {
-			c.blockAt(use.Place(), use.From.FullAddress()+" "+why, wayOut)
+			c.addObstacleAt(use.Place(), use.From.FullAddress()+" "+why, wayOut)
 		} else if c.readsSecret(use) {
 			start = append(start, use)
 		}
 	}
 	c.flow = config.Follow(start)
 	for _, block := range s.imports()[c.Block] {
-		if c.needsStore() || whyFixed(block) != "" || block.Argument("identity") != nil || block.Argument("provider") != nil {
-			c.blockAt(block.Place(), "an import block names it", "delete that block once every workspace has applied it")
+		if c.needsStore() || whyNotEditable(block) != "" || block.Argument("identity") != nil || block.Argument("provider") != nil {
+			c.addObstacleAt(block.Place(), "an import block names it", "delete that block once every workspace has applied it")
 		}
 	}
 	if c.store != nil && c.Way == kinds.Key && len(c.store.Uses) > 0 {
-		c.blockAt(c.store.Uses[0].Place(), "the resource that stores it has to go, and is used here", "name the secret itself")
+		c.addObstacleAt(c.store.Uses[0].Place(), "the resource that stores it has to go, and is used here", "name the secret itself")
 	}
 }
 
@@ -67,8 +67,8 @@ func (c *candidate) readsBack(attribute string) bool {
 
 func (c *candidate) cannotRedirect(use *config.Ref) (why, wayOut string) {
 	switch {
-	case use.From.File.Fixed != "":
-		return "uses it in " + use.From.File.Fixed, byHand + ": " + c.fix
+	case use.From.File.WhyNotEditable != "":
+		return "uses it in " + use.From.File.WhyNotEditable, byHand + ": " + c.fix
 	case use.In("depends_on"):
 		return "", ""
 	case use.In("lifecycle.replace_triggered_by"):
@@ -79,13 +79,13 @@ func (c *candidate) cannotRedirect(use *config.Ref) (why, wayOut string) {
 	for _, pick := range use.Picks {
 		name := pick.Path[0]
 		switch {
-		case c.readsBack(name), c.Way == kinds.Read && c.isSecret(name) && lists(c.Attributes, name):
+		case c.readsBack(name), c.Way == kinds.Read && c.isSecret(name) && matchesAny(c.Attributes, name):
 			if slices.ContainsFunc(c.instances, func(i *instance) bool { return !i.holds(name) }) {
 				return "reads its " + name + ", which is empty in a state and would become null", byHand
 			}
 		case c.Way != kinds.Read && c.readsSecret(use):
 			return "reads its secret and its " + name + " in one loop", "give each a loop of its own"
-		case lists(c.Attributes, name), lists(c.Attributes, strings.Join(pick.Path, ".")):
+		case matchesAny(c.Attributes, name), matchesAny(c.Attributes, strings.Join(pick.Path, ".")):
 		case name == "bcrypt_hash":
 			return "reads its bcrypt_hash, which would differ on every run", "store the password and its hash together, in one pinned sink"
 		case c.Way == kinds.Copy && c.isSecret(name):
@@ -113,7 +113,7 @@ func (s *step) checkFlow(c *candidate) {
 			continue // The line that passes the value to that module has been named.
 		}
 		if why, wayOut := s.refusal(ref); why != "" {
-			c.blockAt(ref.Place(), why, wayOut)
+			c.addObstacleAt(ref.Place(), why, wayOut)
 		}
 	}
 }
@@ -129,16 +129,16 @@ func (s *step) refusal(ref *config.Ref) (why, wayOut string) {
 		return from + " passes it to ephemeralasnull(), which would drop it", "take that call out"
 	}
 	if carrier := ref.Carrier(); carrier != nil {
-		if carrier.Kind == config.Local || carrier.Is("ephemeral") || whyFixed(carrier) == "" {
+		if carrier.Kind == config.Local || carrier.Is("ephemeral") || whyNotEditable(carrier) == "" {
 			return "", ""
 		}
-		return fmt.Sprintf("it goes to %s, which is not ephemeral and is %s", carrier.FullAddress(), whyFixed(carrier)),
+		return fmt.Sprintf("it goes to %s, which is not ephemeral and is %s", carrier.FullAddress(), whyNotEditable(carrier)),
 			cmp.Or(wayOutOfModule(carrier.Module), "set ephemeral = true there")
 	}
 	switch last := ref.Argument[len(ref.Argument)-1]; {
-	case lists("count for_each dynamic.*", where):
+	case matchesAny("count for_each dynamic.*", where):
 		return fmt.Sprintf("%s uses it in %s", from, last), "repeat the block over names that do not come from the secret"
-	case lists("*precondition.condition *postcondition.condition validation.condition assert.condition", where):
+	case matchesAny("*precondition.condition *postcondition.condition validation.condition assert.condition", where):
 		return "", ""
 	case last == "error_message":
 		return from + " shows it in an error_message", "leave it out of the message"
@@ -146,7 +146,7 @@ func (s *step) refusal(ref *config.Ref) (why, wayOut string) {
 		return from + " is a root output, which is kept in the state", s.table.wayOut("output", "value")
 	case ref.From.Kind == config.Provider, ref.From.Kind == config.Ephemeral && ref.Argument[0] != "lifecycle":
 		return "", ""
-	case ref.From.Kind == config.Resource && (lists("provisioner connection *_wo", ref.Argument[0]) || strings.HasSuffix(last, "_wo")):
+	case ref.From.Kind == config.Resource && (matchesAny("provisioner connection *_wo", ref.Argument[0]) || strings.HasSuffix(last, "_wo")):
 		return "", ""
 	}
 	if user := s.byBlock[ref.From]; user != nil && user.takesEphemeral(ref) {

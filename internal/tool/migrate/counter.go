@@ -29,19 +29,19 @@ type counter struct {
 func (s *step) findCounter(c *candidate) {
 	value := argument(c.Syntax, c.secrets[0])
 	if c.counter = s.trace(c.Block, value.Expr, nil); c.counter == nil {
-		c.block(value.SrcRange.Start.Line,
+		c.addObstacle(value.SrcRange.Start.Line,
 			value.Name+" does not come straight from a generator, a secret or a parameter, so no counter could follow its changes",
 			fmt.Sprintf("%s, and raise %s whenever the value changes", c.fix, value.Name+c.Pin))
 	}
 }
 
-// trace returns nil if the expression has no single source. passed guards against a cycle.
-func (s *step) trace(block *config.Block, expr hclsyntax.Expression, passed []*config.Block) *counter {
+// trace returns nil if the expression has no single source. visited guards against a cycle.
+func (s *step) trace(block *config.Block, expr hclsyntax.Expression, visited []*config.Block) *counter {
 	ref := soleReference(block, expr)
-	if ref == nil || slices.Contains(passed, ref.To) || whyFixed(ref.To) != "" {
+	if ref == nil || slices.Contains(visited, ref.To) || whyNotEditable(ref.To) != "" {
 		return nil
 	}
-	to, passed := ref.To, append(slices.Clip(passed), ref.To)
+	to, visited := ref.To, append(slices.Clip(visited), ref.To)
 	found := &counter{ref: ref}
 	switch {
 	case s.byBlock[to] != nil:
@@ -49,15 +49,15 @@ func (s *step) trace(block *config.Block, expr hclsyntax.Expression, passed []*c
 			return nil
 		}
 	case to.Kind == config.Local:
-		return s.trace(to, memberTaken(argument(to.Syntax, to.Name).Expr, ref), passed)
+		return s.trace(to, memberTaken(argument(to.Syntax, to.Name).Expr, ref), visited)
 	case to.Kind == config.Variable && len(to.Module.Callers) > 0:
 		found.carrier = to
 		for _, call := range to.Module.Callers {
-			found.inputs = append(found.inputs, s.traceArgument(call, to.Name, passed))
+			found.inputs = append(found.inputs, s.traceArgument(call, to.Name, visited))
 		}
 	case to.Kind == config.Call && len(ref.Picks) == 1:
 		found.carrier = to.Callee.Block("output." + ref.Picks[0].Path[0])
-		found.inputs = []*counter{s.traceArgument(found.carrier, "value", passed)}
+		found.inputs = []*counter{s.traceArgument(found.carrier, "value", visited)}
 	default:
 		return nil
 	}
@@ -67,11 +67,11 @@ func (s *step) trace(block *config.Block, expr hclsyntax.Expression, passed []*c
 	return found
 }
 
-func (s *step) traceArgument(block *config.Block, name string, passed []*config.Block) *counter {
-	if block == nil || whyFixed(block) != "" || block.Argument(name) == nil {
+func (s *step) traceArgument(block *config.Block, name string, visited []*config.Block) *counter {
+	if block == nil || whyNotEditable(block) != "" || block.Argument(name) == nil {
 		return nil
 	}
-	return s.trace(block, argument(block.Syntax, name).Expr, passed)
+	return s.trace(block, argument(block.Syntax, name).Expr, visited)
 }
 
 func (c *candidate) hasCounter() bool {
@@ -108,12 +108,12 @@ func soleReference(block *config.Block, expr hclsyntax.Expression) *config.Ref {
 	case *hclsyntax.RelativeTraversalExpr:
 		return soleReference(block, expr.Source)
 	case *hclsyntax.FunctionCallExpr:
-		if len(expr.Args) == 1 && lists("jsondecode trimspace chomp tostring sensitive nonsensitive", expr.Name) {
+		if len(expr.Args) == 1 && matchesAny("jsondecode trimspace chomp tostring sensitive nonsensitive", expr.Name) {
 			return soleReference(block, expr.Args[0])
 		}
 	case *hclsyntax.IndexExpr:
 		ref := soleReference(block, expr.Collection)
-		isFixed := lists("each.key count.index", block.File.Text(expr.Key.Range()))
+		isFixed := matchesAny("each.key count.index", block.File.Text(expr.Key.Range()))
 		if ref != nil && (isFixed || ref.Key == expr.BracketRange) {
 			return ref
 		}
@@ -139,7 +139,7 @@ func (c *candidate) checkSources() {
 	}
 	for _, source := range c.counter.sources() {
 		if source.unfit || source.Way == kinds.Generate && !source.free() {
-			c.block(c.counter.ref.Range.Start.Line, "its value comes from "+source.FullAddress()+", which has to stay as it is",
+			c.addObstacle(c.counter.ref.Range.Start.Line, "its value comes from "+source.FullAddress()+", which has to stay as it is",
 				"see that block in this list")
 		}
 	}
@@ -176,7 +176,7 @@ func (s *step) carry(n *counter) string {
 		return name
 	}
 	prefix, _, _ := strings.Cut(value.Address(), ".")
-	name := s.claim(value.Module, value.Name+"_version", prefix)
+	name := s.claimName(value.Module, value.Name+"_version", prefix)
 	s.counters[value] = name
 	lines := []string{"description = " + quote("A number that changes whenever "+value.Name+" does.")}
 	if value.Kind == config.Output {
@@ -195,11 +195,11 @@ func (s *step) revisionOf(source *candidate) string {
 	if name, added := s.counters[source.Block]; added {
 		return name
 	}
-	name := s.claim(source.Module, source.Name, "data.mayfly_revision")
+	name := s.claimName(source.Module, source.Name, "data.mayfly_revision")
 	s.counters[source.Block] = name
 	s.providers.need(source.route)
 	names := pairs(source.Revision)[0]
-	lines := append([]string{names[0] + " = " + s.expression(source.Block, names[1])}, s.copyOf(source.Block, "region")...)
+	lines := append([]string{names.name + " = " + s.expression(source.Block, names.value)}, s.copyOf(source.Block, "region")...)
 	if awaited := s.awaited(source); len(awaited) > 0 {
 		lines = append(lines, "depends_on = ["+strings.Join(awaited, ", ")+"]")
 	}

@@ -133,7 +133,7 @@ func (f *folder) checkNames(block *config.Block) {
 		if names[0] == "data" || names[0] == "ephemeral" {
 			length = 3
 		}
-		isBlock := lists("data ephemeral var local module aws_* kubernetes_* random_* mayfly_*", names[0])
+		isBlock := matchesAny("data ephemeral var local module aws_* kubernetes_* random_* mayfly_*", names[0])
 		if address := strings.Join(names[:length], "."); isBlock && block.Module.Block(address) == nil {
 			f.Errorf("%s names %s, which is not declared", block.FullAddress(), address)
 		}

@@ -22,7 +22,7 @@ func requirements(module *config.Module) *config.Block {
 		if has(block, "required_providers") {
 			return block
 		}
-		if found == nil && whyFixed(block) == "" {
+		if found == nil && whyNotEditable(block) == "" {
 			found = block
 		}
 	}
@@ -50,10 +50,10 @@ func checkRequirements(r route) error {
 		return nil
 	}
 	source := requirement(settings, string(r.peer), "source")
-	if source != nil && !lists("hashicorp/* opentofu/* */hashicorp/*", config.ConstantString(source)) {
+	if source != nil && !matchesAny("hashicorp/* opentofu/* */hashicorp/*", config.ConstantString(source)) {
 		return fmt.Errorf("its provider is not hashicorp/%s", r.peer)
 	}
-	if why := whyFixed(settings); why != "" && !isDeclared(settings, r) {
+	if why := whyNotEditable(settings); why != "" && !isDeclared(settings, r) {
 		return fmt.Errorf("mayfly has to be added to required_providers at %s, which is %s", lineOf(settings), why)
 	}
 	return nil
@@ -95,7 +95,7 @@ func (p *providers) write() {
 				p.configure(a)
 			}
 			for _, call := range module.Callers {
-				if object := objectIn(call.Syntax, "providers"); object != nil && passed(call, a.reference()) == "" {
+				if object := objectIn(call.Syntax, "providers"); object != nil && passedProvider(call, a.reference()) == "" {
 					above, _ := route{aliases: a}.above(call) // It has been checked.
 					p.editor.addItem(call, object, a.reference()+" = "+above.reference())
 				}
@@ -148,7 +148,8 @@ func (p *providers) settingsFile(module *config.Module) *config.File {
 		if n > 1 {
 			path = filepath.Join(module.Dir, fmt.Sprintf("versions_%d.tf", n))
 		}
-		if at := slices.IndexFunc(module.Files, func(file *config.File) bool { return file.Path == path && file.Fixed == "" }); at >= 0 {
+		isUsable := func(file *config.File) bool { return file.Path == path && file.WhyNotEditable == "" }
+		if at := slices.IndexFunc(module.Files, isUsable); at >= 0 {
 			p.newFiles[module] = module.Files[at]
 		} else if _, err := os.Lstat(path); err != nil {
 			p.newFiles[module] = &config.File{Path: path}
@@ -166,7 +167,7 @@ func (p *providers) configure(a aliases) {
 		r := route{root, a, of}
 		if settings, _ := p.settingsToAdd(r); p.isNeeded[r] && len(settings) > 0 {
 			groups = append(groups, settings)
-			if block := root.Block("provider." + dotted(string(of), a.of(of))); whyFixed(block) == "" {
+			if block := root.Block("provider." + dotted(string(of), a.of(of))); whyNotEditable(block) == "" {
 				beside = block
 			}
 		}

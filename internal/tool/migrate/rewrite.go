@@ -163,10 +163,10 @@ func (s *step) rewriteIgnoreChanges(c *candidate) {
 }
 
 func (c *candidate) keepsIgnoring(path []string) bool {
-	if listsBlock(c.Arguments, path[0]) {
-		return len(path) == 1 || lists(c.Arguments, path[0]+"."+path[1])
+	if namesPartOf(c.Arguments, path[0]) {
+		return len(path) == 1 || matchesAny(c.Arguments, path[0]+"."+path[1])
 	}
-	return lists(c.Arguments, path[0]) && !c.isSecret(strings.Join(path, "."))
+	return matchesAny(c.Arguments, path[0]) && !c.isSecret(strings.Join(path, "."))
 }
 
 func (s *step) moveClient(c *candidate) {

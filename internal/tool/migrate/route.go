@@ -129,7 +129,7 @@ func aliasUsed(block *config.Block, of peer) (string, error) {
 	if block.Argument("provider") == nil {
 		return "", nil
 	}
-	return aliasIn(written(block, "provider"), of)
+	return aliasIn(argumentText(block, "provider"), of)
 }
 
 func aliasIn(reference string, of peer) (string, error) {
@@ -176,12 +176,12 @@ func (p *providers) hasDefault(module *config.Module) bool {
 		return !declares && slices.ContainsFunc(p.config.Modules, func(m *config.Module) bool { return len(awsAliases(m)) > 0 })
 	}
 	return !slices.ContainsFunc(module.Callers, func(call *config.Block) bool {
-		return passed(call, string(aws)) == "" && !p.hasDefault(call.Module)
+		return passedProvider(call, string(aws)) == "" && !p.hasDefault(call.Module)
 	})
 }
 
-// passed returns what a module block's `providers` gives under a name, or "".
-func passed(call *config.Block, name string) string {
+// passedProvider returns what a module block's `providers` gives under a name, or "".
+func passedProvider(call *config.Block, name string) string {
 	if object := objectIn(call.Syntax, "providers"); object != nil {
 		for _, item := range object.Items {
 			if strings.Trim(call.File.Text(item.KeyExpr.Range()), `"`) == name {
@@ -196,8 +196,8 @@ func passed(call *config.Block, name string) string {
 func (r route) above(call *config.Block) (route, error) {
 	next := route{module: call.Module, peer: r.peer}
 	var err1, err2 error
-	next.aws, err1 = aliasIn(cmp.Or(passed(call, dotted(string(aws), r.aws)), string(aws)), aws)
-	next.kubernetes, err2 = aliasIn(cmp.Or(passed(call, dotted(string(kubernetes), r.kubernetes)), string(kubernetes)), kubernetes)
+	next.aws, err1 = aliasIn(cmp.Or(passedProvider(call, dotted(string(aws), r.aws)), string(aws)), aws)
+	next.kubernetes, err2 = aliasIn(cmp.Or(passedProvider(call, dotted(string(kubernetes), r.kubernetes)), string(kubernetes)), kubernetes)
 	return next, cmp.Or(err1, err2)
 }
 
@@ -249,10 +249,10 @@ func (p *providers) follow(r route) ([]*config.Block, error) {
 
 func checkCall(call *config.Block, below, above route) error {
 	at := fmt.Sprintf("the module block at %s", lineOf(call))
-	existing := passed(call, below.reference())
+	existing := passedProvider(call, below.reference())
 	replacesInherited := existing == "" && below.alias() == "" && above.alias() != ""
 	switch {
-	case call.Overridden, call.Argument("providers") != nil && (whyFixed(call) != "" || objectIn(call.Syntax, "providers") == nil):
+	case call.Overridden, call.Argument("providers") != nil && (whyNotEditable(call) != "" || objectIn(call.Syntax, "providers") == nil):
 		return fmt.Errorf("%s would have to pass Mayfly on, and cannot be edited", at)
 	case below.alias() != "" && call.Argument("providers") == nil:
 		return fmt.Errorf("%s passes no providers", at)
@@ -267,11 +267,11 @@ func checkCall(call *config.Block, below, above route) error {
 func usesMayfly(module *config.Module, side peer) bool {
 	return slices.ContainsFunc(module.Blocks, func(block *config.Block) bool {
 		if block.Callee != nil {
-			return cmp.Or(passed(block, providerName), providerName) == providerName && usesMayfly(block.Callee, side)
+			return cmp.Or(passedProvider(block, providerName), providerName) == providerName && usesMayfly(block.Callee, side)
 		}
 		service, isOurs := strings.CutPrefix(block.Type, providerName+"_")
-		isOnSide := strings.HasPrefix(service, "kubernetes_") == (side == kubernetes) && !lists("file decode encode", service)
-		return isOurs && isOnSide && cmp.Or(written(block, "provider"), providerName) == providerName
+		isOnSide := strings.HasPrefix(service, "kubernetes_") == (side == kubernetes) && !matchesAny("file decode encode", service)
+		return isOurs && isOnSide && cmp.Or(argumentText(block, "provider"), providerName) == providerName
 	})
 }
 

@@ -70,7 +70,7 @@ func (p *providers) settingsToAdd(r route) ([]string, error) {
 	var present []setting
 	if ours != nil {
 		if ours.Syntax == nil || ours.Overridden {
-			return nil, fmt.Errorf("the provider block at %s is %s", lineOf(ours), whyFixed(ours))
+			return nil, fmt.Errorf("the provider block at %s is %s", lineOf(ours), whyNotEditable(ours))
 		}
 		present = p.ownSettings(ours, r.peer)
 	}
@@ -80,8 +80,8 @@ func (p *providers) settingsToAdd(r route) ([]string, error) {
 		return nil, fmt.Errorf("the provider block at %s may reach another account, region or cluster than %s does", lineOf(ours), r.peer)
 	case len(present) > 0, len(wanted) == 0:
 		return nil, nil
-	case ours != nil && whyFixed(ours) != "":
-		return nil, fmt.Errorf("the provider block at %s lacks the settings of %s, and is %s", lineOf(ours), r.peer, whyFixed(ours))
+	case ours != nil && whyNotEditable(ours) != "":
+		return nil, fmt.Errorf("the provider block at %s lacks the settings of %s, and is %s", lineOf(ours), r.peer, whyNotEditable(ours))
 	case dependsOnMayfly(theirs):
 		return nil, fmt.Errorf("the provider block at %s takes its settings from Mayfly, which cannot take them from itself", lineOf(theirs))
 	case deciding != "" && r.alias() == "" && usesMayfly(r.module, r.peer):
@@ -102,7 +102,7 @@ func (p *providers) settingsToAdd(r route) ([]string, error) {
 
 func dependsOnMayfly(settings *config.Block) bool {
 	for block := range config.Dependencies([]*config.Block{settings}) {
-		if strings.HasPrefix(block.Type, providerName+"_") && !strings.HasSuffix(written(block, "provider"), "aws_only") {
+		if strings.HasPrefix(block.Type, providerName+"_") && !strings.HasSuffix(argumentText(block, "provider"), "aws_only") {
 			return true
 		}
 	}
@@ -114,15 +114,15 @@ func (p *providers) peerSettings(block *config.Block, of peer) ([]setting, error
 		return nil, nil
 	}
 	if block.Syntax == nil || block.Overridden {
-		return nil, fmt.Errorf("its provider block, at %s, is %s", lineOf(block), whyFixed(block))
+		return nil, fmt.Errorf("its provider block, at %s, is %s", lineOf(block), whyNotEditable(block))
 	}
 	names := settingsOf(of)
 	var copied []setting
 	for _, s := range p.settingsIn(block, block.Syntax.Body) {
 		isDynamic := s.block != nil && s.block.Type == "dynamic"
 		switch {
-		case lists(names.needless, s.name):
-		case !lists(names.deciding+" "+names.others, s.name), s.name == "endpoints" && isDynamic:
+		case matchesAny(names.needless, s.name):
+		case !matchesAny(names.deciding+" "+names.others, s.name), s.name == "endpoints" && isDynamic:
 			return nil, fmt.Errorf("its provider block, at %s, has %s in a form that Mayfly's does not take", lineOf(block), s.name)
 		case s.name == "endpoints" && s.block != nil:
 			if lines := endpointsIn(block.File, s.block); len(lines) > 0 {
@@ -144,7 +144,7 @@ func endpointsIn(file *config.File, endpoints *hclsyntax.Block) []string {
 		if name == "cognitoidentityprovider" && endpoints.Body.Attributes["cognitoidp"] == nil {
 			name = "cognitoidp"
 		}
-		if lists(endpointNames, name) {
+		if matchesAny(endpointNames, name) {
 			lines = append(lines, name+" = "+file.Text(argument.Expr.Range()))
 		}
 	}
@@ -155,7 +155,7 @@ func endpointsIn(file *config.File, endpoints *hclsyntax.Block) []string {
 func (p *providers) ownSettings(block *config.Block, of peer) []setting {
 	all := p.settingsIn(block, block.Syntax.Body)
 	if of == aws {
-		return slices.DeleteFunc(all, func(s setting) bool { return lists("alias timeout kubernetes", s.name) })
+		return slices.DeleteFunc(all, func(s setting) bool { return matchesAny("alias timeout kubernetes", s.name) })
 	}
 	for _, s := range all {
 		if s.name == "kubernetes" && s.block != nil {
@@ -167,7 +167,7 @@ func (p *providers) ownSettings(block *config.Block, of peer) []setting {
 }
 
 func decidingText(settings []setting, of peer) string {
-	settings = slices.DeleteFunc(slices.Clone(settings), func(s setting) bool { return !lists(settingsOf(of).deciding, s.name) })
+	settings = slices.DeleteFunc(slices.Clone(settings), func(s setting) bool { return !matchesAny(settingsOf(of).deciding, s.name) })
 	slices.SortStableFunc(settings, func(a, b setting) int { return strings.Compare(a.name, b.name) })
 	var text strings.Builder
 	for _, s := range settings {

@@ -64,8 +64,10 @@ func (i *instance) keys(attribute string) []string {
 }
 
 // slot is the same for the instances of two blocks that are repeated alike.
-func (i *instance) slot() [3]string {
-	return [3]string{i.state, i.Stored.Module, i.Stored.Key}
+type slot struct{ state, module, key string }
+
+func (i *instance) slot() slot {
+	return slot{i.state, i.Stored.Module, i.Stored.Key}
 }
 
 func (s *step) readStates(paths []string, stdin io.Reader) error {

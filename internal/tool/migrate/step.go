@@ -30,7 +30,7 @@ type step struct {
 	editor    *editor
 	providers *providers
 	// claimed has the addresses that this step adds.
-	claimed map[claim]bool
+	claimed map[moduleAddress]bool
 	// counters has the name of the variable, output or data source that was added to carry each block's counter.
 	counters map[*config.Block]string
 }
@@ -40,7 +40,7 @@ func newStep(configuration *config.Config) *step {
 	return &step{
 		config: configuration, table: newTable(), editor: editor, providers: newProviders(configuration, editor),
 		instances: map[*config.Block][]*instance{}, selfRotating: map[string]bool{}, byBlock: map[*config.Block]*candidate{},
-		writers: map[*config.Module]map[string]*config.Block{}, claimed: map[claim]bool{}, counters: map[*config.Block]string{},
+		writers: map[*config.Module]map[string]*config.Block{}, claimed: map[moduleAddress]bool{}, counters: map[*config.Block]string{},
 	}
 }
 
@@ -82,14 +82,14 @@ func (c *candidate) free() bool {
 	return len(c.obstacles) == 0
 }
 
-// block records an obstacle at a line of the candidate itself.
-func (c *candidate) block(line int, why, wayOut string) {
+// addObstacle records an obstacle at a line of the candidate itself.
+func (c *candidate) addObstacle(line int, why, wayOut string) {
 	place := c.Place()
 	place.Line = line
-	c.blockAt(place, why, wayOut)
+	c.addObstacleAt(place, why, wayOut)
 }
 
-func (c *candidate) blockAt(place config.Place, why, wayOut string) {
+func (c *candidate) addObstacleAt(place config.Place, why, wayOut string) {
 	isSame := func(o obstacle) bool { return o.why == why && o.place.Path == place.Path && o.place.Line == place.Line }
 	// References come in order, so a repeat is among the latest.
 	if last := len(c.obstacles) - 1; last < 0 || !isSame(c.obstacles[last]) {
@@ -217,22 +217,23 @@ func (s *step) rewrite() {
 	s.providers.write()
 }
 
-type claim struct {
+// moduleAddress is the address of a block within one module.
+type moduleAddress struct {
 	module  *config.Module
 	address string
 }
 
-// claim returns a name, like the wanted one, that is free after each of the given prefixes.
-func (s *step) claim(module *config.Module, wanted string, prefixes ...string) string {
+// claimName returns a name, like the wanted one, that is free after each of the given prefixes.
+func (s *step) claimName(module *config.Module, wanted string, prefixes ...string) string {
 	name := wanted
 	isTaken := func(prefix string) bool {
-		return module.Block(prefix+"."+name) != nil || s.claimed[claim{module, prefix + "." + name}]
+		return module.Block(prefix+"."+name) != nil || s.claimed[moduleAddress{module, prefix + "." + name}]
 	}
 	for n := 2; slices.ContainsFunc(prefixes, isTaken); n++ {
 		name = fmt.Sprintf("%s_%d", wanted, n)
 	}
 	for _, prefix := range prefixes {
-		s.claimed[claim{module, prefix + "." + name}] = true
+		s.claimed[moduleAddress{module, prefix + "." + name}] = true
 	}
 	return name
 }
@@ -241,17 +242,17 @@ func (s *step) chooseNames(c *candidate) {
 	switch {
 	case c.Way == kinds.Switch:
 	case c.storing():
-		c.newName = s.claim(c.Module, storeName(c), secretType, storeType)
+		c.newName = s.claimName(c.Module, storeName(c), secretType, storeType)
 	case c.Way == kinds.Read, c.Way == kinds.Generate:
-		c.newName = s.claim(c.Module, c.Name, "ephemeral."+c.To)
+		c.newName = s.claimName(c.Module, c.Name, "ephemeral."+c.To)
 	default:
-		c.newName = s.claim(c.Module, c.Name, c.To)
+		c.newName = s.claimName(c.Module, c.Name, c.To)
 	}
 	switch {
 	case c.store != nil:
-		c.readerName = s.claim(c.Module, c.store.Name, "ephemeral."+readerType)
+		c.readerName = s.claimName(c.Module, c.store.Name, "ephemeral."+readerType)
 	case c.Way == kinds.Client:
-		c.readerName = s.claim(c.Module, c.Name, "ephemeral."+c.To)
+		c.readerName = s.claimName(c.Module, c.Name, "ephemeral."+c.To)
 	}
 }
 

@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hashicorp/hcl/v2/hclsyntax"
-
 	"terraform-provider-mayfly/internal/tool/config"
 )
 
@@ -24,7 +22,7 @@ const (
 type store struct {
 	*config.Block
 	// members has the name in the secret of each attribute that is stored.
-	members [][2]string
+	members []pair
 }
 
 func storeName(c *candidate) string {
@@ -37,23 +35,17 @@ func storeName(c *candidate) string {
 
 // memberOf returns the name under which an attribute is stored, or will be. It is "" for one that is not.
 func (c *candidate) memberOf(attribute string) string {
-	members := pairs(c.Members)
 	if c.store != nil {
-		members = c.store.members
+		return valueOf(c.store.members, attribute)
 	}
-	for _, member := range members {
-		if member[0] == attribute {
-			return member[1]
-		}
-	}
-	return ""
+	return valueOf(pairs(c.Members), attribute)
 }
 
 // neededMembers leaves out a key's SMTP password, unless something reads it.
-func (c *candidate) neededMembers() [][2]string {
-	return slices.DeleteFunc(pairs(c.Members), func(member [2]string) bool {
-		isRead := slices.ContainsFunc(c.Uses, func(use *config.Ref) bool { return !use.Whole && use.Takes(member[0]) })
-		return strings.HasPrefix(member[0], "ses_") && !isRead
+func (c *candidate) neededMembers() []pair {
+	return slices.DeleteFunc(pairs(c.Members), func(member pair) bool {
+		isRead := slices.ContainsFunc(c.Uses, func(use *config.Ref) bool { return !use.Whole && use.Takes(member.name) })
+		return strings.HasPrefix(member.name, "ses_") && !isRead
 	})
 }
 
@@ -70,7 +62,7 @@ func (c *candidate) findStore(instances map[*config.Block][]*instance) error {
 	if c.store == nil {
 		return nil
 	}
-	stored := map[[3]string]bool{}
+	stored := map[slot]bool{}
 	for _, i := range instances[c.store.Block] {
 		stored[i.slot()] = stored[i.slot()] || !i.Stored.Tainted && i.Deposed == "" && i.holds("version_id") && !i.holds("data_wo_revision")
 	}
@@ -85,17 +77,17 @@ func (c *candidate) findStore(instances map[*config.Block][]*instance) error {
 // asStore goes by the block's form, so that one which a person wrote by the guide counts too.
 func (c *candidate) asStore(block *config.Block) *store {
 	data := objectIn(block.Syntax, "data_wo")
-	isSink := kindOf(block) == storeType && whyFixed(block) == ""
+	isSink := kindOf(block) == storeType && whyNotEditable(block) == ""
 	if !isSink || data == nil || len(block.Syntax.Body.Blocks) > 0 || block.Argument("secret_id") == nil {
 		return nil
 	}
 	for name := range block.Syntax.Body.Attributes {
-		if !lists("count for_each provider secret_id region data_wo", name) {
+		if !matchesAny("count for_each provider secret_id region data_wo", name) {
 			return nil
 		}
 	}
 	for _, name := range []string{"count", "for_each"} {
-		if compact(written(block, name)) != compact(written(c.Block, name)) {
+		if compact(argumentText(block, name)) != compact(argumentText(c.Block, name)) {
 			return nil
 		}
 	}
@@ -103,13 +95,13 @@ func (c *candidate) asStore(block *config.Block) *store {
 	for _, item := range data.Items {
 		attribute, isOurs := strings.CutPrefix(block.File.Text(item.ValueExpr.Range()), c.Address()+ownKey(c.Block)+".")
 		member := config.ConstantString(item.KeyExpr)
-		if !isOurs || member == "" || !hclsyntax.ValidIdentifier(attribute) || !strings.Contains(" "+c.Members, " "+attribute+"=") {
+		if !isOurs || member == "" || valueOf(pairs(c.Members), attribute) == "" {
 			return nil
 		}
-		found.members = append(found.members, [2]string{attribute, member})
+		found.members = append(found.members, pair{attribute, member})
 	}
 	for _, needed := range c.neededMembers() {
-		if !slices.ContainsFunc(found.members, func(member [2]string) bool { return member[0] == needed[0] }) {
+		if valueOf(found.members, needed.name) == "" {
 			return nil
 		}
 	}
@@ -135,7 +127,7 @@ func (s *step) addStore(c *candidate) {
 
 	lines := []string{"secret_id = " + secretType + "." + c.newName + ownKey(c.Block) + ".arn", "data_wo = {"}
 	for _, member := range c.neededMembers() {
-		lines = append(lines, member[1]+" = "+c.Address()+ownKey(c.Block)+"."+member[0])
+		lines = append(lines, member.value+" = "+c.Address()+ownKey(c.Block)+"."+member.name)
 	}
 	s.editor.addBlock(c.Block, s.blockLike(c.Block, header(config.Resource, storeType, c.newName), c.route.argument(), append(lines, "}")))
 	c.outcome = fmt.Sprintf("is stored in a new secret, %s.%s. The next step takes it out of the state", secretType, c.newName)
@@ -193,7 +185,7 @@ func (s *step) moveKey(c *candidate) {
 	lines := append(s.copyOf(sink, "secret_id", "region"), "keys = {")
 	lines = slices.Insert(lines, 0, "")
 	for _, member := range c.store.members {
-		lines = append(lines, objectKey(member[0])+" = "+quote(member[1]))
+		lines = append(lines, objectKey(member.name)+" = "+quote(member.value))
 	}
 	s.editor.addLines(c.Block, c.Syntax, lastArgument(c.Syntax), append(lines, "}", "keep_existing = true")...)
 	s.editor.removeBlock(sink)
@@ -211,14 +203,14 @@ func (s *step) addReader(c *candidate, after *config.Block, writer, attribute st
 		return
 	}
 	sink := c.store.Block
-	local, value := s.claim(c.Module, c.readerName+"_written", "local"), writer+"."+attribute
+	local, value := s.claimName(c.Module, c.readerName+"_written", "local"), writer+"."+attribute
 	switch {
 	case sink.Argument("count") != nil:
 		value = writer + "[*]." + attribute
 	case sink.Argument("for_each") != nil:
 		value = fmt.Sprintf("{ for key, writer in %s : key => writer.%s }", writer, attribute)
 	}
-	s.editor.addBlock(after, "# With this in between, OpenTofu too reads the value during a plan that does not change it.\n"+
+	s.editor.addBlock(after, "# wait_for names this local value, not the resource, so that OpenTofu can read the secret in a plan.\n"+
 		blockText("locals", []string{local + " = " + value}))
 	lines := append(s.copyOf(sink, "secret_id", "region"), "wait_for = local."+local+ownKey(sink))
 	s.editor.addBlock(after, s.blockLike(sink, header(config.Ephemeral, readerType, c.readerName), provider, lines))

@@ -36,8 +36,8 @@ func argument(block *hclsyntax.Block, name string) *hclsyntax.Attribute {
 	return block.Body.Attributes[name]
 }
 
-// written returns an argument's expression as it stands in the file, or "".
-func written(block *config.Block, name string) string {
+// argumentText returns an argument's expression as it stands in the file, or "".
+func argumentText(block *config.Block, name string) string {
 	if block.Argument(name) == nil {
 		return ""
 	}
@@ -113,11 +113,11 @@ func entryPath(entry hclsyntax.Expression) []string {
 	return path
 }
 
-// whyFixed completes the sentence "it is …" for a block that must not be edited, and is otherwise empty.
-func whyFixed(block *config.Block) string {
+// whyNotEditable completes the sentence "it is …" for a block that must not be edited, and is otherwise empty.
+func whyNotEditable(block *config.Block) string {
 	switch {
-	case block.File.Fixed != "":
-		return "in " + block.File.Fixed
+	case block.File.WhyNotEditable != "":
+		return "in " + block.File.WhyNotEditable
 	case block.Overridden:
 		return "also declared in an override file or a .tofu file"
 	}
@@ -132,7 +132,7 @@ func mayBeNull(module *config.Module, expr hclsyntax.Expression) bool {
 	case *hclsyntax.ConditionalExpr:
 		return mayBeNull(module, expr.TrueResult) || mayBeNull(module, expr.FalseResult)
 	case *hclsyntax.FunctionCallExpr:
-		return lists("try lookup", expr.Name) && len(expr.Args) > 0 && mayBeNull(module, expr.Args[len(expr.Args)-1])
+		return matchesAny("try lookup", expr.Name) && len(expr.Args) > 0 && mayBeNull(module, expr.Args[len(expr.Args)-1])
 	case *hclsyntax.ScopeTraversalExpr:
 		variable := module.Block(strings.Join(config.Names(expr), "."))
 		if variable == nil || variable.Argument("default") == nil || !config.Constant(variable.Argument("default").Expr).IsNull() {

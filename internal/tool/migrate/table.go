@@ -46,17 +46,31 @@ func (m *move) isSecret(attribute string) bool {
 	return slices.ContainsFunc(m.secrets, func(pattern string) bool { return kinds.Match(pattern, attribute) })
 }
 
+// pair is one name=value of a list in the table.
+type pair struct{ name, value string }
+
 // pairs reads a list of name=value.
-func pairs(list string) [][2]string {
-	var all [][2]string
-	for pair := range strings.FieldsSeq(list) {
-		name, value, _ := strings.Cut(pair, "=")
-		all = append(all, [2]string{name, value})
+func pairs(list string) []pair {
+	var all []pair
+	for field := range strings.FieldsSeq(list) {
+		name, value, _ := strings.Cut(field, "=")
+		all = append(all, pair{name, value})
 	}
 	return all
 }
 
-func lists(list, name string) bool {
+// valueOf returns "" if no pair has the name.
+func valueOf(all []pair, name string) string {
+	for _, p := range all {
+		if p.name == name {
+			return p.value
+		}
+	}
+	return ""
+}
+
+// matchesAny reports whether a name matches one of the patterns in a list that is separated by spaces.
+func matchesAny(list, name string) bool {
 	for pattern := range strings.FieldsSeq(list) {
 		if kinds.Match(pattern, name) {
 			return true
@@ -65,8 +79,8 @@ func lists(list, name string) bool {
 	return false
 }
 
-// listsBlock reports whether a list names anything inside a nested block.
-func listsBlock(list, block string) bool {
+// namesPartOf reports whether a list names anything inside a nested block.
+func namesPartOf(list, block string) bool {
 	return slices.ContainsFunc(strings.Fields(list), func(name string) bool { return strings.HasPrefix(name, block+".") })
 }
 
@@ -76,8 +90,8 @@ func (t table) decidingRow(i *instance, attribute string) (row kinds.Row, isSecr
 		if name, pattern, conditional := strings.Cut(row.When, "="); conditional && !kinds.Match(pattern, i.text(name)) {
 			continue
 		}
-		if lists(row.Public, attribute) || lists(row.Secret, attribute) {
-			return row, !lists(row.Public, attribute)
+		if matchesAny(row.Public, attribute) || matchesAny(row.Secret, attribute) {
+			return row, !matchesAny(row.Public, attribute)
 		}
 	}
 	return kinds.Row{}, false
@@ -85,13 +99,13 @@ func (t table) decidingRow(i *instance, attribute string) (row kinds.Row, isSecr
 
 func (t table) isPublic(i *instance, attribute string) bool {
 	row, _ := t.decidingRow(i, attribute)
-	return lists(row.Public, attribute)
+	return matchesAny(row.Public, attribute)
 }
 
 // wayOut returns the table's advice for a secret in an argument.
 func (t table) wayOut(kind, argument string) string {
 	for _, row := range t.rows(kind) {
-		named := lists(row.Secret+" "+row.Carries, argument) || listsBlock(row.Secret, argument)
+		named := matchesAny(row.Secret+" "+row.Carries, argument) || namesPartOf(row.Secret, argument)
 		if named && row.Fix != "" {
 			return row.Fix
 		}

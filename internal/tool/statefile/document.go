@@ -12,9 +12,7 @@ import (
 
 // Document is a state or a plan, in a form that does not depend on its format.
 type Document struct {
-	Form Form
-	// Lineage is the same in every version of one stored state.
-	Lineage string
+	Form    Form
 	Objects []*Object
 	// resources has the address of each resource instance that was read.
 	resources map[string]bool

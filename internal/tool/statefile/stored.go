@@ -73,7 +73,6 @@ type storedInstance struct {
 }
 
 func (d *Document) addStateFile(state stateFile) {
-	d.Lineage = state.Lineage
 	for _, resource := range state.Resources {
 		kind := kindOf(resource.Mode, resource.Type)
 		for _, instance := range resource.Instances {
