@@ -1,10 +1,11 @@
 // Command terraform-provider-mayfly serves the provider to Terraform and
-// OpenTofu, audits a state, migrates a configuration, or answers as a client-go
-// credential plugin for EKS.
+// OpenTofu, audits a state, lists an inventory of its secrets, migrates a
+// configuration, or answers as a client-go credential plugin for EKS.
 package main
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"os"
@@ -45,7 +46,8 @@ func run(ctx context.Context) error {
 	flag.Usage = func() {
 		fmt.Fprint(os.Stderr, "Terraform and OpenTofu start this provider themselves.\n"+
 			"To find the secrets in a state, see \"terraform-provider-mayfly audit -h\".\n"+
-			"To move them out of it, see \"terraform-provider-mayfly migrate -h\".\n\n")
+			"To move them out of it, see \"terraform-provider-mayfly migrate -h\".\n"+
+			"To list the secrets that Mayfly writes, see \"terraform-provider-mayfly inventory -h\".\n\n")
 		flag.PrintDefaults()
 	}
 	flag.Parse()
@@ -59,6 +61,9 @@ func run(ctx context.Context) error {
 		return err
 	case flag.Arg(0) == eksauth.PluginCommand:
 		return eksauth.RunPlugin(ctx, flag.Args()[1:], os.Stdout)
+	case flag.NArg() > 0:
+		flag.Usage()
+		return errors.New("the first argument is not one of these commands")
 	}
 	// The CLIs pass no stop on while `apply` is still planning, but a terminal's
 	// Ctrl-C reaches this process too.

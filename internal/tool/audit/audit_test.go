@@ -84,6 +84,12 @@ func TestWhatCannotBeAuditedNeverReadsAsClean(t *testing.T) {
 		{stdin: `{"db": {"sensitive": true, "value": "` + password + `"}}`, message: "not a state or a plan"},
 		{stdin: `{"version": 4, "resources": {"` + password + `": 1}}`, message: "not a state or a plan"},
 		{stdin: `{"format_version": "1.2", "planned_values": {}, "errored": true}`, message: "a plan that failed"},
+		{stdin: strings.TrimSuffix(smallStack(), "}") + `, "Resources": []}`, message: "repeats a member"},
+		{stdin: `{"version": 4, "resources": [{"instances": [{}], "instances": []}]}`, message: "repeats a member"},
+		{stdin: "{\x00}\x00", message: "UTF-16"},
+		{args: []string{"-write-allow", "-"}, message: "bad flag"},
+		{args: []string{"-config", "pw=" + password}, message: "looks like content"},
+		{args: []string{"-config", file(t, "")}, message: "name the root module's folder"},
 		{stdin: "{}", message: "not a state or a plan"},
 		{stdin: "null", message: "not a state or a plan"},
 		{stdin: `{"@level":"info"}` + "\n" + `{"@level":"info"}`, message: "progress log"},
@@ -176,6 +182,7 @@ func FuzzAudit(f *testing.F) {
 	for _, input := range []string{
 		"", "PK\x03\x04", `{"@level"`, "{}", "{", "x", "{}x", strings.Repeat("[", 10_001),
 		`{"encrypted_data": 1}`, `{"backend": 1}`, `{"version": 3, "lineage": "x"}`, `{"format_version": "2"}`, `{"errored": true}`,
+		`{"a": 1, "a": 1}`,
 	} {
 		fixed[lineNumber.ReplaceAllString(runOn(input).stderr, "")] = true
 	}

@@ -55,22 +55,16 @@ func parseOptions(args []string) (o options, err error) {
 	flags := flag.NewFlagSet(Command, flag.ContinueOnError)
 	format, isJSON := flags.String("format", "", ""), flags.Bool("json", false, "")
 	flags.BoolVar(&o.noSuspected, "no-suspected", false, "")
-	pathFlag := func(name string, set func(string)) {
-		flags.Func(name, "", func(path string) error {
-			if set(path); path == "" {
-				return errors.New("empty") // An unset variable in a script must not turn the flag off.
-			}
-			return nil
-		})
-	}
-	pathFlag("config", func(path string) { o.configDir = path })
-	pathFlag("allow", func(path string) { o.allowFiles = append(o.allowFiles, path) })
-	pathFlag("write-allow", func(path string) { o.writeAllow = path })
+	statefile.PathFlag(flags, "config", func(path string) { o.configDir = path })
+	statefile.PathFlag(flags, "allow", func(path string) { o.allowFiles = append(o.allowFiles, path) })
+	statefile.PathFlag(flags, "write-allow", func(path string) { o.writeAllow = path })
 	if o.files, err = statefile.ParseArguments(flags, args); err != nil {
 		return o, err
 	}
 
 	switch {
+	case o.writeAllow == statefile.StandardInput:
+		return o, errors.New(`bad flag: -write-allow takes a file's name, not "-"`)
 	case *isJSON && *format != "" && *format != "json":
 		return o, errors.New("bad flag: -json and -format ask for different formats")
 	case *isJSON || *format == "json":

@@ -9,10 +9,17 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"terraform-provider-mayfly/internal/tool/statefile"
 )
 
 // Load reads the root module in dir, and every module that it calls.
 func Load(dir string) (*Config, error) {
+	if info, err := os.Stat(dir); err != nil {
+		return nil, fmt.Errorf("%s: %w", statefile.Describe(dir), statefile.WithoutPath(err))
+	} else if !info.IsDir() {
+		return nil, fmt.Errorf("%s is a file: name the root module's folder", dir)
+	}
 	root, err := realPath(dir)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the configuration: %w", err)

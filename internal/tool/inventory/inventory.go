@@ -58,7 +58,8 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) (int, error) 
 	flags := flag.NewFlagSet(Command, flag.ContinueOnError)
 	isJSON, maxAge, isAgeValid := flags.Bool("json", false, ""), time.Duration(0), true
 	flags.Func("max-age", "", func(text string) error {
-		maxAge, isAgeValid = age.Parse(text)
+		parsed, ok := age.Parse(text)
+		maxAge, isAgeValid = parsed, isAgeValid && ok
 		return nil
 	})
 	files, err := statefile.ParseArguments(flags, args)
@@ -98,7 +99,7 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) (int, error) 
 func readAll(files []string, stdin io.Reader, stderr io.Writer) (all []*secret, unread int) {
 	var documents []*statefile.Document
 	for _, path := range files {
-		document, err := statefile.Read(path, stdin)
+		document, err := statefile.ReadStored(path, stdin)
 		var secrets []*secret
 		if err == nil {
 			secrets, err = secretsOf(document)

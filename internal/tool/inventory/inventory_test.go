@@ -142,6 +142,9 @@ func TestWhatCannotBeListedNeverReadsAsInTime(t *testing.T) {
 		{stdin: state(resource("mayfly_ssm_parameter", `"keys": "`+password+`"`)), message: "attributes are damaged"},
 		{stdin: state(), args: []string{"-max-age", password}, message: "positive duration"},
 		{stdin: state(), args: []string{"-max-age", ""}, message: "positive duration"},
+		{stdin: state(), args: []string{"-max-age", "junk", "-max-age", "90d"}, message: "positive duration"},
+		{stdin: "a.b c", message: `order mark: give it what "terraform state pull"`},
+		{stdin: strings.Replace(stack(), "managed", password, 1), message: "a mode that Mayfly does not know"},
 		{stdin: state(), args: []string{"-" + password}, message: "bad flag"},
 	} {
 		code, stdout, stderr := runOn(test.stdin, test.args...)

@@ -51,10 +51,6 @@ const (
 
 // secretsOf returns a state's secrets in the order of their addresses.
 func secretsOf(document *statefile.Document) (secrets []*secret, err error) {
-	if document.Form != statefile.StoredState {
-		return nil, errors.New(`it is what "show -json" prints, which leaves out the names of keys: ` +
-			`give it what "terraform state pull" prints`)
-	}
 	table := kinds.Table()
 	for _, o := range document.Objects {
 		if o.Stored == nil || o.Deposed != "" || !strings.HasPrefix(o.Kind, "mayfly_") {

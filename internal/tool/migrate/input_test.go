@@ -50,6 +50,8 @@ func TestBadInputChangesNothing(t *testing.T) {
 			f.ok(os.Chmod(f.path("z.tf"), 0o400))
 		}},
 		{want: "bad flag", args: []string{"-hunter2"}},
+		{want: "lacks its value", args: []string{"-state", ""}},
+		{want: `give it what "terraform state pull"`, arrange: func(f *folder) { f.write(files{"terraform.tfstate": "a.b c"}) }},
 		{want: "one folder", args: []string{"other"}},
 		{want: "absent.tfstate: ", args: []string{"-state", "absent.tfstate"}},
 	} {
@@ -70,6 +72,10 @@ func TestBadInputChangesNothing(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestAnEmptyLocalStateIsAWorkspaceThatWasNeverApplied(t *testing.T) {
+	newFolder(t, files{"main.tf": parameter, "terraform.tfstate.d/old/terraform.tfstate": ""}).apply().expect(Stepped)
 }
 
 func TestOneInstanceThatIsNotStoredHoldsTheStepBack(t *testing.T) {

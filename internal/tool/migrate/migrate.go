@@ -100,10 +100,7 @@ func parseOptions(args []string) (options, error) {
 	var o options
 	flags := flag.NewFlagSet(Command, flag.ContinueOnError)
 	flags.BoolVar(&o.write, "write", false, "")
-	flags.Func("state", "", func(path string) error {
-		o.states = append(o.states, path)
-		return nil
-	})
+	statefile.PathFlag(flags, "state", func(path string) { o.states = append(o.states, path) })
 	dirs, err := statefile.ParseArguments(flags, args)
 	switch {
 	case err != nil:

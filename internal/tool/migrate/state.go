@@ -78,7 +78,7 @@ func (s *step) readStates(paths []string, stdin io.Reader) error {
 		}
 	}
 	for _, path := range paths {
-		document, err := statefile.Read(path, stdin)
+		document, err := statefile.ReadStored(path, stdin)
 		if err == nil {
 			err = s.addState(statefile.Describe(path), document)
 		}
@@ -110,10 +110,10 @@ func localStates(root *config.Module) ([]string, error) {
 			paths = append(paths, filepath.Join(root.Dir, "terraform.tfstate.d", workspace.Name(), "terraform.tfstate"))
 		}
 	}
-	// A workspace that was never applied has no file.
+	// A workspace that was never applied has no file, or an empty one, which the CLIs also read as no state.
 	paths = slices.DeleteFunc(paths, func(path string) bool {
-		_, err := os.Stat(path)
-		return errors.Is(err, os.ErrNotExist)
+		info, err := os.Stat(path)
+		return errors.Is(err, os.ErrNotExist) || err == nil && info.Size() == 0
 	})
 	if len(paths) == 0 {
 		return nil, fmt.Errorf("%s has no local state: apply first, or %s", root.Dir, howToGiveStates)
@@ -133,9 +133,6 @@ func usesBackend(settings *config.Block) bool {
 // A person may have taken an ordinary block out just before this run, so a few
 // undeclared resources pass. One that a step would have moved never does.
 func (s *step) addState(name string, document *statefile.Document) error {
-	if document.Form != statefile.StoredState {
-		return errors.New(`it is what "show -json" prints: give the state itself, from "terraform state pull"`)
-	}
 	var undeclared []*instance
 	var behind *instance
 	declared := 0

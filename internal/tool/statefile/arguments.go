@@ -28,3 +28,14 @@ func ParseArguments(flags *flag.FlagSet, args []string) (files []string, err err
 	}
 	return files, nil
 }
+
+// PathFlag defines a flag that takes a path. It refuses an empty one, which is what a script's unset variable gives.
+func PathFlag(flags *flag.FlagSet, name string, set func(path string)) {
+	flags.Func(name, "", func(path string) error {
+		if path == "" {
+			return errors.New("empty")
+		}
+		set(path)
+		return nil
+	})
+}

@@ -16,6 +16,8 @@ type Document struct {
 	Objects []*Object
 	// resources has the address of each resource instance that was read.
 	resources map[string]bool
+	// hasUnknownMode is true if a stored resource is neither managed, a data source nor ephemeral.
+	hasUnknownMode bool
 }
 
 // Form says what a document was read from.

@@ -26,8 +26,15 @@ const (
 
 var (
 	errTooLarge = errors.New("it is larger than the limit of 1 GiB")
-	errNotState = errors.New("it is JSON, but not a state or a plan: " + whatToRun)
+	errNotState = wrongInputError{"it is JSON, but not a state or a plan", whatToRun}
 )
+
+// wrongInputError says what a file is, and what to audit in its place.
+type wrongInputError struct{ cause, advice string }
+
+func (e wrongInputError) Error() string {
+	return e.cause + ": " + e.advice
+}
 
 // Describe names a file in a message. An argument that looks like a document
 // may be a state or a secret that was passed in place of its path.
@@ -45,7 +52,7 @@ func Describe(path string) string {
 func ReadText(path string) ([]byte, error) {
 	file, err := os.Open(path) //nolint:gosec // The user names the file.
 	if err != nil {
-		return nil, withoutPath(err)
+		return nil, WithoutPath(err)
 	}
 	defer func() { _ = file.Close() }()
 	return readText(file)
@@ -58,7 +65,7 @@ func readText(input io.Reader) ([]byte, error) {
 			return nil, errTooLarge
 		} else if err == nil && info.Mode()&fs.ModeCharDevice != 0 {
 			// A terminal would wait for typing, with no hint of why.
-			return nil, errors.New("nothing is piped in: name a state file, or " + whatToRun)
+			return nil, wrongInputError{"nothing is piped in, and no state file is named", whatToRun}
 		} else if err == nil {
 			text.Grow(int(info.Size()) + bytes.MinRead)
 		}
@@ -68,10 +75,11 @@ func readText(input io.Reader) ([]byte, error) {
 	if limited.N == 0 {
 		return nil, errTooLarge
 	}
-	return text.Bytes(), withoutPath(err)
+	return text.Bytes(), WithoutPath(err)
 }
 
-func withoutPath(err error) error {
+// WithoutPath takes the path, which may be a secret passed by mistake, out of the error of a failed read.
+func WithoutPath(err error) error {
 	if failed, ok := errors.AsType[*fs.PathError](err); ok {
 		return fmt.Errorf("it cannot be read: %w", failed.Err)
 	}
@@ -91,6 +99,23 @@ func Read(path string, stdin io.Reader) (*Document, error) {
 	return Parse(text)
 }
 
+// ReadStored is Read for a subcommand that takes only a stored state, and must understand each resource in it.
+func ReadStored(path string, stdin io.Reader) (*Document, error) {
+	const advice = `give it what "terraform state pull" or "tofu state pull" prints`
+	document, err := Read(path, stdin)
+	switch wrong, isWrong := errors.AsType[wrongInputError](err); {
+	case isWrong:
+		return nil, wrongInputError{wrong.cause, advice}
+	case err != nil:
+		return nil, err
+	case document.Form != StoredState:
+		return nil, wrongInputError{`it is what "show -json" prints, which leaves out a part of the state`, advice}
+	case document.hasUnknownMode:
+		return nil, wrongInputError{"one of its resources has a mode that Mayfly does not know", "upgrade Mayfly, or " + advice}
+	}
+	return document, nil
+}
+
 // envelope has the top-level members of every kind of file that people pass.
 type envelope struct {
 	stateFile
@@ -108,10 +133,10 @@ func Parse(text []byte) (*Document, error) {
 		return nil, errors.New(`it is empty, as after a failed "state pull": ` +
 			`run "terraform state pull" alone, in an initialised folder, to see why`)
 	case bytes.HasPrefix(text, []byte("PK\x03\x04")):
-		return nil, errors.New(`it is a binary plan file or another zip: run "terraform show -json FILE", and audit what it prints`)
+		return nil, wrongInputError{"it is a binary plan file or another zip", `run "terraform show -json FILE", and audit what it prints`}
 	case bytes.HasPrefix(text, []byte(`{"@level"`)):
-		return nil, errors.New(`it is the progress log of "plan -json" or "apply -json": ` +
-			`run "terraform plan -out=FILE", and audit what "terraform show -json FILE" prints`)
+		return nil, wrongInputError{`it is the progress log of "plan -json" or "apply -json"`,
+			`run "terraform plan -out=FILE", and audit what "terraform show -json FILE" prints`}
 	}
 	var file envelope
 	// A raw value is left where it is in the text, which halves the memory.
@@ -122,28 +147,30 @@ func Parse(text []byte) (*Document, error) {
 		return err
 	})
 	err := jsonv2.Unmarshal(text, &file, jsonv2.WithUnmarshalers(inPlace),
-		jsonv2.MatchCaseInsensitiveNames(true), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
-	if err != nil {
+		jsonv2.MatchCaseInsensitiveNames(true), jsontext.AllowInvalidUTF8(true))
+	if errors.Is(err, jsontext.ErrDuplicateName) {
+		return nil, wrongInputError{"its JSON repeats a member, so that one could hide the other", whatToRun}
+	} else if err != nil {
 		return nil, explainJSON(text)
 	}
 
 	d := &Document{resources: map[string]bool{}}
 	switch {
 	case file.EncryptedData != nil:
-		return nil, errors.New(`it is encrypted by OpenTofu: in its configuration's folder, ` +
-			`run "tofu show -json" (for a plan, "tofu show -json FILE"), and audit what it prints`)
+		return nil, wrongInputError{"it is encrypted by OpenTofu", `in its configuration's folder, ` +
+			`run "tofu show -json" (for a plan, "tofu show -json FILE"), and audit what it prints`}
 	case file.Errored:
-		return nil, errors.New("it is a plan that failed, so it lacks whatever came after the error: mend that, and plan again")
+		return nil, wrongInputError{"it is a plan that failed, so it lacks whatever came after the error", "mend that, and plan again"}
 	case file.Backend != nil || file.StateStore != nil:
-		return nil, errors.New("it is the .terraform folder's note of the backend, not the state: " + whatToRun)
+		return nil, wrongInputError{"it is the .terraform folder's note of the backend, not the state", whatToRun}
 	case file.Version == 4 && (file.Resources != nil || file.Lineage != ""):
 		d.addStateFile(file.stateFile)
 	case file.Version > 0 && file.Lineage != "":
-		return nil, errors.New(`it is not in the state format that Terraform has written since 0.12: ` +
-			`run "terraform show -json" with a current CLI, and audit what it prints`)
+		return nil, wrongInputError{"it is not in the state format that Terraform has written since 0.12",
+			`run "terraform show -json" with a current CLI, and audit what it prints`}
 	case file.FormatVersion != "" && !strings.HasPrefix(file.FormatVersion, "0.") && !strings.HasPrefix(file.FormatVersion, "1."):
-		return nil, errors.New(`its format_version is newer than this audit knows: ` +
-			`upgrade Mayfly, or audit what "terraform state pull" prints`)
+		return nil, wrongInputError{"its format_version is newer than Mayfly knows",
+			`upgrade Mayfly, or audit what "terraform state pull" prints`}
 	case file.FormatVersion != "" && (file.Values != nil || file.PlannedValues != nil || showsEmptyState(text)):
 		d.addShown(file.shown)
 	default:
@@ -175,12 +202,12 @@ func explainJSON(text []byte) error {
 	case strings.HasSuffix(syntax.Error(), "exceeded max depth"):
 		return errors.New("it is nested deeper than the limit of 10,000 levels")
 	case strings.HasPrefix(syntax.Error(), "unexpected end"):
-		return errors.New("its JSON is cut short: " + whatToRun)
+		return wrongInputError{"its JSON is cut short", whatToRun}
 	}
 	line := 1 + bytes.Count(text[:max(syntax.Offset-1, 0)], []byte("\n"))
 	if strings.HasSuffix(syntax.Error(), "after top-level value") {
 		return fmt.Errorf("more text follows its JSON, on line %d: "+
 			"give each state as a file of its own, with no other output mixed in", line)
 	}
-	return fmt.Errorf("line %d is not valid JSON: %s", line, whatToRun)
+	return wrongInputError{fmt.Sprintf("line %d is not valid JSON, or the text is UTF-16 with no byte order mark", line), whatToRun}
 }

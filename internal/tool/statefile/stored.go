@@ -74,6 +74,9 @@ type storedInstance struct {
 
 func (d *Document) addStateFile(state stateFile) {
 	for _, resource := range state.Resources {
+		if !slices.Contains([]string{"", "managed", "data", "ephemeral"}, resource.Mode) {
+			d.hasUnknownMode = true
+		}
 		kind := kindOf(resource.Mode, resource.Type)
 		for _, instance := range resource.Instances {
 			o := &Object{
