@@ -5,13 +5,22 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"iter"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
 	"terraform-provider-mayfly/internal/tool/kinds"
 	"terraform-provider-mayfly/internal/tool/statefile"
+)
+
+const (
+	// allowHeader starts each file that -write-allow writes.
+	allowHeader = "# Findings that the audit accepts. Delete each line once its secret has left the state."
+	// literalStar stands for a * that is no wildcard, both in a line and in what the line is matched against.
+	literalStar = "\x00"
 )
 
 // allowList is the findings that a team has accepted.
@@ -23,12 +32,15 @@ type allowLine struct {
 	address, attribute string
 	// until is the last day, in UTC, on which the line allows anything. It is empty if there is none.
 	until string
-	used  bool
 }
 
 func readAllowList(paths []string) (list allowList, err error) {
 	for _, path := range paths {
-		lines, err := readAllowFile(path)
+		text, err := statefile.ReadText(path)
+		var lines allowList
+		if err == nil {
+			lines, err = parseAllowFile(path, string(text))
+		}
 		if err != nil {
 			return nil, fmt.Errorf("-allow %s: %w", statefile.Describe(path), err)
 		}
@@ -37,15 +49,13 @@ func readAllowList(paths []string) (list allowList, err error) {
 	return list, nil
 }
 
-func readAllowFile(path string) (list allowList, err error) {
-	text, err := statefile.ReadText(path)
-	if err != nil {
-		return nil, err
-	}
+func parseAllowFile(path, text string) (list allowList, err error) {
 	// A field ends at a space, and a comment starts at a #, unless it is in a quoted key.
 	const field = `((?:[^\s"#]|"(?:[^"\\]|\\.)*")+)`
 	form := regexp.MustCompile(`^\s*(?:` + field + `(?:\s+` + field + `)??(?:\s+until\s+` + field + `)?)?\s*(?:#.*)?$`)
-	for i, line := range strings.Split(string(text), "\n") {
+	// A quoted key writes a backslash as two, and the second of those escapes nothing.
+	text = strings.NewReplacer("\r\n", "\n", "\r", "\n", `\\`, `\\`, `\*`, literalStar).Replace(text)
+	for i, line := range strings.Split(text, "\n") {
 		fields := form.FindStringSubmatch(line)
 		// A brace is the sign of a state that was passed as the allow file.
 		if fields == nil || strings.HasPrefix(fields[1], "{") {
@@ -63,71 +73,124 @@ func readAllowFile(path string) (list allowList, err error) {
 	return list, nil
 }
 
+// eachCovered yields every line, expired or not, with the findings that it covers.
+func (list allowList) eachCovered(findings []*finding) iter.Seq2[*allowLine, []*finding] {
+	return func(yield func(*allowLine, []*finding) bool) {
+		if len(list) == 0 {
+			return
+		}
+		// A written file has a line for each finding, so trying every line on every finding would not be linear.
+		byBlock := map[string][]*finding{}
+		for _, f := range findings {
+			byBlock[blockOf(f.address)] = append(byBlock[blockOf(f.address)], f)
+		}
+		for _, line := range list {
+			candidates := byBlock[blockOf(line.address)]
+			if candidates == nil || strings.Contains(line.address, "*") {
+				candidates = findings
+			}
+			if !yield(line, slices.DeleteFunc(slices.Clone(candidates), func(f *finding) bool { return !line.covers(f) })) {
+				return
+			}
+		}
+	}
+}
+
+func hasExpired(until string, now time.Time) bool {
+	return until != "" && until < now.UTC().Format(time.DateOnly)
+}
+
 // apply marks the findings that are allowed today, and says on stderr which lines allow nothing.
 // It gives line numbers only, since a line may spell out a key that is a secret.
 func (list allowList) apply(findings []*finding, now time.Time, stderr io.Writer) {
-	if len(list) == 0 {
-		return
-	}
-	// A written file has a line for each finding, so trying every line on every finding would not be linear.
-	byBlock := map[string][]*finding{}
-	for _, f := range findings {
-		byBlock[blockOf(f.address)] = append(byBlock[blockOf(f.address)], f)
-	}
-	for _, line := range list {
-		if line.until != "" && line.until < now.UTC().Format(time.DateOnly) {
+	for line, covered := range list.eachCovered(findings) {
+		switch {
+		case hasExpired(line.until, now):
 			_, _ = fmt.Fprintf(stderr, "audit: line %d of %s expired after %s\n", line.number, line.file, line.until)
-			continue
-		}
-		candidates := byBlock[blockOf(line.address)]
-		if candidates == nil || strings.Contains(line.address, "*") {
-			candidates = findings
-		}
-		for _, f := range candidates {
-			if line.covers(f) {
-				line.used, f.allowedBy = true, line
+		case len(covered) == 0:
+			_, _ = fmt.Fprintf(stderr, "audit: line %d of %s matches nothing\n", line.number, line.file)
+		default:
+			for _, f := range covered {
+				f.allowedBy = line
 			}
 		}
-		if !line.used {
-			_, _ = fmt.Fprintf(stderr, "audit: line %d of %s matches nothing\n", line.number, line.file)
-		}
 	}
+}
+
+func matchLine(pattern, text string) bool {
+	return kinds.Match(pattern, strings.ReplaceAll(text, "*", literalStar))
 }
 
 // covers accepts a key as it is printed or as it really is, so that a line keeps working when a key comes to be masked.
 func (l *allowLine) covers(f *finding) bool {
 	unmasked := f.first.place
-	return (kinds.Match(l.address, f.address) || kinds.Match(l.address, unmasked.address)) &&
+	return (matchLine(l.address, f.address) || matchLine(l.address, unmasked.address)) &&
 		(l.coversAttribute(f.attribute) || l.coversAttribute(unmasked.attribute))
 }
 
 // coversAttribute accepts the line's attribute, and whatever is inside it.
 func (l *allowLine) coversAttribute(attribute string) bool {
 	return l.attribute == "" ||
-		kinds.Match(l.attribute, attribute) || kinds.Match(l.attribute+".*", attribute) || kinds.Match(l.attribute+"[*", attribute)
+		matchLine(l.attribute, attribute) || matchLine(l.attribute+".*", attribute) || matchLine(l.attribute+"[*", attribute)
 }
 
-// writeAllowFile replaces an allow file with one that has a line for each finding. A line keeps the date that allows it now.
-func writeAllowFile(path string, findings []*finding) error {
-	if _, err := readAllowFile(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("it is there already, and is not an allow file, so it stays as it is: %w", err)
+// readReplaced returns the lines of the file that -write-allow names. Almost any list of words
+// has the form of an allow file, so it also has to be empty, have the header, or be given to -allow.
+func readReplaced(o options) (allowList, error) {
+	content, err := statefile.ReadText(o.writeAllow)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
 	}
+	replaced, _ := os.Stat(o.writeAllow) // SameFile is false for a file that has gone.
+	isGiven := slices.ContainsFunc(o.allowFiles, func(path string) bool {
+		given, _ := os.Stat(path)
+		return os.SameFile(given, replaced)
+	})
+	text := string(content)
+	if !isGiven && strings.TrimSpace(text) != "" && !strings.Contains(text, allowHeader) {
+		return nil, errors.New("it is there already, and the audit did not write it: to replace it, give it to -allow as well")
+	}
+	return parseAllowFile(o.writeAllow, text)
+}
+
+// writeAllowFile writes a line for each finding, and returns how many findings the file allows today.
+// A line takes the latest date of the lines that covered it, so that rewriting never makes an allowance permanent.
+func writeAllowFile(o options, given allowList, findings []*finding, now time.Time) (allowed int, err error) {
+	replaced, err := readReplaced(o)
+	if err != nil {
+		return 0, err
+	}
+	escapes := strings.NewReplacer("*", `\*`, mask, "*")
+	lineFor := func(f *finding) string { return escapes.Replace(f.address + " " + f.attribute) }
+	dates := map[string]string{}
+	dated := slices.DeleteFunc(slices.Concat(given, replaced), func(line *allowLine) bool { return line.until == "" })
+	for line, covered := range dated.eachCovered(findings) {
+		for _, f := range covered {
+			dates[lineFor(f)] = max(dates[lineFor(f)], line.until)
+		}
+	}
+
 	var text strings.Builder
-	text.WriteString("# Findings that the audit accepts. Delete each line once its secret has left the state.\n")
+	text.WriteString(allowHeader + "\n")
 	written := map[string]bool{}
 	for _, f := range findings {
-		line := strings.ReplaceAll(f.address+" "+f.attribute, mask, "*")
-		if f.allowedBy != nil && f.allowedBy.until != "" {
-			line += " until " + f.allowedBy.until
+		line := lineFor(f)
+		if !hasExpired(dates[line], now) {
+			allowed++
+		}
+		if dates[line] != "" {
+			line += " until " + dates[line]
 		}
 		if !written[line] {
 			written[line] = true
 			text.WriteString(line + "\n")
 		}
 	}
-	err := os.WriteFile(path, []byte(text.String()), 0o644) //nolint:gosec // The file holds no secret, and is meant to be committed.
+	err = os.WriteFile(o.writeAllow, []byte(text.String()), 0o644) //nolint:gosec // It holds no secret, and is meant to be committed.
 	if failed, ok := errors.AsType[*fs.PathError](err); ok {
-		return fmt.Errorf("it cannot be written: %w", failed.Err)
+		return 0, fmt.Errorf("it cannot be written: %w", failed.Err)
 	}
-	return err
+	return allowed, err
 }

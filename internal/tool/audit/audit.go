@@ -12,6 +12,7 @@ import (
 	"flag"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"time"
 
@@ -64,13 +65,16 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) (int, error) 
 		return CouldNotTell, nil
 	}
 	if configuration != nil {
+		if r.resources == 0 && !r.hasPlan && declaresResources(configuration) {
+			return CouldNotTell, errors.New("-config: it declares resources, and the state has none: check the workspace and the backend")
+		}
 		r.locate(configuration, stderr)
 	}
 	allowed.apply(r.findings, time.Now(), stderr)
 	if err := options.write(r, stdout); err != nil {
 		return CouldNotTell, err
 	}
-	return r.conclude(options.writeAllow, stderr)
+	return r.conclude(options, allowed, stderr)
 }
 
 // auditFiles reports on the files that can be read, and says on stderr why the others cannot.
@@ -84,6 +88,10 @@ func auditFiles(o options, stdin io.Reader, stderr io.Writer) *report {
 			r.unread = append(r.unread, statefile.Describe(path))
 			continue
 		}
+		if document.Resources() == 0 {
+			_, _ = fmt.Fprintf(stderr, "audit: warning: %s holds no resources\n", statefile.Describe(path))
+		}
+		r.hasPlan = r.hasPlan || document.Form == statefile.ShownPlan
 		for _, o := range document.Objects {
 			objects = append(objects, object{o, len(r.files)})
 			r.lacksMarks = r.lacksMarks || lacksMarks(o)
@@ -97,23 +105,33 @@ func auditFiles(o options, stdin io.Reader, stderr io.Writer) *report {
 	return r
 }
 
+func declaresResources(configuration *config.Config) bool {
+	return slices.ContainsFunc(configuration.Modules, func(module *config.Module) bool {
+		return slices.ContainsFunc(module.Blocks, func(block *config.Block) bool { return block.Kind == config.Resource })
+	})
+}
+
 // lacksMarks recognises a data source in a state that OpenTofu stored, which leaves out the marks of its schema.
 func lacksMarks(o *statefile.Object) bool {
 	return o.Stored != nil && strings.HasPrefix(o.Kind, "data.") && strings.Contains(o.Stored.Provider, "registry.opentofu.org/")
 }
 
 // conclude writes the allow file, if one is wanted, and returns the exit code.
-func (r *report) conclude(allowFile string, stderr io.Writer) (int, error) {
+func (r *report) conclude(o options, given allowList, stderr io.Writer) (int, error) {
 	switch {
-	case len(r.unread) > 0 && allowFile != "":
+	case len(r.unread) > 0 && o.writeAllow != "":
 		return CouldNotTell, errors.New("-write-allow: nothing was written, since a file could not be read")
 	case len(r.unread) > 0:
 		return CouldNotTell, nil
-	case allowFile != "":
-		if err := writeAllowFile(allowFile, r.findings); err != nil {
-			return CouldNotTell, fmt.Errorf("-write-allow %s: %w", statefile.Describe(allowFile), err)
+	case o.writeAllow != "":
+		allowed, err := writeAllowFile(o, given, r.findings, time.Now())
+		if err != nil {
+			return CouldNotTell, fmt.Errorf("-write-allow %s: %w", statefile.Describe(o.writeAllow), err)
 		}
-		_, _ = fmt.Fprintf(stderr, "audit: %s now allows %s\n", allowFile, counted(len(r.findings), "finding"))
+		_, _ = fmt.Fprintf(stderr, "audit: %s now allows %s\n", o.writeAllow, counted(allowed, "finding"))
+		if expired := len(r.findings) - allowed; expired > 0 {
+			_, _ = fmt.Fprintf(stderr, "audit: it keeps an expired date for %s\n", counted(expired, "finding"))
+		}
 	case len(r.open()) > 0:
 		return Found, nil
 	}

@@ -38,12 +38,13 @@ random_password.db
 	}
 }
 
-func TestStatesWithNoResourcesAreClean(t *testing.T) {
+func TestStatesWithNoResourcesAreCleanWithAWarning(t *testing.T) {
+	const warning = "audit: warning: standard input holds no resources\n"
 	for _, document := range []string{state(), `{"format_version":"1.0"}`, `{"format_version":"0.1","terraform_version":"0.13.7"}`} {
-		if got := runOn(document); got != (outcome{stdout: "0 findings, 0 resources read.\n"}) {
+		if got := runOn(document); got != (outcome{stdout: "0 findings, 0 resources read.\n", stderr: warning}) {
 			t.Errorf("%s: got %+v", document, got)
 		}
-		if got := runOn(document, "-json"); got != (outcome{stdout: "{\n  \"findings\": [],\n  \"allowed\": []\n}\n"}) {
+		if got := runOn(document, "-json"); got != (outcome{stdout: "{\n  \"findings\": [],\n  \"allowed\": []\n}\n", stderr: warning}) {
 			t.Errorf("%s: got %+v", document, got)
 		}
 	}
@@ -156,6 +157,25 @@ func TestAllowFile(t *testing.T) {
 		if n := len(entries(t, smallStack(), "-allow", path)); n != left || unused != (left == 5) {
 			t.Errorf("%s: %d findings, and %q", allow, n, got.stderr)
 		}
+	}
+}
+
+func TestAnyLineEndInAnAllowFile(t *testing.T) {
+	for _, end := range []string{"\n", "\r\n", "\r"} {
+		got := runOn(smallStack(), "-allow", file(t, "# accepted"+end+"*"+end+"gone.it"+end))
+		if got.code != Clean || !strings.Contains(got.stderr, "line 3 ") {
+			t.Errorf("%q: got %+v", end, got)
+		}
+	}
+}
+
+func TestAKeyOfASecretMapCanBeTheSecret(t *testing.T) {
+	for _, empty := range []string{`""`, "null", "{}", `{"note": [""]}`} {
+		members := `{"` + token + `": ` + empty + `, "DB_PASSWORD": "", "AllowUnauthenticatedIdentities": "", "shop-frontend-7d9f8b6c5d": ""}`
+		expect(t, entries(t, state(resource("a_b.it", `{"m": `+members+`}`, marked("m")), note(token))),
+			"a_b.it m[(secret)] sensitive", "other_thing.it note copy of a_b.it.m[(secret)]")
+		expect(t, entries(t, state(resource("kubernetes_secret.it", `{"data": `+members+`}`))), "kubernetes_secret.it data[(secret)] known")
+		expect(t, entries(t, state(resource("a_b.it", `{"m": `+members+`}`))))
 	}
 }
 

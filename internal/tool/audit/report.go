@@ -16,6 +16,8 @@ type report struct {
 	hasSeveralFiles bool
 	resources       int
 	findings        []*finding
+	// hasPlan is true if a file is a plan, which shows the configuration even if it has no resources.
+	hasPlan bool
 	// lacksMarks is true if a file has data sources whose marks OpenTofu left out.
 	lacksMarks bool
 }

@@ -119,12 +119,43 @@ random_password.db result
 		t.Errorf("got %+v", got)
 	}
 
-	// A slip of the hand must not cost a state.
-	precious := file(t, document)
-	got := runOn(document, "-write-allow", precious)
-	if kept, _ := os.ReadFile(precious); got.code != CouldNotTell || string(kept) != document {
-		t.Errorf("got %+v", got)
+	// A slip of the hand must not cost another file.
+	for _, text := range []string{document, "TOKEN=x\n", "*.tfstate\n", "# notes\n"} {
+		precious := file(t, text)
+		got := runOn(document, "-write-allow", precious)
+		if kept, _ := os.ReadFile(precious); got.code != CouldNotTell || string(kept) != text {
+			t.Errorf("got %+v", got)
+		}
 	}
+}
+
+func TestWriteAllowKeepsDates(t *testing.T) {
+	for _, date := range []string{"2001-01-01", "2999-01-01"} {
+		line := "random_password.* until " + date
+		own, replaced, empty := file(t, line), file(t, allowHeader+"\n"+line), file(t, "")
+		for path, args := range map[string][]string{own: {"-allow", own}, replaced: nil, empty: {"-allow", file(t, line)}} {
+			got := runOn(state(generated(password)), append(args, "-write-allow", path)...)
+			written, _ := os.ReadFile(path)
+			if got.code != Clean || string(written) != allowHeader+"\nrandom_password.db result until "+date+"\n" {
+				t.Errorf("got %+v and:\n%s", got, written)
+			}
+		}
+	}
+}
+
+func TestAStarInAKeyIsNoWildcard(t *testing.T) {
+	keyed := func(key string) string {
+		return resource("a_b.it", `{"password": "`+password+`"}`, `"index_key": `+quote(key))
+	}
+	for _, start := range []string{"", `\`} {
+		allow := file(t, "")
+		runOn(state(keyed(start+"*.example")), "-write-allow", allow)
+		got := entries(t, state(keyed(start+"*.example"), keyed(start+"new.example")), "-allow", allow)
+		if len(got) != 1 || !strings.Contains(got[0].Address, "new") {
+			t.Errorf("got %+v", got)
+		}
+	}
+	expect(t, entries(t, state(keyed(`corp\ann`)), "-allow", file(t, `a_b.it["corp\\*"]`)))
 }
 
 // configured makes the working directory a root module for smallStack, with a module from a registry.
@@ -139,7 +170,7 @@ resource "aws_db_instance" "main" {
 module "theirs" { source = "corp/app/aws" }
 ephemeral "random_password" "it" {}
 resource "a_b" "it" {
-  value_wo = templatefile("a", { a = ephemeral.random_password.it.result, b = ephemeral.random_password.it.result })
+  value_wo = core::templatefile("a", { a = ephemeral.random_password.it.result, b = ephemeral.random_password.it.result })
 }`,
 		"a, b/.terraform/modules/modules.json":   `{"Modules": [{"Key": "theirs", "Source": "corp/app/aws", "Dir": ".terraform/modules/theirs"}]}`,
 		"a, b/.terraform/modules/theirs/main.tf": `resource "aws_mq_broker" "it" {}`,
@@ -172,7 +203,14 @@ func TestConfigGivesLines(t *testing.T) {
 	if !strings.Contains(text.stdout, "main.tf:5, in the module corp/app/aws") || !strings.Contains(text.stderr, "no block for 1 finding") {
 		t.Errorf("got %+v", text)
 	}
-	expect(t, entries(t, state(), "-config", "a, b", "-allow", file(t, "a_b.it value_wo")))
+	const emptyPlan = `{"format_version": "1.2", "planned_values": {}}`
+	expect(t, entries(t, emptyPlan, "-config", "a, b", "-allow", file(t, "a_b.it value_wo")))
+	if got := runOn(state(), "-config", "a, b"); got.code != CouldNotTell || got.stdout != "" {
+		t.Errorf("got %+v", got)
+	}
+	if got := entries(t, document, "-config", "a, b"); got[len(got)-1].Fix != fixTemplate {
+		t.Errorf("got %+v", got)
+	}
 }
 
 func TestGitHubAnnotations(t *testing.T) {

@@ -107,11 +107,21 @@ func (w walker) members(at *position, object jsontree.Value, isBlock bool) {
 		}
 		next = w.member(at, member.Key, isBlock)
 		if len(at.path) > 0 {
-			w.visit(leaf{position: position{path: next.path, verdict: verdict{fix: next.verdict.fix}}, text: member.Key, isString: true})
+			key := position{path: next.path, verdict: verdict{fix: next.verdict.fix}}
+			// With no value under it to report, a key of a secret map may be the secret itself.
+			if (at.marks.All() || at.verdict.secret) && isEmpty(member) && detect.LooksGenerated(member.Key) {
+				key.marks, key.verdict = at.marks, next.verdict
+			}
+			w.visit(leaf{position: key, text: member.Key, isString: true})
 		}
 		next.label = at.label.Item(object, i)
 		w.value(&next, member)
 	}
+}
+
+// isEmpty reports whether a value has no leaf to visit, other than keys.
+func isEmpty(value jsontree.Value) bool {
+	return value.Text == "" && !slices.ContainsFunc(value.Items, func(item jsontree.Value) bool { return !isEmpty(item) })
 }
 
 func (w walker) flat(root position, object jsontree.Value) {

@@ -60,7 +60,7 @@ func Follow(start []*Ref) []*Ref {
 // HashedBy returns the function, if any, of whose arguments Terraform saves a hash in a plan.
 func (r *Ref) HashedBy() string {
 	for _, name := range r.Functions {
-		if strings.TrimPrefix(name, "core::") == "templatefile" || strings.HasPrefix(name, "provider::") {
+		if name = strings.TrimPrefix(name, "core::"); name == "templatefile" || strings.HasPrefix(name, "provider::") {
 			return name
 		}
 	}

@@ -88,3 +88,8 @@ func LooksRandom(text string) bool {
 	}
 	return len(text) >= 8 && strings.ContainsAny(text, "!#$%&*+<>?^~") && has(text, upper) && has(text, lower) || IsUUID(text)
 }
+
+// LooksGenerated is stricter than LooksRandom: a long name, or one with a random suffix, does not count.
+func LooksGenerated(text string) bool {
+	return IsUUID(text) || LooksRandom(text) && isDense(text, 12)
+}
