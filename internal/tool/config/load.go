@@ -133,9 +133,9 @@ func (l *loader) loadCallee(call *Block, key string) (*Module, error) {
 	if first := call.Module.Block(call.Address()); source == "" && first != call {
 		return first.Callee, nil // An override file keeps the source.
 	}
-	if local := strings.ReplaceAll(source, `\`, "/"); strings.HasPrefix(local, "./") || strings.HasPrefix(local, "../") {
+	if IsLocalSource(source) {
 		caller, err1 := realPath(call.Module.Dir)
-		path, err2 := realPath(filepath.Join(caller, local))
+		path, err2 := realPath(filepath.Join(caller, strings.ReplaceAll(source, `\`, "/")))
 		if errors.Join(err1, err2) != nil {
 			return nil, fmt.Errorf("there is no folder %s", source)
 		}
@@ -159,6 +159,12 @@ func (l *loader) loadCallee(call *Block, key string) (*Module, error) {
 		return nil, errors.New(`it is not installed: run "terraform init"`)
 	}
 	return l.load(dir, key, withoutLogin(source))
+}
+
+// IsLocalSource reports whether a module's source is a path, which `init` does not fetch.
+func IsLocalSource(source string) bool {
+	source = strings.ReplaceAll(source, `\`, "/")
+	return strings.HasPrefix(source, "./") || strings.HasPrefix(source, "../")
 }
 
 // withoutLogin takes out the parts of a source address that can hold a password or a key.

@@ -74,6 +74,8 @@ func (m *Module) readFiles() error {
 
 func (m *Module) whyNotEditable(entry fs.DirEntry) string {
 	switch name := entry.Name(); {
+	case IsLocalSource(m.Source):
+		return "a module outside the root module's folder, " + m.Source
 	case m.Source != "":
 		return "someone else's module, " + m.Source
 	case strings.HasSuffix(name, ".json"):

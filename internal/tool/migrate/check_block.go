@@ -27,14 +27,14 @@ func (s *step) checkBlock(c *candidate) {
 	if slices.ContainsFunc(c.instances, func(i *instance) bool { return i.Stored.Tainted || i.Deposed != "" }) {
 		c.addObstacle(c.Line, "a state shows that it is about to be replaced", "apply first")
 	}
-	if provider, version, _ := strings.Cut(c.Since, " "); s.locked.isOlder(provider, version) {
-		c.addObstacle(c.Line, fmt.Sprintf("its move needs %s %s or later", provider, version), `allow that version, and run "terraform init -upgrade"`)
-	}
+	s.checkVersions(c)
 	if c.Way == kinds.Switch {
 		if secret := c.secrets[0]; ignores(c.Block, secret) {
 			c.addObstacle(c.Argument(secret).Range.Start.Line,
 				fmt.Sprintf("%s is under ignore_changes, so the live one may differ, and %[1]s_wo would overwrite it", secret),
 				"take the argument out, or make sure that the two agree and drop it from ignore_changes")
+		} else {
+			s.checkDrift(c)
 		}
 		return
 	}
@@ -42,8 +42,10 @@ func (s *step) checkBlock(c *candidate) {
 	switch c.Way {
 	case kinds.Copy:
 		s.checkCopy(c)
+		s.checkDrift(c)
 	case kinds.Split:
 		c.checkSplit()
+		s.checkDrift(c)
 	case kinds.Read:
 		s.checkOrder(c)
 	case kinds.Generate, kinds.Key:
@@ -57,10 +59,14 @@ func (s *step) checkBlock(c *candidate) {
 }
 
 func wayOutOfModule(module *config.Module) string {
-	if module.Source == "" {
+	const copyIt = "copy that module into the root module's folder, point source at the copy, and run migrate again"
+	switch {
+	case module.Source == "":
 		return ""
+	case config.IsLocalSource(module.Source):
+		return copyIt
 	}
-	return "migrate that module where it is kept, or use a release of it that has write-only arguments"
+	return "use a release of it that has write-only arguments, or " + copyIt
 }
 
 func (c *candidate) lacks(line int, what string) {
@@ -144,6 +150,7 @@ func (s *step) checkCopy(c *candidate) {
 	}
 	if c.isKeyed() {
 		c.checkKeys()
+		c.checkItems()
 	} else if len(c.secretArguments()) == 0 {
 		c.addObstacle(c.Line, "the state holds a value that the block does not set", "apply first")
 	}
@@ -175,6 +182,27 @@ func (c *candidate) checkKeys() {
 	}
 }
 
+const dropNulls = "leave out what is null, as in { for k, v in {…} : k => v if v != null }"
+
+// checkItems makes sure that no item of a map is null. The peer drops such an item, and a sink refuses it.
+func (c *candidate) checkItems() {
+	for _, name := range c.secrets {
+		object := objectIn(c.Syntax, name)
+		if object == nil {
+			continue
+		}
+		for _, item := range object.Items {
+			key, line := config.ConstantString(item.KeyExpr), item.KeyExpr.Range().Start.Line
+			isAbsent := func(i *instance) bool { return i.value(name+"."+key) == nil }
+			if mayBeNull(c.Module, item.ValueExpr) {
+				c.addObstacle(line, "an item of "+name+" may be null, which a sink refuses", dropNulls)
+			} else if key != "" && slices.ContainsFunc(c.instances, isAbsent) {
+				c.addObstacle(line, "a state lacks this key of "+name+", so it is null or has not been written", "apply first, or "+dropNulls)
+			}
+		}
+	}
+}
+
 // splitArgument is the map of which some keys are secret.
 func (c *candidate) splitArgument() string {
 	name, _, _ := strings.Cut(c.secrets[0], ".")
@@ -196,6 +224,11 @@ func (c *candidate) checkSplit() {
 	keys, known := constantKeys(objectIn(c.Syntax, name))
 	if !known || len(c.secretItems()) == 0 {
 		c.addObstacle(c.Line, name+" is not written as an object with plain keys", "write it so, or "+byHand)
+	}
+	for _, item := range c.secretItems() {
+		if mayBeNull(c.Module, item.ValueExpr) {
+			c.addObstacle(item.KeyExpr.Range().Start.Line, "an item of "+name+" may be null, which a sink refuses", byHand)
+		}
 	}
 	entries, all := ignored(c.Block)
 	switch {

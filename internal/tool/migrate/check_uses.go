@@ -153,6 +153,7 @@ func (s *step) refusal(ref *config.Ref) (why, wayOut string) {
 		if user.free() {
 			return "", ""
 		}
+		user.holdsOthersBack = true
 		return fmt.Sprintf("%s uses it in %s, and has to stay as it is", from, where), "see that block in this list"
 	}
 	return fmt.Sprintf("%s uses it in %s, which takes no ephemeral value", from, where), s.table.wayOut(kindOf(ref.From), ref.Argument[0])

@@ -139,6 +139,7 @@ func (c *candidate) checkSources() {
 	}
 	for _, source := range c.counter.sources() {
 		if source.unfit || source.Way == kinds.Generate && !source.free() {
+			source.holdsOthersBack = true
 			c.addObstacle(c.counter.ref.Range.Start.Line, "its value comes from "+source.FullAddress()+", which has to stay as it is",
 				"see that block in this list")
 		}

@@ -107,7 +107,7 @@ func TestNothingIsWrittenThroughALink(t *testing.T) {
 	f.ok(os.Symlink("../shared.tf", f.path("shared.tf")))
 	f.ok(os.Symlink("../versions.txt", f.path("versions.tf")))
 	before := f.read()
-	f.contains(f.finish(), "someone else's module, ./linked", "a file that is a link")
+	f.contains(f.finish(), "outside the root module's folder, ./linked", "point source at the copy", "a file that is a link")
 	after := f.read()
 	for name, text := range before {
 		if !filepath.IsLocal(name) && after[name] != text {

@@ -100,6 +100,23 @@ func TestWhatIsBlockedStaysAndIsListed(t *testing.T) {
 		{want: "use mayfly_kubernetes_secret_data", main: `resource "kubernetes_secret_v1_data" "it" { data = { a = "x" } }`},
 		{want: "no safe rewrite for its private_key_pem", main: `resource "tls_private_key" "it" {}`},
 
+		{want: "may be null", main: `resource "kubernetes_secret" "it" { data = { a = "x", b = null } }`},
+		{want: "may be null", main: "variable \"b\" { default = null }\n" + `resource "kubernetes_secret" "it" { data = { b = var.b } }`},
+		{want: "may be null", main: `resource "aws_cognito_identity_provider" "it" { provider_details = { client_secret = null } }`},
+		{want: "a state lacks this key", main: secret, state: `{"kubernetes_secret_v1.it": {"data": {}}}`},
+
+		// A live value that is not the configured one.
+		{want: "value differs", main: parameter, state: `{"aws_ssm_parameter.it": {"value": "live"}}`},
+		{want: "data differs", main: secret, state: `{"kubernetes_secret_v1.it": {"data": {"a": "live"}}}`},
+		{want: "password differs", main: password + role("password = "+value), state: `{"postgresql_role.role": {"password": "live"}}`},
+		{want: "password differs",
+			main:   reading + lines("locals", "a = jsondecode("+read+")") + lines(`module "m"`, `source = "./m"; db = { key = local.a["b"] }`),
+			others: files{"m/m.tf": "variable \"db\" {}\n" + role("password = var.db.key")},
+			state:  `{"data.aws_ssm_parameter.it": {"value": "{\"b\": \"newer\"}"}}`},
+		{want: "password differs", state: `{"postgresql_role.role": {"password": "live"}}`,
+			main:   withAWS + lines(`module "m"`, `source = "./m"; count = 2`) + role("count = 2; password = module.m[count.index].o"),
+			others: files{"m/m.tf": `resource "random_password" "it" {}` + "\n" + `output "o" { value = ` + value + ` }`}},
+
 		// A peer's write-only argument.
 		{want: "password is under ignore_changes",
 			main: password + role("password = "+value+"; lifecycle { ignore_changes = [password] }")},
@@ -118,7 +135,7 @@ func TestWhatIsBlockedStaysAndIsListed(t *testing.T) {
 			main: parameter, others: files{"a.tf.json": `{"output": {"o": {"depends_on": ["aws_ssm_parameter.it"]}}}`}},
 		{want: "also declared in an override file", main: parameter, others: files{"override.tf": parameter}},
 		{want: "also declared in an override file or a .tofu file", main: parameter, others: files{"main.tofu": parameter}},
-		{want: "main.tf:1: it is in someone else's module, ../beside",
+		{want: "main.tf:1: it is in a module outside the root module's folder, ../beside",
 			main: `module "m" { source = "../beside" }`, others: files{"../beside/m.tf": parameter}},
 		{want: "it goes to module.m.var.key, which is not ephemeral and is in someone else's module, a/b/c",
 			main: reading + lines(`module "m"`, `source = "a/b/c"; key = `+read), others: files{
@@ -149,6 +166,11 @@ func TestWhatIsBlockedStaysAndIsListed(t *testing.T) {
 			main: secret + "ephemeral \"mayfly_eks_cluster_auth\" \"a\" {}\nprovider \"kubernetes\" { token = ephemeral.mayfly_eks_cluster_auth.a.token }"},
 		{want: "needs hashicorp/random 3.7.0 or later", main: password,
 			others: files{".terraform.lock.hcl": `provider "registry.opentofu.org/hashicorp/random" { version = "3.6.10" }`}},
+		{want: "main.tf:3: its move needs Terraform or OpenTofu 1.11", main: parameter + lines("terraform", `required_version = "~> 1.5.0"`)},
+		{want: "3.7.0 or later, which this constraint excludes",
+			main: password + lines("terraform", `required_providers { random = { source = "hashicorp/random", version = "~> 3.5.1" } }`)},
+		{want: "a.tf.json:1: its move needs hashicorp/random",
+			main: password, others: files{"a.tf.json": `{"terraform": {"required_providers": {"random": "< 3.7"}}}`}},
 		{want: "main.tf:4: it is read after aws_ssm_parameter.p",
 			main:   "resource \"aws_ssm_parameter\" \"p\" {}\n" + lines(`module "m"`, `source = "./m"; depends_on = [aws_ssm_parameter.p]`),
 			others: files{"m/m.tf": reading}},
@@ -178,6 +200,27 @@ func TestWhatIsBlockedStaysAndIsListed(t *testing.T) {
 				t.Error("a value was stored although it cannot leave the state")
 			}
 		})
+	}
+}
+
+func TestConstraintsThatExcludeARelease(t *testing.T) {
+	for text, want := range map[string]bool{
+		"": false, ">= 1.0": false, "~> 1.5": false, "> 1.12, < 1.13": false, "1.14.2": false, "!= 1.11.0": false, "<= 1.11": false,
+		"~> 1.5.0": true, "1.10.9": true, ">= 1.0, < 1.11": true, "~> 0.15": true,
+	} {
+		if excludesFrom(text, "1.11") != want {
+			t.Errorf("%q: want %v", text, want)
+		}
+	}
+}
+
+func TestAPlainParameterIsListedOnlyIfItHoldsASecretBack(t *testing.T) {
+	f := newFolder(t, files{"main.tf": password + reading + user("input = data.aws_ssm_parameter.it.value") +
+		lines(`resource "aws_ssm_parameter" "copy"`, `arn = "x"; value = random_password.it.result`)})
+	plain := `{"type": "String"}`
+	f.ok(json.Unmarshal([]byte(`{"data.aws_ssm_parameter.it": `+plain+`, "aws_ssm_parameter.copy": `+plain+`}`), &f.changes))
+	if report := f.finish(); strings.Contains(report, "data.aws_ssm_parameter.it") || !strings.Contains(report, "it uses arn") {
+		t.Errorf("got:\n%s", report)
 	}
 }
 

@@ -34,6 +34,9 @@ func (s *step) leftovers() []leftover {
 
 func (s *step) obstaclesOf(block *config.Block) []obstacle {
 	if c := s.byBlock[block]; c != nil {
+		if s.isPlainSetting(c) && !c.holdsOthersBack {
+			return nil
+		}
 		return c.obstacles
 	}
 	if block.Kind == config.Variable && block.Module == s.config.Root && block.Is("sensitive") && !block.Is("ephemeral") {
@@ -51,6 +54,14 @@ func (s *step) obstaclesOf(block *config.Block) []obstacle {
 		}
 	}
 	return nil
+}
+
+// isPlainSetting reports whether the states show a block to be of a sort that is not meant for secrets, such as a String parameter.
+func (s *step) isPlainSetting(c *candidate) bool {
+	return len(c.instances) > 0 && !slices.ContainsFunc(c.instances, func(i *instance) bool {
+		row, _ := s.table.decidingRow(i, c.secrets[0])
+		return row.Trait != kinds.Doubtful
+	})
 }
 
 func (s *step) report(changes []change, written bool) string {
@@ -78,6 +89,10 @@ func (s *step) report(changes []change, written bool) string {
 				fmt.Fprintf(&out, "  %s: %s %s.\n", lineOf(c.Block), c.FullAddress(), c.outcome)
 			}
 		}
+	}
+	if slices.ContainsFunc(s.candidates, func(c *candidate) bool { return c.free() && c.storing() }) {
+		section("Before you apply, give each new " + secretType + " a name that tells your environments apart,\n" +
+			"in place of its name_prefix, and a kms_key_id if you use your own key. A later change of name replaces the secret.")
 	}
 	leftovers := s.leftovers()
 	if len(leftovers) > 0 {

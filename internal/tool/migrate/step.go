@@ -26,6 +26,8 @@ type step struct {
 	importsOf map[*config.Block][]*config.Block
 
 	locked lockedVersions
+	// exclusions is filled in by excluding.
+	exclusions map[string][]config.Place
 
 	editor    *editor
 	providers *providers
@@ -41,6 +43,7 @@ func newStep(configuration *config.Config) *step {
 		config: configuration, table: newTable(), editor: editor, providers: newProviders(configuration, editor),
 		instances: map[*config.Block][]*instance{}, selfRotating: map[string]bool{}, byBlock: map[*config.Block]*candidate{},
 		writers: map[*config.Module]map[string]*config.Block{}, claimed: map[moduleAddress]bool{}, counters: map[*config.Block]string{},
+		exclusions: map[string][]config.Place{},
 	}
 }
 
@@ -54,6 +57,8 @@ type candidate struct {
 	obstacles []obstacle
 	// unfit says that an obstacle lies in the block itself, and not only in where its value goes.
 	unfit bool
+	// holdsOthersBack says that another block's obstacle refers the reader to this one.
+	holdsOthersBack bool
 	// flow has every reference that would read an ephemeral value.
 	flow []*config.Ref
 	// route leads to the provider configuration of the blocks that are written for it.

@@ -122,8 +122,9 @@ func (s *step) addStore(c *candidate) {
 	if protect := argument(nested(c.Syntax, "lifecycle"), "prevent_destroy"); protect != nil {
 		lifecycle = []string{blockText("lifecycle", []string{c.File.Text(protect.SrcRange)})}
 	}
+	description := `description = "The value of ` + c.Address() + `, in the workspace ${terraform.workspace}"`
 	s.editor.addBlock(c.Block, s.blockLike(c.Block, header(config.Resource, secretType, c.newName), provider,
-		[]string{"name_prefix = " + quote(namePrefix(c.newName))}, lifecycle))
+		[]string{"name_prefix = " + quote(namePrefix(c.newName)), description}, lifecycle))
 
 	lines := []string{"secret_id = " + secretType + "." + c.newName + ownKey(c.Block) + ".arn", "data_wo = {"}
 	for _, member := range c.neededMembers() {

@@ -2,18 +2,20 @@
 package migratetest
 
 import (
+	"cmp"
 	"encoding/json"
 	"maps"
 	"os"
 	"path/filepath"
 	"strings"
 
+	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"terraform-provider-mayfly/internal/tool/config"
 )
 
-// Secret is the value of every secret in a state that Apply writes.
+// Secret is the value of every secret in a state that Apply writes, unless its block has a literal.
 const Secret = "hunter2-in-the-state"
 
 // Attributes are those of a resource instance, each in JSON.
@@ -106,8 +108,8 @@ func attributesOf(block *config.Block) Attributes {
 	secret := json.RawMessage(`"` + Secret + `"`)
 	attributes := Attributes{"id": json.RawMessage(`"id"`), "version_id": json.RawMessage(`"v"`)}
 	for _, name := range []string{"value", "secret_string", "password", "master_password", "private_key_pem"} {
-		if block.Argument(name) != nil {
-			attributes[name] = secret
+		if argument := block.Argument(name); argument != nil {
+			attributes[name] = valueOf(argument.Expr)
 		}
 	}
 	for _, name := range []string{"password_wo_version", "master_password_wo_version", "data_wo_revision"} {
@@ -126,16 +128,21 @@ func attributesOf(block *config.Block) Attributes {
 	if block.Is("generate_secret") {
 		attributes["client_secret"] = secret
 	}
-	for _, name := range []string{"data", "provider_details"} {
+	for _, name := range []string{"data", "binary_data", "provider_details"} {
 		if argument := block.Argument(name); argument != nil {
 			entries := Attributes{}
 			if object, ok := argument.Expr.(*hclsyntax.ObjectConsExpr); ok {
 				for _, item := range object.Items {
-					entries[config.ConstantString(item.KeyExpr)] = secret
+					entries[config.ConstantString(item.KeyExpr)] = valueOf(item.ValueExpr)
 				}
 			}
 			attributes[name], _ = json.Marshal(entries) // Each entry is valid.
 		}
 	}
 	return attributes
+}
+
+func valueOf(expr hcl.Expression) json.RawMessage {
+	value, _ := json.Marshal(cmp.Or(config.ConstantString(expr), Secret)) // A string always encodes.
+	return value
 }
