@@ -35,7 +35,7 @@ type meaning struct {
 var (
 	absent        = meaning{fault.NotFound, "It does not exist.", checkName}
 	noSuchVersion = meaning{fault.NotFound, "It has no such version, stage or label.", "Check the version, stage or label, and that a value has been stored."}
-	undecryptable = meaning{fault.Other, "It cannot be decrypted.", checkKey}
+	undecryptable = meaning{fault.Undecryptable, "It cannot be decrypted.", checkKey}
 	unusableKey   = meaning{fault.Other, "Its KMS key cannot be used.", checkKey}
 	rejected      = meaning{fault.Other, "AWS rejected the credentials.", signInAgain}
 	beingDeleted  = meaning{fault.PendingDeletion, "It is scheduled for deletion.", "Restore it with `aws secretsmanager restore-secret`, or stop using it."}

@@ -24,7 +24,7 @@ func (w *world) audit(document string) []finding {
 	w.Helper()
 	var stdout, stderr strings.Builder
 	code := audit.Run([]string{"-json"}, strings.NewReader(document), &stdout, &stderr)
-	equal(w, "what the audit complains of", stderr.String(), "")
+	equal(w, "what the audit complains of", strings.TrimPrefix(stderr.String(), "audit: warning: standard input holds no resources\n"), "")
 	var report struct{ Findings []finding }
 	w.ok(json.Unmarshal([]byte(stdout.String()), &report))
 	equal(w, "the audit's exit code", code, min(len(report.Findings), 1)*audit.Found)

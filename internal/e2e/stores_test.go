@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/service/secretsmanager"
 	"github.com/aws/aws-sdk-go-v2/service/ssm"
@@ -228,4 +229,43 @@ func TestNewPinReplacesAParameterThatCannotBeDecrypted(t *testing.T) {
 	})
 	sink.apply(config, next, 2)
 	equal(w, "the value", w.liveParameter("/it"), next)
+}
+
+func TestVersionThatCannotBeDecryptedRaisesTheNumberOnce(t *testing.T) {
+	w := alone(t)
+	const config = `{"name": "/it", "value_wo": %q, "value_wo_version": "1"}`
+	sink, value := w.sink("ssm_parameter"), w.marker()
+	sink.apply(config, value)
+	w.putParameter("/it", w.marker())
+	w.AWSTap.Inject("ssm:GetParameter", tap.Always, func(x tap.Exchange) {
+		if strings.Contains(string(x.Body), `"/it:1"`) {
+			tap.Refuse(http.StatusBadRequest, "InvalidKeyId", "The key is disabled.")(x)
+		} else {
+			x.Pass()
+		}
+	})
+	w.output(sink.apply(config, value).Warnings).has("cannot be compared", "cannot be decrypted")
+	number := sink.State().Get("number")
+	equal(w, "the next plan's warnings", sink.apply(config, value).Warnings, "")
+	equal(w, "the number", sink.State().Get("number"), number)
+}
+
+// Otherwise a second workspace would find each rotation as old as the Secret, and rotate again.
+func TestKeptKubernetesValueIsAsOldAsItsLastWrite(t *testing.T) {
+	const config = `{"metadata": [{"name": "it", "namespace": %q}], "data_wo": {"password": %q}, "data_wo_revision": "%d", "keep_existing": true}`
+	for _, kind := range []string{"kubernetes_secret", "kubernetes_secret_data"} {
+		t.Run(kind, func(t *testing.T) {
+			w := alone(t)
+			w.putKubeData("it", data{})
+			holder, guest := w.sink(kind), w.sink(kind)
+			holder.apply(config, w.Namespace, w.marker(), 1)
+			created := w.kubeSecret("it").CreationTimestamp.Time
+			time.Sleep(time.Until(created.Add(time.Second))) // Dates are in whole seconds.
+			holder.apply(config, w.Namespace, w.marker(), 2)
+			guest.apply(config, w.Namespace, w.marker(), 2)
+			changed, err := time.Parse(time.RFC3339, guest.State().Get("changed_at"))
+			w.ok(err)
+			equal(w, "the guest's value is newer than the Secret", changed.After(created), true)
+		})
+	}
 }

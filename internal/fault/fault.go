@@ -16,6 +16,7 @@ const (
 	NotFound             // the object itself is absent
 	Denied               // the caller is signed in and lacks a right
 	PendingDeletion      // the object is scheduled for deletion
+	Undecryptable        // the value's key is disabled or has gone
 	Unconfigured         // a provider argument is not known yet
 )
 

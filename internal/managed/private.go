@@ -34,6 +34,11 @@ func LoadPrivate(ctx context.Context, from PrivateState, diags *diag.Diagnostics
 	return true
 }
 
+// DropPrivate is for a refresh that removes its resource. Terraform would otherwise hand the private state on to the create's plan.
+func DropPrivate(ctx context.Context, from PrivateState, diags *diag.Diagnostics) {
+	diags.Append(from.SetKey(ctx, privateKey, nil)...)
+}
+
 // SavePrivate saves the members of the given structs as one JSON object. They may hold names, times and random marks only.
 func SavePrivate(ctx context.Context, to PrivateState, diags *diag.Diagnostics, parts ...any) {
 	// The parts are plain data, so none of this can fail.

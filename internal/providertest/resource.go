@@ -157,9 +157,9 @@ func (r *Resource) Plan(ctx context.Context, p *Provider, config string, options
 		return plan, nil
 	}
 
-	// A tainted resource is planned as a create, with nothing of its state.
+	// A tainted resource is planned as a create, with nothing of its state. One that a refresh has dropped keeps its private state.
 	from := plan.prior
-	if r.Tainted || !from.exists() {
+	if r.Tainted {
 		from = record{}
 	}
 	planned, replace, err := s.plan(ctx, config, from, options.IgnoreChanges)

@@ -39,7 +39,7 @@ func (a *adapter[M, P]) followChanges(ctx context.Context, object Object[M, P], 
 		if live, err := object.Values(ctx); err == nil {
 			in.Private.Missing = without(in.Private.Keys, live.keys())
 		}
-	case current != seen || len(in.Private.Missing) > 0:
+	case current != seen || len(in.Private.Missing) > 0 || in.Private.Unchecked:
 		a.compareVersions(ctx, object, versioned, in, current)
 	}
 }
@@ -69,7 +69,7 @@ func (a *adapter[M, P]) compareVersions(ctx context.Context, object Object[M, P]
 	}
 	var before Values
 	now, err := versioned.ValuesAt(ctx, current)
-	if err == nil {
+	if in.Private.Unchecked = a.kind.Keyed && err != nil; err == nil {
 		if a.kind.Keyed {
 			in.Private.Missing = without(keys, now.keys())
 		}
@@ -83,7 +83,7 @@ func (a *adapter[M, P]) compareVersions(ctx context.Context, object Object[M, P]
 		in.Diags.AddWarning("Cannot tell whether a value has changed", "Another version of "+a.label(ctx, in.Model)+
 			" is current, and the two cannot be compared. `number` rises in case the value differs, and `changed_at` stays.\n\n"+fault.From(err).Error())
 		// After a passing failure, the next refresh compares them again.
-		if fault.Is(err, fault.Denied) || fault.Is(err, fault.NotFound) {
+		if fault.Is(err, fault.Denied) || fault.Is(err, fault.NotFound) || fault.Is(err, fault.Undecryptable) {
 			in.Private.Seen = current
 		}
 	case slices.ContainsFunc(now.among(keys), func(key string) bool { return !bytes.Equal(now[key], before[key]) }):

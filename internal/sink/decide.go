@@ -104,13 +104,13 @@ func (s situation) needsValues() bool {
 }
 
 func (p *decider) create() {
-	if p.predecessor {
-		if p.declared.Pins.Set() && (p.predecessorRemoves || !p.declared.KeepExisting.ValueBool()) {
-			p.warnOfNewValue("This plan replaces it.")
-		}
+	if p.takeOver(); !p.predecessor {
 		return
 	}
-	p.takeOver()
+	p.targetUse = Use{} // The predecessor's destroy may come first, and take an object that refuses writes with it.
+	if p.declared.Pins.Set() && (p.predecessorRemoves || !p.declared.KeepExisting.ValueBool()) {
+		p.warnOfNewValue("A resource in this state already has it, and this plan may replace or destroy that resource.")
+	}
 }
 
 // takeOver foresees create's rules. It never fails for want of a read, since
@@ -120,7 +120,7 @@ func (p *decider) takeOver() {
 	if target.presence == absent || fault.Is(target.unread, fault.Unconfigured) || p.address == "" {
 		return
 	}
-	if len(target.marks.otherHolders(p.kind.Scope, "", d.keys())) > 0 {
+	if !p.predecessor && len(target.marks.otherHolders(p.kind.Scope, "", d.keys())) > 0 {
 		p.warnOfAnothersMark()
 	}
 	keeps := d.KeepExisting.ValueBool() && len(target.values.among(d.keys())) > 0
@@ -180,7 +180,8 @@ func (p *decider) replacement() {
 	needless := p.irreplaceable() && !p.mustReplace
 	// The first plan of this apply may have shown an update, for that reason or because the provider was not configured.
 	mayBeSecondPlan := !p.refreshed && (p.irreplaceable() || p.prior.Stale)
-	p.needsReplacement = !p.Disposable && (needless || mayBeSecondPlan)
+	disposes := p.Disposable && p.replacing.Contains(p.Immutable)
+	p.needsReplacement = !disposes && (needless || mayBeSecondPlan)
 
 	switch {
 	case p.needsReplacement && !p.mustReplace:

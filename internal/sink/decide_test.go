@@ -139,6 +139,8 @@ func TestDecide(t *testing.T) {
 		{"immutable, a new pin", []edit{immutable, newPin}, "replace", Place, []string{madeAnew}},
 		{"immutable, an unknown pin", []edit{immutable, unknownPin}, "update or refuse", Place, []string{madeAnew}},
 		{"immutable and disposable, an unknown pin", []edit{immutable, unknownPin, func(s *situation) { s.Disposable = true }}, "replace", Place, []string{madeAnew}},
+		{"immutable and disposable, an unknown namespace", []edit{immutable, pinned, unknownName, func(s *situation) { s.Disposable = true }},
+			"update or refuse", Place, []string{madeAnew}},
 
 		{"no refresh, pinned, gone", []edit{pinned, noRefresh, gone}, "in place", Place, []string{madeAnew}},
 		{"no refresh, pinned, another's", []edit{pinned, noRefresh, anothers}, "in place", Place, []string{madeAnew}},

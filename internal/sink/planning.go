@@ -39,8 +39,8 @@ type Outlook struct {
 	// Immutable, if set, says that the content cannot change in place, and is
 	// the attribute to blame for the replacement.
 	Immutable path.Path
-	// Disposable says that replacing the object is how it is meant to change, so
-	// an unknown argument plans a replacement even under a pin.
+	// Disposable says that replacing the object is how its content is meant to
+	// change, so even an unknown pin plans a replacement.
 	Disposable bool
 
 	replacing path.Paths

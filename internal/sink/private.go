@@ -32,6 +32,8 @@ type Private struct {
 	Inherited []string `json:"inherited,omitempty"`
 	// Missing are those of Keys that the object lacked when it was last read.
 	Missing []string `json:"missing,omitempty"`
+	// Unchecked says that the version in Seen could not be read, so Missing may be out of date.
+	Unchecked bool `json:"unchecked,omitempty"`
 
 	// Seen is the latest version that `changed_at` and `number` account for.
 	Seen string      `json:"seen,omitempty"`

@@ -32,14 +32,14 @@ func (a *adapter[M, P]) Read(ctx context.Context, req resource.ReadRequest, resp
 		isSame, err = object.Refresh(reads, in)
 	}
 	switch presenceOf(isSame, err) {
-	case absent:
-		resp.State.RemoveResource(ctx)
-		return
 	case another:
 		in.Diags.AddWarning("The "+a.label(ctx, in.Model)+" is no longer this resource's",
 			"Another object now has that name, or another resource has taken it over. It is left as it is, and this resource is planned as new.\n\n"+
 				"To manage what is there now, `import` it.")
+		fallthrough
+	case absent:
 		resp.State.RemoveResource(ctx)
+		managed.DropPrivate(ctx, resp.Private, in.Diags)
 		return
 	case undetermined:
 		reportUnread(err, in.Diags)
@@ -54,10 +54,10 @@ func (a *adapter[M, P]) Read(ctx context.Context, req resource.ReadRequest, resp
 	in.Private.Stale, in.Private.Due, in.Private.Plan = err != nil, arguments.Age.DueAt(time.Now()), planNotes{}
 	if in.Private.Mark != "" {
 		in.Private.fillOwner(arguments.Owner)
+		a.cache.inState.Store(in.Private.Mark, destroyRemoves(a.kind.Scope == WholeObject || !arguments.KeepExisting.ValueBool()))
 	}
 	a.cache.refreshes.Put(in.Private.Mark+" "+arguments.Address, refresh[M, P]{object, err})
-	a.cache.inState.Store(in.Private.Mark, destroyRemoves(a.kind.Scope == WholeObject || !arguments.KeepExisting.ValueBool()))
-	if a.kind.Scope == WholeObject && !in.Private.Guest {
+	if a.kind.Scope == WholeObject && !in.Private.Guest && arguments.Address != "" {
 		a.cache.inState.Store(arguments.Address, destroyRemoves(true))
 	}
 	in.savePrivate(ctx, resp.Private)

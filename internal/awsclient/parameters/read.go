@@ -77,7 +77,7 @@ func (b parameterBatch) add(name string, p types.Parameter) {
 func (c *Client) getParameterBatch(ctx context.Context, names []string, batch parameterBatch) error {
 	out, err := ssm.NewFromConfig(c.Config).GetParameters(ctx, &ssm.GetParametersInput{Names: names, WithDecryption: new(true)})
 	// SSM fails a whole batch for one parameter, without saying which.
-	switch oneAtFault := fault.Is(err, fault.Denied) || fault.HasCode(err, "InvalidKeyId"); {
+	switch oneAtFault := fault.Is(err, fault.Denied) || fault.Is(err, fault.Undecryptable); {
 	case oneAtFault && len(names) > 1:
 		return c.getEachParameter(ctx, names, batch)
 	case oneAtFault:

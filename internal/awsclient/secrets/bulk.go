@@ -77,7 +77,7 @@ func (c *Client) getSecretBatch(ctx context.Context, ids []string, refused *stor
 // refusedForOne reports whether one of a batch's secrets could be the cause of its failure.
 func refusedForOne(err error) bool {
 	failure := fault.From(err)
-	codes := []string{"DecryptionFailure", "InvalidParameterException", "InvalidRequestException", "ValidationException"}
+	codes := []string{"InvalidParameterException", "InvalidRequestException", "ValidationException"}
 	return failure.Kind != fault.Other || slices.Contains(codes, failure.Code)
 }
 

@@ -3,7 +3,8 @@ package kubesecret
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
+	"slices"
+	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
@@ -166,21 +167,45 @@ func (s *secretKeys) Write(ctx context.Context, in *dataInstance, change sink.Ch
 	if err != nil {
 		return err
 	}
-	ours := claim{claimsOn(live)[in.Private.Mark].revision, change.Keys}
-	if len(change.Values) > 0 || change.TakeOver {
-		ours.revision = rand.Text()
-	} else if ours.revision == "" {
-		ours.revision = in.Prior.Revision.ValueString()
-	}
+	ours := nextClaim(claimsOn(live), in, change)
 	patch := kube.Patch{
 		Metadata: kube.PatchMetadata{Annotations: sink.Edits(live.Annotations, nil, map[string]string{claimPrefix + in.Private.Mark: ours.String()})},
 		Data:     change.Values,
 	}
-	takeKeys(&patch, live, in.Private, change.Keys)
+	takeKeys(&patch, live, in.Private, keysTaken(in.Private, change))
 	if live, err = s.patch(ctx, live, patch); err == nil {
 		refreshData(in, live)
 	}
 	return err
+}
+
+// nextClaim is the resource's claim after a write. It leaves out a key that another resource has taken, unless the write takes it back.
+func nextClaim(claims map[string]claim, in *dataInstance, change sink.Change) claim {
+	current, taken := claims[in.Private.Mark], keysTaken(in.Private, change)
+	var (
+		next           claim
+		othersRevision string
+	)
+	for _, key := range change.Keys {
+		lost := false
+		for mark, theirs := range claims {
+			if mark != in.Private.Mark && slices.Contains(theirs.keys, key) {
+				lost, othersRevision = !slices.Contains(current.keys, key), latest(othersRevision, theirs.revision)
+			}
+		}
+		if !lost || in.Private.Guest || slices.Contains(taken, key) {
+			next.keys = append(next.keys, key)
+		}
+	}
+	switch {
+	case len(change.Values) > 0:
+		next.revision = revisionAt(time.Now())
+	case change.TakeOver:
+		next.revision = revisionAfter(othersRevision)
+	default:
+		next.revision = cmp.Or(current.revision, in.Prior.Revision.ValueString())
+	}
+	return next
 }
 
 func (s *secretKeys) Leave(ctx context.Context, in *dataInstance, _ sink.Marks, remove []string) error {

@@ -18,7 +18,7 @@ import (
 	"terraform-provider-mayfly/internal/sink"
 )
 
-// The provider's annotations hold random text and key names, and say nothing of a value.
+// The provider's annotations hold random text, times and key names, and say nothing of a value.
 const (
 	annotationPrefix   = "mayfly.terraform.local/"
 	ownerAnnotation    = annotationPrefix + "owner"
@@ -50,15 +50,18 @@ func claimsOn(live *kube.Secret) map[string]claim {
 	return claims
 }
 
-// takeKeys adds to a patch what takes the resource's keys out of other resources' claims,
-// so that their destroy leaves those keys. A guest and its host share a key until one of them writes it.
-func takeKeys(patch *kube.Patch, live *kube.Secret, own sink.Private, keys []string) {
-	claims := claimsOn(live)
-	keys = slices.DeleteFunc(slices.Clone(keys), func(key string) bool {
-		_, written := patch.Data[key]
-		return !written && (own.Guest || slices.Contains(claims[own.Mark].keys, key))
+// keysTaken lists the keys that a write takes from any other resource: those that it
+// sets, and those that it newly declares. A guest and its host share a key until one of them writes it.
+func keysTaken(own sink.Private, change sink.Change) []string {
+	return slices.DeleteFunc(slices.Clone(change.Keys), func(key string) bool {
+		_, written := change.Values[key]
+		return !written && (own.Guest || (!change.TakeOver && slices.Contains(own.Keys, key)))
 	})
-	for mark, theirs := range claims {
+}
+
+// takeKeys adds to a patch what takes keys out of other resources' claims, so that their destroy leaves those keys.
+func takeKeys(patch *kube.Patch, live *kube.Secret, own sink.Private, keys []string) {
+	for mark, theirs := range claimsOn(live) {
 		left := slices.DeleteFunc(slices.Clone(theirs.keys), func(key string) bool { return slices.Contains(keys, key) })
 		switch {
 		case mark == own.Mark || len(left) == len(theirs.keys):
@@ -108,8 +111,11 @@ func (s *secret) Marks(ctx context.Context) (sink.Marks, error) {
 	return marks, nil
 }
 
-// Date is the Secret's creation, since Kubernetes does not say when a key changed.
-func (s *secret) Date(ctx context.Context, _ string) (time.Time, error) {
+// Date is the Secret's creation unless the revision says otherwise, since Kubernetes does not say when a key changed.
+func (s *secret) Date(ctx context.Context, revision string) (time.Time, error) {
+	if written, dated := dateOf(revision); dated {
+		return written, nil
+	}
 	live, err := s.get(ctx)
 	if err != nil {
 		return time.Time{}, err

@@ -83,7 +83,7 @@ func withShared(own map[string]schema.Attribute) map[string]schema.Attribute {
 	own["owner"] = sink.OwnerAttribute()
 	own["revision"] = schema.StringAttribute{
 		Computed:            true,
-		MarkdownDescription: "A random string that changes each time that this resource writes content. Put it in a pod annotation to roll a Deployment in the same apply.",
+		MarkdownDescription: "An opaque string that changes each time that this resource writes content. Put it in a pod annotation to roll a Deployment in the same apply.",
 	}
 	return own
 }

@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -151,8 +152,10 @@ func (s *wholeSecret) Write(ctx context.Context, in *wholeInstance, change sink.
 	}
 
 	annotations := sink.Entries(plan.meta().Annotations)
-	if len(change.Values) > 0 || (change.TakeOver && !in.Private.Guest) {
-		annotations[revisionAnnotation] = rand.Text()
+	if len(change.Values) > 0 {
+		annotations[revisionAnnotation] = revisionAt(time.Now())
+	} else if change.TakeOver && !in.Private.Guest {
+		annotations[revisionAnnotation] = revisionAfter(revisionOf(live))
 	}
 	patch := kube.Patch{
 		Metadata: kube.PatchMetadata{
@@ -163,7 +166,7 @@ func (s *wholeSecret) Write(ctx context.Context, in *wholeInstance, change sink.
 		Data:      change.Values,
 	}
 	maps.Copy(patch.Metadata.Annotations, markEdits(live, change.Marks))
-	takeKeys(&patch, live, in.Private, change.Keys)
+	takeKeys(&patch, live, in.Private, keysTaken(in.Private, change))
 	if live, err = s.patch(ctx, live, patch); err == nil {
 		refreshWhole(in, live)
 	}

@@ -102,6 +102,16 @@ func keyClauses() []clause {
 			s.settled()
 		}},
 
+		{"a pinned key that went while plans could not read shows in the first one that can", keyed, func(s *trial) {
+			s.values, s.pin = Data{Key: fresh(), "user": fresh()}, "1"
+			s.apply()
+			s.Drop("one", Key)
+			s.DenyReads()
+			s.apply().does(noOp)
+			s.Heal()
+			s.apply().does(noOp).warns("pinned key has gone", toJSON(Key))
+		}},
+
 		{"a key whose reply was lost is removed once it is dropped", keyed, func(s *trial) {
 			s.apply()
 			kept := s.values
@@ -143,6 +153,20 @@ func keyClauses() []clause {
 			s.destroy()
 			s.holds("one", s.values)
 			successor.settled()
+		}},
+
+		{"an edit that writes no value takes no key back from a successor", shares, func(s *trial) {
+			s.pin = "1"
+			s.apply()
+			successor := s.other()
+			successor.values, successor.overwrite = Data{Key: fresh()}, new(true)
+			successor.apply()
+			s.rotateAfter = "90d"
+			s.apply().does(update)
+			s.destroy()
+			s.holds("one", successor.values)
+			successor.destroy()
+			s.holds("one", s.leftBehind(successor.values))
 		}},
 
 		{"a key that an update adds is refused if another writer has it", shares, func(s *trial) {

@@ -37,6 +37,24 @@ func ownerClauses() []clause {
 			s.holds("one", s.values)
 		}},
 
+		{"a create that follows a refresh which dropped the resource warns as any other does", always, func(s *trial) {
+			if !s.Overwrites {
+				s.overwrite = new(true)
+			}
+			s.apply()
+			s.theirs("one")
+			s.plan(flags{}).succeeds().does(create).warns(replacesLiveValue)
+		}},
+
+		{"a create warns of the value that it replaces, even if a resource in its own state wrote that", deletes, func(s *trial) {
+			s.apply()
+			sibling := s.other()
+			sibling.values, sibling.overwrite = Data{Key: fresh()}, new(true)
+			s.settled()
+			plan, err := sibling.resource.Plan(s.Context(), s.provider, sibling.render(sibling.block), providertest.Options{})
+			outcome{t: s.T, plan: plan, err: err}.succeeds().does(create).warns(replacesLiveValue)
+		}},
+
 		{"a create adopts what an unrecorded one left", always, func(s *trial) {
 			s.apply()
 			s.resource.Forget()
