@@ -259,9 +259,8 @@ func TestPeerLegacyStackMigratesToZeroByTheGuide(t *testing.T) {
 		w.auditsClean()
 
 		written := w.subcommand(inventory.Command, inventory.InTime, "", "-max-age", "90d", "terraform.tfstate")
-		t.Log(written.text)
 		written.has("prod/shop/db", "/prod/shop/db-url", w.Namespace+"/shop: DB_PASSWORD, PAYMENTS_API_KEY", "module.mailer.mayfly_iam_access_key.mailer").
-			has("ephemeral.mayfly_secretsmanager_random_password.db", time.Now().UTC().Format("2006-01"))
+			has("from ephemeral.random_password.db", time.Now().UTC().Format("2006-01"))
 		equal(w, "values in the inventory", leakscan.Places{"output": []byte(written.text)}.Search(slices.Collect(maps.Values(rotated))...), nil)
 		w.subcommand(inventory.Command, inventory.Late, "", "-max-age", "1s", "terraform.tfstate").has("TOO OLD")
 	})

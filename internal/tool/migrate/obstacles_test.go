@@ -2,6 +2,8 @@ package migrate
 
 import (
 	"encoding/json"
+	"os"
+	"regexp"
 	"strings"
 	"testing"
 )
@@ -103,7 +105,6 @@ func TestWhatIsBlockedStaysAndIsListed(t *testing.T) {
 		{want: "may be null", main: `resource "kubernetes_secret" "it" { data = { a = "x", b = null } }`},
 		{want: "may be null", main: "variable \"b\" { default = null }\n" + `resource "kubernetes_secret" "it" { data = { b = var.b } }`},
 		{want: "may be null", main: `resource "aws_cognito_identity_provider" "it" { provider_details = { client_secret = null } }`},
-		{want: "a state lacks this key", main: secret, state: `{"kubernetes_secret_v1.it": {"data": {}}}`},
 
 		// A live value that is not the configured one.
 		{want: "value differs", main: parameter, state: `{"aws_ssm_parameter.it": {"value": "live"}}`},
@@ -250,4 +251,19 @@ func TestAStoreThatAPersonWroteIsUsed(t *testing.T) {
 		lines(`resource "`+storeType+`" "own"`, `secret_id = "db"; data_wo = { "db.password" = random_password.it.result }`)})
 	f.apply().expect(Stepped, "-write")
 	f.contains(f.read()["main.tf"], `ephemeral.`+readerType+`.own.values["db.password"]`, "keep_existing")
+}
+
+func TestAKeyThatWasJustAddedNeedsNoApplyFirst(t *testing.T) {
+	f := newFolder(t, files{"main.tf": secret}).apply()
+	f.write(files{"main.tf": strings.Replace(secret, `a = "x"`, `a = "x", b = "y"`, 1)})
+	f.expect(Stepped, "-write")
+	f.contains(f.read()["main.tf"], `resource "mayfly_kubernetes_secret" "it"`)
+}
+
+func TestAKeyThatOnlySomeInstancesHaveHoldsTheSecretBack(t *testing.T) {
+	f := newFolder(t, files{"main.tf": lines(`resource "kubernetes_secret_v1" "it"`, `for_each = var.all; data = { extra = each.value }`)})
+	state, err := os.ReadFile(f.apply().path("terraform.tfstate"))
+	f.ok(err)
+	f.write(files{"terraform.tfstate": regexp.MustCompile(`^(.*)"extra":"[^"]*"`).ReplaceAllString(string(state), "$1")})
+	f.contains(f.expect(NothingToDo), "some instances lack this key")
 }
