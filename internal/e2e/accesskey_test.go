@@ -194,6 +194,7 @@ func (w *world) ageState(by time.Duration) {
 }
 
 func TestAccessKeyIsImportedAndSurvivesItsOwnReplacement(t *testing.T) {
+	slow(t)
 	onBoth(t, func(w *world) {
 		w.createShopUser()
 		key := w.createShopKey()
@@ -222,6 +223,7 @@ func TestAccessKeyIsImportedAndSurvivesItsOwnReplacement(t *testing.T) {
 
 // The in-process tests take the decisions. This shows that both CLIs plan again during apply as they assume.
 func TestAccessKeyWithAnUnknownUserIsReplacedOnlyByTerraform(t *testing.T) {
+	slow(t)
 	onBoth(t, func(w *world) {
 		w.createShopUser()
 		w.createUser("blog")

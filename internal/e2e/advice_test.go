@@ -9,6 +9,7 @@ import (
 )
 
 func TestAdviceForADestroyWhoseSourceIsGoneWorks(t *testing.T) {
+	slow(t)
 	onBoth(t, func(w *world) {
 		w.putSecret("source", w.marker())
 		w.configure(`

@@ -32,6 +32,7 @@ func (w *world) parameterTags() data {
 }
 
 func TestChangingADescriptionLeavesTheValue(t *testing.T) {
+	slow(t)
 	onBoth(t, func(w *world) {
 		value := w.setValue()
 		w.declareParameter(`description = "one"`)
@@ -286,6 +287,7 @@ func TestTrackingRefusesASecretThatRotatesItself(t *testing.T) {
 }
 
 func TestPinnedValueIsWrittenAnewOnlyIfAnUnknownSecretTurnsOutToBeAnother(t *testing.T) {
+	slow(t)
 	onBoth(t, func(w *world) {
 		declare := func(secret string, generation int) {
 			w.configure(`

@@ -53,6 +53,7 @@ func (w *world) useEKSExample() {
 }
 
 func TestPlanSavedUnderOneRoleIsAppliedUnderAnother(t *testing.T) {
+	slow(t)
 	t.Parallel()
 	t.Run("by role_arn", func(t *testing.T) {
 		onBoth(t, func(w *world) {

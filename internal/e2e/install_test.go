@@ -55,6 +55,7 @@ func TestInstallIsFoundByAPlainInit(t *testing.T) {
 }
 
 func TestDebugFlagLetsTerraformAttach(t *testing.T) {
+	slow(t)
 	w := alone(t)
 	server, err := w.workspace.Attach(w.Context())
 	w.ok(err)

@@ -83,6 +83,7 @@ func TestWhatOtherWritersAddIsKept(t *testing.T) {
 }
 
 func TestServiceAccountTokenSecretPlansClean(t *testing.T) {
+	slow(t)
 	onBoth(t, func(w *world) {
 		w.kube("POST", "/api/v1/NS/serviceaccounts", `{"metadata": {"name": "robot"}}`)
 		const tokenType = `type = "kubernetes.io/service-account-token"`

@@ -43,6 +43,7 @@ func TestSinksFollowARotationAndItsPin(t *testing.T) {
 }
 
 func TestIgnoreChangesOnTheValueIsHonoured(t *testing.T) {
+	slow(t)
 	onAllSinks(t, sinkKinds, func(a allSinks) {
 		ignoring := func(pin string) func(sinkWorld) string {
 			return func(s sinkWorld) string {

@@ -229,6 +229,7 @@ func TestReleasedStatePlansCleanRotatesAndDestroys(t *testing.T) {
 }
 
 func TestRotateAfterOnReleasedStateRotatesOnlyWhatIsOlderFromTheNextPlan(t *testing.T) {
+	slow(t)
 	onReleasedSinks(t, func(w *world, sinks []released, config, first string) {
 		sinks = slices.DeleteFunc(sinks, func(sink released) bool { return !strings.HasPrefix(sink.name, "pinned") || sink.attributes.Immutable })
 		// Every other sink is older than its duration. The two CLIs take different halves.

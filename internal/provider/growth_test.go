@@ -111,6 +111,9 @@ func (w workload) cost(tb testing.TB, size, runs int) (seconds, allocated float6
 }
 
 func TestMemoryGrowsLinearly(t *testing.T) {
+	if testing.Short() {
+		t.Skip("`make test-all` runs this")
+	}
 	for _, w := range workloads {
 		_, small := w.cost(t, w.small, 1)
 		if _, large := w.cost(t, w.large, 1); large > 1.5*small {
