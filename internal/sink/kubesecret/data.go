@@ -201,7 +201,7 @@ func nextClaim(claims map[string]claim, in *dataInstance, change sink.Change) cl
 	case len(change.Values) > 0:
 		next.revision = revisionAt(time.Now())
 	case change.TakeOver:
-		next.revision = revisionAfter(othersRevision)
+		next.revision = revisionAfter(latest(othersRevision, current.revision))
 	default:
 		next.revision = cmp.Or(current.revision, in.Prior.Revision.ValueString())
 	}

@@ -117,8 +117,9 @@ func (list allowList) apply(findings []*finding, now time.Time, stderr io.Writer
 	}
 }
 
+// matchLine also reads \* as a backslash and a wildcard, which is what it means in files from earlier releases.
 func matchLine(pattern, text string) bool {
-	return kinds.Match(pattern, strings.ReplaceAll(text, "*", literalStar))
+	return kinds.Match(pattern, strings.ReplaceAll(text, "*", literalStar)) || kinds.Match(strings.ReplaceAll(pattern, literalStar, `\*`), text)
 }
 
 // covers accepts a key as it is printed or as it really is, so that a line keeps working when a key comes to be masked.

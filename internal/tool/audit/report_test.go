@@ -156,6 +156,7 @@ func TestAStarInAKeyIsNoWildcard(t *testing.T) {
 		}
 	}
 	expect(t, entries(t, state(keyed(`corp\ann`)), "-allow", file(t, `a_b.it["corp\\*"]`)))
+	expect(t, entries(t, state(keyed(`corp\ann`)), "-allow", file(t, `a_b.it["corp\*"]`)))
 }
 
 // configured makes the working directory a root module for smallStack, with a module from a registry.

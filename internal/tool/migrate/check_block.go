@@ -193,11 +193,14 @@ func (c *candidate) checkItems() {
 		}
 		for _, item := range object.Items {
 			key, line := config.ConstantString(item.KeyExpr), item.KeyExpr.Range().Start.Line
-			isAbsent := func(i *instance) bool { return i.value(name+"."+key) == nil }
-			isPresent := func(i *instance) bool { return !isAbsent(i) }
-			if mayBeNull(c.Module, item.ValueExpr) {
+			lacking := slices.DeleteFunc(slices.Clone(c.instances), func(i *instance) bool { return i.value(name+"."+key) != nil })
+			switch {
+			case mayBeNull(c.Module, item.ValueExpr):
 				c.addObstacle(line, "an item of "+name+" may be null, which a sink refuses", dropNulls)
-			} else if key != "" && slices.ContainsFunc(c.instances, isAbsent) && slices.ContainsFunc(c.instances, isPresent) {
+			case key == "" || len(lacking) == 0:
+			case isOptionalInput(c.Module, item.ValueExpr):
+				c.addObstacle(line, "a state lacks this key of "+name+", so it is null or has not been written", "apply first, or "+dropNulls)
+			case len(lacking) < len(c.instances) && !ignores(c.Block, name):
 				// A key that every instance lacks has just been added, as the way out of a chart's values asks.
 				c.addObstacle(line, "some instances lack this key of "+name+", so it is null there or has not been written", "apply first, or "+dropNulls)
 			}

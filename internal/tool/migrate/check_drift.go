@@ -134,7 +134,10 @@ func (r resolver) resolveBlock(block *config.Block, path []string, visited []*co
 		calls := block.Module.Callers
 		return len(calls) > 0 && !slices.ContainsFunc(calls, func(call *config.Block) bool { return !follow(call, block.Name, path) })
 	default:
-		return !slices.ContainsFunc(r.instances[block], func(i *instance) bool { return i.state == r.state && !r.take(i.Content, path) })
+		inState := slices.DeleteFunc(slices.Clone(r.instances[block]), func(i *instance) bool { return i.state != r.state })
+		// A token is minted anew at each read, so it always differs.
+		isToken := block.Kind == config.Data && matchesAny("*_token *_auth", block.Type)
+		return len(inState) > 0 && !isToken && !slices.ContainsFunc(inState, func(i *instance) bool { return !r.take(i.Content, path) })
 	}
 }
 

@@ -105,6 +105,9 @@ func TestWhatIsBlockedStaysAndIsListed(t *testing.T) {
 		{want: "may be null", main: `resource "kubernetes_secret" "it" { data = { a = "x", b = null } }`},
 		{want: "may be null", main: "variable \"b\" { default = null }\n" + `resource "kubernetes_secret" "it" { data = { b = var.b } }`},
 		{want: "may be null", main: `resource "aws_cognito_identity_provider" "it" { provider_details = { client_secret = null } }`},
+		{want: "a state lacks this key", state: `{"module.m.kubernetes_secret.it": {"data": {}}}`,
+			main:   lines(`module "m"`, `source = "./m"; for_each = var.all; b = each.value.b`),
+			others: files{"m/m.tf": "variable \"b\" {}\n" + `resource "kubernetes_secret" "it" { data = { b = var.b } }`}},
 
 		// A live value that is not the configured one.
 		{want: "value differs", main: parameter, state: `{"aws_ssm_parameter.it": {"value": "live"}}`},
@@ -260,10 +263,21 @@ func TestAKeyThatWasJustAddedNeedsNoApplyFirst(t *testing.T) {
 	f.contains(f.read()["main.tf"], `resource "mayfly_kubernetes_secret" "it"`)
 }
 
-func TestAKeyThatOnlySomeInstancesHaveHoldsTheSecretBack(t *testing.T) {
-	f := newFolder(t, files{"main.tf": lines(`resource "kubernetes_secret_v1" "it"`, `for_each = var.all; data = { extra = each.value }`)})
-	state, err := os.ReadFile(f.apply().path("terraform.tfstate"))
-	f.ok(err)
-	f.write(files{"terraform.tfstate": regexp.MustCompile(`^(.*)"extra":"[^"]*"`).ReplaceAllString(string(state), "$1")})
-	f.contains(f.expect(NothingToDo), "some instances lack this key")
+func TestAKeyThatOnlySomeInstancesHaveHoldsTheSecretBackUnlessItIsIgnored(t *testing.T) {
+	for lifecycle, want := range map[string]int{"": NothingToDo, "lifecycle { ignore_changes = [data] }": Stepped} {
+		f := newFolder(t, files{"main.tf": lines(`resource "kubernetes_secret_v1" "it"`, `for_each = var.all; data = { extra = each.value };`+lifecycle)})
+		state, err := os.ReadFile(f.apply().path("terraform.tfstate"))
+		f.ok(err)
+		f.write(files{"terraform.tfstate": regexp.MustCompile(`^(.*)"extra":"[^"]*"`).ReplaceAllString(string(state), "$1")})
+		if report := f.expect(want); want == NothingToDo {
+			f.contains(report, "some instances lack this key")
+		}
+	}
+}
+
+func TestATokenThatIsMintedAtEachReadIsNoDrift(t *testing.T) {
+	f := newFolder(t, files{"main.tf": `data "aws_ecr_authorization_token" "ecr" {}` + "\n" +
+		`resource "kubernetes_secret_v1" "it" { data = { a = data.aws_ecr_authorization_token.ecr.password } }`})
+	f.ok(json.Unmarshal([]byte(`{"data.aws_ecr_authorization_token.ecr": {"password": "newer"}}`), &f.changes))
+	f.contains(f.apply().expect(Stepped), "moves to mayfly_kubernetes_secret.it")
 }

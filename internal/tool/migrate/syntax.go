@@ -143,3 +143,23 @@ func mayBeNull(module *config.Module, expr hclsyntax.Expression) bool {
 	}
 	return config.Constant(expr).IsNull()
 }
+
+// isOptionalInput reports whether an expression hands on a setting that is often null: an
+// attribute of `each` or of a variable, or a variable that a caller may set to null.
+func isOptionalInput(module *config.Module, expr hclsyntax.Expression) bool {
+	traversal, isReference := expr.(*hclsyntax.ScopeTraversalExpr)
+	if !isReference {
+		return false
+	}
+	switch names := config.Names(traversal); {
+	case len(names) < 2 || (names[0] != "each" && names[0] != "var"):
+		return false
+	case len(names) > 2:
+		return true
+	default:
+		return names[0] == "var" && slices.ContainsFunc(module.Callers, func(call *config.Block) bool {
+			given := argument(call.Syntax, names[1])
+			return given != nil && (mayBeNull(call.Module, given.Expr) || isOptionalInput(call.Module, given.Expr))
+		})
+	}
+}
