@@ -52,8 +52,8 @@ func (b *bench) configuration() {
 	got := inTurn(runs)
 	for i, name := range names {
 		small, large := got[i], got[len(names)+i]
-		fmt.Printf("  %-22s %7.3f s %5.0f MiB %7.3f s %5.0f MiB => ten times the blocks take %.1f times the time\n",
-			name, small.seconds, small.mebibytes, large.seconds, large.mebibytes, large.seconds/small.seconds)
+		fmt.Printf("  %-22s %7.3f s %7.3f s => ten times the blocks take %.1f times the time\n",
+			name, small.seconds, large.seconds, large.seconds/small.seconds)
 	}
 }
 
