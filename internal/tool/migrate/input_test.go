@@ -100,11 +100,11 @@ func TestNothingIsWrittenThroughALink(t *testing.T) {
 	f := newFolder(t, files{
 		"main.tf":         `module "m" { source = "./linked" }` + "\n" + secret,
 		"../beside/m.tf":  parameter,
-		"../shared.tf":    parameter,
+		"../outside.tf":   parameter,
 		"../versions.txt": "",
 	})
 	f.ok(os.Symlink("../beside", f.path("linked")))
-	f.ok(os.Symlink("../shared.tf", f.path("shared.tf")))
+	f.ok(os.Symlink("../outside.tf", f.path("outside.tf")))
 	f.ok(os.Symlink("../versions.txt", f.path("versions.tf")))
 	before := f.read()
 	f.contains(f.finish(), "outside the root module's folder, ./linked", "point source at the copy", "a file that is a link")
