@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"time"
 
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
@@ -47,7 +48,11 @@ func (s *Stack) startCluster(ctx context.Context) error {
 	authority.AppendCertsFromPEM([]byte(serving.Certificate))
 	c := &Cluster{
 		Serving: serving, Client: client, Signer: signer, Token: rand.Text(), AuditLog: filepath.Join(s.Dir, "audit.log"),
-		http: &http.Client{Transport: &http.Transport{TLSClientConfig: &tls.Config{RootCAs: authority}, MaxIdleConnsPerHost: 64}},
+		http: &http.Client{Transport: &http.Transport{
+			TLSClientConfig: &tls.Config{RootCAs: authority}, MaxIdleConnsPerHost: 64,
+			// Closing first keeps a write from being sent on a connection that the server is closing as idle.
+			IdleConnTimeout: 20 * time.Second,
+		}},
 	}
 	s.Cluster = c
 
