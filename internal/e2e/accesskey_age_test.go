@@ -16,6 +16,7 @@ func (b *keyBlock) ages(days int) {
 }
 
 func TestAccessKeyDurationsActFromTheNextPlan(t *testing.T) {
+	slow(t)
 	k := newKeyWorld(alone(t))
 	b := k.block()
 	b.applies(`"rotate_after": "90d"`, providertest.Create)

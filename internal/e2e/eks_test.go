@@ -120,6 +120,7 @@ const (
 )
 
 func TestApplyOutlastsItsCredentials(t *testing.T) {
+	slow(t)
 	const config = `
 		provider "mayfly" {
 		  assume_role { role_arn = %q }

@@ -149,6 +149,7 @@ func TestClosedPortIsReportedLongBeforeTheTimeout(t *testing.T) {
 }
 
 func TestBrokenReplyIsAnErrorAndNeverAnEmptyValue(t *testing.T) {
+	slow(t)
 	t.Parallel()
 	for name, fault := range map[string]tap.Fault{
 		"truncated": tap.Truncate, "cut short": tap.Garble, "empty": tap.Reply(""), "HTML": tap.Reply("<html>Sign in to the proxy</html>"), "no members": tap.Reply("{}"),

@@ -70,6 +70,7 @@ func blockBody(object []byte) (body string) {
 
 // Every command below is followed by the world's search; see world.try.
 func TestNoResourceLeaksOnAnyPath(t *testing.T) {
+	slow(t)
 	onBoth(t, func(w *world) {
 		imports, forget := "", []string{"state", "rm"}
 		for _, kind := range sinkKinds {
