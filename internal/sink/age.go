@@ -69,7 +69,8 @@ func (a *adapter[M, P]) compareVersions(ctx context.Context, object Object[M, P]
 	}
 	var before Values
 	now, err := versioned.ValuesAt(ctx, current)
-	if in.Private.Unchecked = a.kind.Keyed && err != nil; err == nil {
+	in.Private.Unchecked = a.kind.Keyed && err != nil
+	if err == nil {
 		if a.kind.Keyed {
 			in.Private.Missing = without(keys, now.keys())
 		}

@@ -172,7 +172,7 @@ func (s *secretKeys) Write(ctx context.Context, in *dataInstance, change sink.Ch
 		Metadata: kube.PatchMetadata{Annotations: sink.Edits(live.Annotations, nil, map[string]string{claimPrefix + in.Private.Mark: ours.String()})},
 		Data:     change.Values,
 	}
-	takeKeys(&patch, live, in.Private, keysTaken(in.Private, change))
+	takeKeys(&patch, live, in.Private, change)
 	if live, err = s.patch(ctx, live, patch); err == nil {
 		refreshData(in, live)
 	}
@@ -181,7 +181,7 @@ func (s *secretKeys) Write(ctx context.Context, in *dataInstance, change sink.Ch
 
 // nextClaim is the resource's claim after a write. It leaves out a key that another resource has taken, unless the write takes it back.
 func nextClaim(claims map[string]claim, in *dataInstance, change sink.Change) claim {
-	current, taken := claims[in.Private.Mark], keysTaken(in.Private, change)
+	current := claims[in.Private.Mark]
 	var (
 		next           claim
 		othersRevision string
@@ -193,7 +193,7 @@ func nextClaim(claims map[string]claim, in *dataInstance, change sink.Change) cl
 				lost, othersRevision = !slices.Contains(current.keys, key), latest(othersRevision, theirs.revision)
 			}
 		}
-		if !lost || in.Private.Guest || slices.Contains(taken, key) {
+		if !lost || in.Private.Guest || takes(in.Private, change, key) {
 			next.keys = append(next.keys, key)
 		}
 	}

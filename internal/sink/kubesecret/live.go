@@ -50,19 +50,18 @@ func claimsOn(live *kube.Secret) map[string]claim {
 	return claims
 }
 
-// keysTaken lists the keys that a write takes from any other resource: those that it
-// sets, and those that it newly declares. A guest and its host share a key until one of them writes it.
-func keysTaken(own sink.Private, change sink.Change) []string {
-	return slices.DeleteFunc(slices.Clone(change.Keys), func(key string) bool {
-		_, written := change.Values[key]
-		return !written && (own.Guest || (!change.TakeOver && slices.Contains(own.Keys, key)))
-	})
+// takes reports whether a write takes a key from any other resource, which it does by setting or
+// newly declaring it. A guest and its host share a key until one of them writes it.
+func takes(own sink.Private, change sink.Change, key string) bool {
+	_, written := change.Values[key]
+	newlyDeclared := change.TakeOver || !slices.Contains(own.Keys, key)
+	return slices.Contains(change.Keys, key) && (written || (newlyDeclared && !own.Guest))
 }
 
 // takeKeys adds to a patch what takes keys out of other resources' claims, so that their destroy leaves those keys.
-func takeKeys(patch *kube.Patch, live *kube.Secret, own sink.Private, keys []string) {
+func takeKeys(patch *kube.Patch, live *kube.Secret, own sink.Private, change sink.Change) {
 	for mark, theirs := range claimsOn(live) {
-		left := slices.DeleteFunc(slices.Clone(theirs.keys), func(key string) bool { return slices.Contains(keys, key) })
+		left := slices.DeleteFunc(slices.Clone(theirs.keys), func(key string) bool { return takes(own, change, key) })
 		switch {
 		case mark == own.Mark || len(left) == len(theirs.keys):
 		case len(left) == 0:

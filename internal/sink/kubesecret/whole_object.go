@@ -166,7 +166,7 @@ func (s *wholeSecret) Write(ctx context.Context, in *wholeInstance, change sink.
 		Data:      change.Values,
 	}
 	maps.Copy(patch.Metadata.Annotations, markEdits(live, change.Marks))
-	takeKeys(&patch, live, in.Private, keysTaken(in.Private, change))
+	takeKeys(&patch, live, in.Private, change)
 	if live, err = s.patch(ctx, live, patch); err == nil {
 		refreshWhole(in, live)
 	}

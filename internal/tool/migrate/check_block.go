@@ -185,6 +185,7 @@ func (c *candidate) checkKeys() {
 const dropNulls = "leave out what is null, as in { for k, v in {…} : k => v if v != null }"
 
 // checkItems makes sure that no item of a map is null. The peer drops such an item, and a sink refuses it.
+// A key that every instance lacks passes unless it is an optional input: migrate itself asks people to add such keys.
 func (c *candidate) checkItems() {
 	for _, name := range c.secrets {
 		object := objectIn(c.Syntax, name)
@@ -201,7 +202,6 @@ func (c *candidate) checkItems() {
 			case isOptionalInput(c.Module, item.ValueExpr):
 				c.addObstacle(line, "a state lacks this key of "+name+", so it is null or has not been written", "apply first, or "+dropNulls)
 			case len(lacking) < len(c.instances) && !ignores(c.Block, name):
-				// A key that every instance lacks has just been added, as the way out of a chart's values asks.
 				c.addObstacle(line, "some instances lack this key of "+name+", so it is null there or has not been written", "apply first, or "+dropNulls)
 			}
 		}
