@@ -1,0 +1,26 @@
+package detect
+
+import "testing"
+
+func TestReportsGoesByTheNameAndByTheValue(t *testing.T) {
+	const generated = "q7Zr2LmX9vTe4KbW8sNd"
+	secret := map[string]string{
+		"password": "", "DB_PASSWORD": "x", "apiKey": "1", "private_key_pem": "", "token": "abc", "client_secret": "none",
+		"result": generated, "key": generated + generated, "url": "postgres://app:" + generated + "@db/app",
+		"options": `{"password": "hunter22"}`, "host": "ghp_" + generated + "Hs7Lq2Wz5Nc8Vb3M",
+	}
+	plain := map[string]string{
+		"host": "db.c9akciq32wxz.eu-west-1.rds.amazonaws.com", "port": "5432", "username": "app", "dbname": "shop", "engine": "postgres",
+		"client_id": generated, "token_endpoint": "https://login.example.net/oauth2/token", "secret_name": "shop/db", "key": "logs/2024",
+		"public_key_openssh":            "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAI" + generated + generated + "\n",
+		"public_key_pem":                "-----BEGIN PUBLIC KEY-----\nMCowBQYDK2VwAyEA" + generated + "\n-----END PUBLIC KEY-----\n",
+		"public_key_fingerprint_sha256": "SHA256:" + generated + generated, "dbInstanceIdentifier": "shop-" + generated,
+	}
+	for want, members := range map[bool]map[string]string{true: secret, false: plain} {
+		for key, value := range members {
+			if Reports(key, value) != want {
+				t.Errorf("%s: want %t", key, want)
+			}
+		}
+	}
+}
