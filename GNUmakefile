@@ -2,8 +2,12 @@ TOOLS     := $(CURDIR)/.tools
 BIN       := $(TOOLS)/env/bin
 INSTALLER := $(firstword $(foreach name,micromamba mamba conda,$(shell command -v $(name))))
 PLATFORM  := $(shell go env GOOS)_$(shell go env GOARCH)
-VERSION   := $(patsubst v%,%,$(shell git describe --tags --abbrev=0 --match 'v[0-9]*' 2>/dev/null || echo v0.1.0))
+VERSION   := $(shell sed -n 's/^var version = "\(.*\)"/\1/p' main.go)
 PLUGINS   ?= $(HOME)/.terraform.d/plugins
+BINDIR    ?= $(or $(shell go env GOBIN),$(shell go env GOPATH | cut -d: -f1)/bin)
+PLATFORMS ?= $(PLATFORM)
+# Nothing of the folder, the clone or the C compiler reaches the binary, so one commit and one Go give one checksum.
+BUILD     := CGO_ENABLED=0 GOAMD64=v1 GOARM64=v8.0 GOWORK=off GOFLAGS='-trimpath -buildvcs=false' go build -ldflags='-s -w -X main.version=$(VERSION)'
 FUZZTIME  ?= 1m
 ACCEPT    := go test -count=1 -timeout=60m -parallel=8
 # By default, Go spends up to a minute shrinking each input that reaches new code.
@@ -15,7 +19,7 @@ export GOLANGCI_LINT_CACHE := $(TOOLS)/lint-cache
 OLD_CLIS := $(TOOLS)/terraform-1.11.2/.done $(TOOLS)/terraform-1.10.3/.done
 PEER     := $(TOOLS)/terraform-provider-aws-6.46.0/.done
 
-.PHONY: demo sandbox test test-all test-race test-peer fuzz bench lint vulncheck docs docs-check install package release tools
+.PHONY: demo sandbox test test-all test-race test-peer fuzz bench lint vulncheck docs docs-check install mirror package release tools
 
 demo: tools
 	@go run ./internal/cmd/demo
@@ -48,7 +52,7 @@ bench: tools $(PEER)
 	go test -run='^$$' -bench=Growth -benchtime=1x ./internal/provider
 
 lint: tools
-	@unformatted=$$(gofmt -l main.go internal); test -z "$$unformatted" || { echo "Not gofmt-formatted: $$unformatted"; exit 1; }
+	@unformatted=$$(gofmt -l *.go internal); test -z "$$unformatted" || { echo "Not gofmt-formatted: $$unformatted"; exit 1; }
 	go build ./...
 	go vet -tags=acceptance,peer ./...
 	$(BIN)/golangci-lint run
@@ -67,13 +71,23 @@ docs-check: tools $(TOOLS)/bin/tfplugindocs
 	@diff -ru docs .tools/docs || { echo "docs/ is stale: run 'make docs'."; exit 1; }
 
 install:
-	go build -ldflags='-s -w -X main.version=$(VERSION)' \
-		-o "$(PLUGINS)/terraform.local/mayfly/mayfly/$(VERSION)/$(PLATFORM)/terraform-provider-mayfly_v$(VERSION)$(shell go env GOEXE)" .
+	$(BUILD) -o "$(BINDIR)/terraform-provider-mayfly" .
+	@"$(BINDIR)/terraform-provider-mayfly" install -dir "$(PLUGINS)"
+	@echo; echo "Built with $$(go env GOVERSION). The commands are in $(BINDIR)."
+	@case ":$$PATH:" in *":$(BINDIR):"*) ;; *) echo "Add that folder to your PATH."; esac
+
+# The provider alone, for other machines.
+mirror:
+	for platform in $(PLATFORMS); do \
+		export GOOS=$${platform%_*} GOARCH=$${platform#*_}; \
+		$(BUILD) -o "$(PLUGINS)/terraform.local/mayfly/mayfly/$(VERSION)/$$platform/terraform-provider-mayfly_v$(VERSION)$$(go env GOEXE)" . || exit; \
+	done
 
 package: tools
 	SNAPSHOT_VERSION=$(VERSION) ONLY_TARGET=$(PLATFORM) .ci/goreleaser release --snapshot --clean --skip=sign
 
 release: tools
+	@git tag --points-at HEAD | grep -qxF 'v$(VERSION)' || { echo "main.go has the version $(VERSION), and this commit's tag is another."; exit 1; }
 	.ci/goreleaser release --clean
 
 tools: $(TOOLS)/env/.done

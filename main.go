@@ -1,6 +1,5 @@
 // Command terraform-provider-mayfly serves the provider to Terraform and
-// OpenTofu, audits a state, lists an inventory of its secrets, migrates a
-// configuration, or answers as a client-go credential plugin for EKS.
+// OpenTofu, or runs one of the commands that its usage lists.
 package main
 
 import (
@@ -8,66 +7,83 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"io"
 	"os"
 	"os/signal"
 
 	"k8s.io/klog/v2"
 
 	"terraform-provider-mayfly/internal/eksauth"
-	mayfly "terraform-provider-mayfly/internal/provider"
+	"terraform-provider-mayfly/internal/provider"
 	"terraform-provider-mayfly/internal/tool/audit"
+	"terraform-provider-mayfly/internal/tool/install"
 	"terraform-provider-mayfly/internal/tool/inventory"
 	"terraform-provider-mayfly/internal/tool/migrate"
 )
 
-// version is set by the build.
-var version = "dev"
+// version is written here and not taken from a tag, so that every copy of a commit builds the same binary.
+var version = "0.1.0"
+
+const usage = `Usage: terraform-provider-mayfly COMMAND [OPTIONS]
+
+  audit      Find the secrets in a state or a plan
+  migrate    Rewrite a configuration so that its secrets leave the state
+  inventory  List the secrets that Mayfly writes, and their ages
+  install    Put this binary where Terraform and OpenTofu find the provider
+  version    Print the version
+  help       Print this list, or with a command's name, its options
+
+Terraform and OpenTofu start the provider themselves. With -debug, it waits for one of them to attach.
+`
 
 func main() {
-	if len(os.Args) > 1 {
-		switch args := os.Args[2:]; os.Args[1] {
-		case audit.Command:
-			os.Exit(audit.Run(args, os.Stdin, os.Stdout, os.Stderr))
-		case inventory.Command:
-			os.Exit(inventory.Run(args, os.Stdin, os.Stdout, os.Stderr))
-		case migrate.Command:
-			os.Exit(migrate.Run(args, os.Stdin, os.Stdout, os.Stderr))
-		}
-	}
-	if err := run(context.Background()); err != nil {
-		fmt.Fprintln(os.Stderr, err)
-		os.Exit(1)
-	}
-}
-
-func run(ctx context.Context) error {
-	debug := flag.Bool("debug", false, "wait for Terraform to attach, so that a debugger can follow the provider")
-	showVersion := flag.Bool("version", false, "print the version and exit")
-	flag.Usage = func() {
-		fmt.Fprint(os.Stderr, "Terraform and OpenTofu start this provider themselves.\n"+
-			"To find the secrets in a state, see \"terraform-provider-mayfly audit -h\".\n"+
-			"To move them out of it, see \"terraform-provider-mayfly migrate -h\".\n"+
-			"To list the secrets that Mayfly writes, see \"terraform-provider-mayfly inventory -h\".\n\n")
-		flag.PrintDefaults()
-	}
-	flag.Parse()
-
 	// client-go's own log can quote what a server or a credential plugin wrote.
 	klog.SetLogger(klog.Logger{})
+	os.Exit(run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+}
+
+func run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	flags := flag.NewFlagSet("", flag.ContinueOnError)
+	flags.SetOutput(io.Discard)
+	debug, showVersion := flags.Bool("debug", false, ""), flags.Bool("version", false, "")
+	err := flags.Parse(args)
+	command, args := flags.Arg(0), flags.Args()[min(1, flags.NArg()):]
 
 	switch {
-	case *showVersion:
-		_, err := fmt.Println("terraform-provider-mayfly", version)
-		return err
-	case flag.Arg(0) == eksauth.PluginCommand:
-		return eksauth.RunPlugin(ctx, flag.Args()[1:], os.Stdout)
-	case flag.NArg() > 0:
-		flag.Usage()
-		return errors.New("the first argument is not one of these commands")
+	case command == "help" && len(args) > 0 && err == nil:
+		return run([]string{args[0], "-h"}, stdin, stdout, stdout)
+	case command == "help" || errors.Is(err, flag.ErrHelp):
+		_, err = fmt.Fprint(stdout, usage)
+	case err != nil:
+		_, _ = fmt.Fprint(stderr, "An option must follow its command.\n\n"+usage)
+		return 2
+	case command == "version" || *showVersion:
+		_, err = fmt.Fprintln(stdout, "terraform-provider-mayfly", version)
+	case command == audit.Command:
+		return audit.Run(args, stdin, stdout, stderr)
+	case command == migrate.Command:
+		return migrate.Run(args, stdin, stdout, stderr)
+	case command == inventory.Command:
+		return inventory.Run(args, stdin, stdout, stderr)
+	case command == install.Command:
+		return install.Run(provider.Address, version, args, stdout, stderr)
+	case command == eksauth.PluginCommand:
+		err = eksauth.RunPlugin(context.Background(), args, stdout)
+	case command == "" && (*debug || os.Getenv("TF_PLUGIN_MAGIC_COOKIE") != ""): // A CLI sets that for its plugins.
+		err = serve(*debug)
+	default:
+		err = errors.New(usage + "\nThe first argument must be one of these commands")
 	}
-	// The CLIs pass no stop on while `apply` is still planning, but a terminal's
-	// Ctrl-C reaches this process too.
-	interrupt, stop := signal.NotifyContext(ctx, os.Interrupt)
+	if err != nil {
+		_, _ = fmt.Fprintln(stderr, err)
+		return 1
+	}
+	return 0
+}
+
+func serve(debug bool) error {
+	// The CLIs pass no stop on while `apply` is still planning, but a terminal's Ctrl-C reaches this process too.
+	interrupt, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	defer stop()
-	return mayfly.Serve(mayfly.Address, mayfly.Mayfly{Version: version, Interrupt: interrupt}.Server(), *debug)
+	return provider.Serve(provider.Address, provider.Mayfly{Version: version, Interrupt: interrupt}.Server(), debug)
 }

@@ -27,3 +27,13 @@ jobs:
           go-version: "1.26.x"
           check-latest: true
       - run: ${{ matrix.command }}
+
+  action:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 20
+    steps:
+      - uses: actions/checkout@08c6903cd8c0fde910a37f88322edcfb5dd907a8 # v5.0.0
+        with:
+          persist-credentials: false
+      - uses: ./.github/actions/install
+      - run: terraform-provider-mayfly version
