@@ -146,7 +146,8 @@ func TestCataloguesCoverAllThatTheProviderOffers(t *testing.T) {
 			t.Errorf("%s is not in sinkKinds, so the sink, leak and fault suites miss it", name)
 		}
 	}
-	delete(schemas.DataSourceSchemas, "mayfly_revision") // It holds no value.
+	delete(schemas.DataSourceSchemas, "mayfly_revision")     // It holds no value.
+	delete(schemas.DataSourceSchemas, "mayfly_plain_values") // It refuses a secret.
 	equal(w, "data sources and functions, whose results Terraform would record", len(schemas.DataSourceSchemas)+len(schemas.Functions), 0)
 }
 

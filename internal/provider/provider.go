@@ -14,7 +14,7 @@ import (
 	"terraform-provider-mayfly/internal/clients"
 	"terraform-provider-mayfly/internal/issued/accesskey"
 	"terraform-provider-mayfly/internal/issued/cognito"
-	"terraform-provider-mayfly/internal/revision"
+	"terraform-provider-mayfly/internal/plain"
 	"terraform-provider-mayfly/internal/sink/identityprovider"
 	"terraform-provider-mayfly/internal/sink/kubesecret"
 	"terraform-provider-mayfly/internal/sink/secretsmanager"
@@ -99,9 +99,9 @@ func (Mayfly) Resources(context.Context) []func() resource.Resource {
 	}
 }
 
-// DataSources lists only what holds no value, since a data source's result is saved in state.
+// DataSources lists only what holds no secret, since a data source's result is saved in state.
 func (Mayfly) DataSources(context.Context) []func() datasource.DataSource {
-	return []func() datasource.DataSource{revision.New}
+	return []func() datasource.DataSource{plain.Revision, plain.Values}
 }
 
 func logAttempt(ctx context.Context, attempt call.Attempt) {

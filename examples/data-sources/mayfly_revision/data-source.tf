@@ -16,3 +16,8 @@ resource "kubernetes_secret_v1" "api_key" {
   data_wo          = { key = ephemeral.mayfly_secretsmanager_secret_version.api_key.secret_string }
   data_wo_revision = data.mayfly_revision.api_key.number
 }
+
+# Something that reads the secret by itself needs only the ARN.
+output "api_key_arn" {
+  value = data.mayfly_revision.api_key.arn
+}

@@ -4,6 +4,9 @@ import (
 	"context"
 	"strconv"
 
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/ssm/types"
+
 	"terraform-provider-mayfly/internal/awsclient"
 	"terraform-provider-mayfly/internal/awsclient/stored"
 	"terraform-provider-mayfly/internal/fault"
@@ -11,24 +14,21 @@ import (
 
 // ParameterRevision is never older than a version that this process has written.
 func (c *Client) ParameterRevision(ctx context.Context, name string) (stored.Revision, error) {
-	found, err := afterParameterWrites(ctx, c, func() (stamp, map[string]stamp, error) {
-		found, err := c.describeStamp(ctx, name)
-		return found, map[string]stamp{name: found}, err
+	found, err := afterParameterWrites(ctx, c, func() (*types.ParameterMetadata, map[string]stamp, error) {
+		found, err := c.findParameter(ctx, name)
+		if found == nil {
+			return nil, map[string]stamp{name: {}}, err
+		}
+		return found, map[string]stamp{name: {found.Version, aws.ToTime(found.LastModifiedDate)}}, nil
 	})
-	if err == nil && found.version == 0 {
-		err = c.Fail(ctx, awsclient.Absent())
-	}
-	return stored.Revision{Current: stored.DatedVersion{ID: strconv.FormatInt(found.version, 10), Made: found.modified}}, err
-}
-
-// describeStamp gives the zero stamp for a parameter that does not exist.
-func (c *Client) describeStamp(ctx context.Context, name string) (stamp, error) {
-	found, err := c.findParameter(ctx, name)
 	switch {
+	case err != nil:
+		return stored.Revision{}, err
 	case found == nil:
-		return stamp{}, err
-	case found.Version == 0 || found.LastModifiedDate == nil:
-		return stamp{}, c.Fail(ctx, fault.Malformed())
+		return stored.Revision{}, c.Fail(ctx, awsclient.Absent())
+	case found.Version == 0 || found.LastModifiedDate == nil || found.ARN == nil || found.Name == nil:
+		return stored.Revision{}, c.Fail(ctx, fault.Malformed())
 	}
-	return stamp{found.Version, *found.LastModifiedDate}, nil
+	current := stored.DatedVersion{ID: strconv.FormatInt(found.Version, 10), Made: *found.LastModifiedDate}
+	return stored.Revision{ARN: *found.ARN, Name: *found.Name, Current: current}, nil
 }

@@ -35,6 +35,7 @@ func (c *Client) SecretRevision(ctx context.Context, secretID string) (stored.Re
 		})
 	}
 	c.writes.sawSecret(secretARN, revision.Current.ID, revision.Current.ID, revision.Previous.ID)
+	revision.ARN, revision.Name = secretARN, IDs(secretARN)[2] // The last of its IDs is its name.
 	return revision, nil
 }
 
@@ -49,7 +50,7 @@ func (c *Client) listStages(ctx context.Context, secretID string) (versions labe
 		if err != nil {
 			return nil, 0, err
 		}
-		if secretARN = aws.ToString(out.ARN); secretARN == "" {
+		if secretARN = aws.ToString(out.ARN); IDs(secretARN) == nil {
 			return nil, 0, c.Fail(ctx, fault.Malformed())
 		}
 		for _, version := range out.Versions {

@@ -22,6 +22,9 @@ type DatedVersion struct {
 
 // Revision is what can be known of the current version with no right to its value.
 type Revision struct {
+	// ARN and Name are those of the secret or the parameter.
+	ARN, Name string
+
 	Current DatedVersion
 	// Previous is the version that was current before. It is zero for a parameter.
 	Previous DatedVersion
