@@ -52,7 +52,7 @@ linters:
         secretmap:
           files: ["**/internal/secretmap/**", "!$test"]
           list-mode: strict
-          allow: [$gostd, go.yaml.in/yaml/v3, github.com/magiconair/properties, golang.org/x/text/encoding/unicode]
+          allow: [$gostd, go.yaml.in/yaml/v3, github.com/magiconair/properties, golang.org/x/text/encoding/unicode, github.com/go-json-experiment/json/jsontext]
         tool:
           files: ["**/internal/tool/**", "!$test"]
           deny:

@@ -5,7 +5,8 @@ project_name: terraform-provider-mayfly
 builds:
   - binary: "{{ .ProjectName }}_v{{ .Version }}"
     env: [CGO_ENABLED=0]
-    flags: [-trimpath, -buildvcs=false] # As `make install` builds it.
+    # As `make install` builds it.
+    flags: [-trimpath, -buildvcs=false, -tags=grpcnotrace]
     ldflags: ["-s -w -X main.version={{ .Version }}"]
     mod_timestamp: "{{ .CommitTimestamp }}"
     targets:

@@ -7,7 +7,9 @@ PLUGINS   ?= $(HOME)/.terraform.d/plugins
 BINDIR    ?= $(or $(shell go env GOBIN),$(shell go env GOPATH | cut -d: -f1)/bin)
 PLATFORMS ?= $(PLATFORM)
 # Nothing of the folder, the clone or the C compiler reaches the binary, so one commit and one Go give one checksum.
-BUILD     := CGO_ENABLED=0 GOAMD64=v1 GOARM64=v8.0 GOWORK=off GOFLAGS='-trimpath -buildvcs=false' go build -ldflags='-s -w -X main.version=$(VERSION)'
+# The tag drops gRPC's trace page. The CLI hashes the binary in every run, so each megabyte costs time.
+AS_BUILT  := CGO_ENABLED=0 GOAMD64=v1 GOARM64=v8.0 GOWORK=off GOFLAGS='-trimpath -buildvcs=false -tags=grpcnotrace'
+BUILD     := $(AS_BUILT) go build -ldflags='-s -w -X main.version=$(VERSION)'
 FUZZTIME  ?= 1m
 ACCEPT    := go test -count=1 -timeout=60m -parallel=8
 # By default, Go spends up to a minute shrinking each input that reaches new code.
@@ -48,8 +50,8 @@ fuzz:
 	$(FUZZ) -fuzz=FuzzAudit ./internal/tool/audit
 
 bench: tools $(PEER)
-	go run ./internal/cmd/bench
-	go test -run='^$$' -bench=Growth -benchtime=1x ./internal/provider
+	$(AS_BUILT) go run ./internal/cmd/bench $(SCENARIOS)
+	$(if $(SCENARIOS),,go test -run='^$$' -bench=Growth -benchtime=1x ./internal/provider)
 
 lint: tools
 	@unformatted=$$(gofmt -l *.go internal); test -z "$$unformatted" || { echo "Not gofmt-formatted: $$unformatted"; exit 1; }

@@ -18,9 +18,16 @@ import (
 func (f *Factory) runAttempt(
 	ctx context.Context, in middleware.FinalizeInput, next middleware.FinalizeHandler,
 ) (middleware.FinalizeOutput, middleware.Metadata, error) {
+	if request, ok := in.Request.(*smithyhttp.Request); ok {
+		// The SDK's own options for adding a product would rewrite its spaces and brackets.
+		request.Header.Set("User-Agent", strings.TrimSpace(request.Header.Get("User-Agent")+" "+f.policy.UserAgent))
+		// A server's error can repeat these.
+		_, signature, _ := strings.Cut(request.Header.Get("Authorization"), "Signature=")
+		ctx = redact.With(ctx, signature, request.Header.Get("X-Amz-Security-Token"))
+	}
 	op := operationIn(ctx)
 	if op.action == "" {
-		// With our many retries, a silent metadata service would leave no time for the SDK's fallbacks.
+		// The SDK is looking for credentials. With our many retries, a silent metadata service would leave it no time to look elsewhere.
 		out, metadata, err := next.HandleFinalize(ctx, in)
 		if op.attempts++; err != nil && op.attempts >= retry.DefaultMaxAttempts {
 			err = verdict{error: err}
@@ -36,10 +43,6 @@ func (f *Factory) runAttempt(
 	out, metadata, err := next.HandleFinalize(ctx, in)
 	if err != nil && sendable && op.writes() && call.InDoubt(op.reply.status, err) {
 		op.inDoubt = true
-	}
-	if request, ok := in.Request.(*smithyhttp.Request); ok {
-		_, signature, _ := strings.Cut(request.Header.Get("Authorization"), "Signature=")
-		ctx = redact.With(ctx, signature, request.Header.Get("X-Amz-Security-Token"))
 	}
 	f.policy.Log(ctx, call.Attempt{
 		Operation: op.action, Task: call.Task(ctx), Place: op.region, Number: op.attempts,

@@ -34,12 +34,15 @@ type meaning struct {
 
 var (
 	absent        = meaning{fault.NotFound, "It does not exist.", checkName}
-	noSuchVersion = meaning{fault.NotFound, "It has no such version, stage or label.", "Check the version, stage or label, and that a value has been stored."}
+	noSuchVersion = meaning{fault.NotFound, "It has no such version, stage or label.",
+		"Check the version, stage or label, and that a value has been stored."}
 	undecryptable = meaning{fault.Undecryptable, "It cannot be decrypted.", checkKey}
 	unusableKey   = meaning{fault.Other, "Its KMS key cannot be used.", checkKey}
 	rejected      = meaning{fault.Other, "AWS rejected the credentials.", signInAgain}
-	beingDeleted  = meaning{fault.PendingDeletion, "It is scheduled for deletion.", "Restore it with `aws secretsmanager restore-secret`, or stop using it."}
-	badToken      = meaning{fault.Other, "AWS rejected the web identity token.", "Check the token's issuer, audience and expiry against the account's OIDC provider."}
+	beingDeleted  = meaning{fault.PendingDeletion, "It is scheduled for deletion.",
+		"Restore it with `aws secretsmanager restore-secret`, or stop using it."}
+	badToken = meaning{fault.Other, "AWS rejected the web identity token.",
+		"Check the token's issuer, audience and expiry against the account's OIDC provider."}
 )
 
 var meanings = map[string]meaning{
@@ -49,15 +52,16 @@ var meanings = map[string]meaning{
 	"ParameterVersionNotFound":  noSuchVersion,
 	"NoSuchEntity":              {fault.NotFound, "It does not exist.", "Check the name and the account."},
 
-	"DecryptionFailure":          undecryptable,
-	"InvalidKeyId":               undecryptable,
-	"DisabledException":          undecryptable,
-	"KMSInvalidStateException":   undecryptable,
-	"KeyUnavailableException":    undecryptable,
-	"NotFoundException":          {fault.NotFound, "Its KMS key does not exist.", checkName},
-	"EncryptionFailure":          unusableKey,
-	"IncorrectKeyException":      {fault.Other, "It was encrypted under another key.", "Correct or remove `key_id`."},
-	"InvalidCiphertextException": {fault.Other, "It cannot be decrypted.", "Check that `payload` came from KMS Encrypt, and that `context` matches exactly."},
+	"DecryptionFailure":        undecryptable,
+	"InvalidKeyId":             undecryptable,
+	"DisabledException":        undecryptable,
+	"KMSInvalidStateException": undecryptable,
+	"KeyUnavailableException":  undecryptable,
+	"NotFoundException":        {fault.NotFound, "Its KMS key does not exist.", checkName},
+	"EncryptionFailure":        unusableKey,
+	"IncorrectKeyException":    {fault.Other, "It was encrypted under another key.", "Correct or remove `key_id`."},
+	"InvalidCiphertextException": {fault.Other, "It cannot be decrypted.",
+		"Check that `payload` came from KMS Encrypt, and that `context` matches exactly."},
 
 	"UnrecognizedClientException": rejected,
 	"InvalidClientTokenId":        rejected,
@@ -76,11 +80,13 @@ var meanings = map[string]meaning{
 	"SessionDurationEscalationException":             {fix: "Lower `duration_seconds`: the token may not outlive the session."},
 	"DeveloperUserAlreadyRegisteredException":        {fix: "The login belongs to another identity: remove or correct `identity_id`."},
 	"ResourceConflictException":                      {fix: "Another change or login conflicts with this one: check for it, then try again."},
-	"LimitExceededException":                         {cause: "A quota is full.", fix: "Remove what is no longer used, or ask AWS for a higher quota."},
-	"LimitExceeded":                                  {cause: "A quota is full.", fix: "An IAM user can have two access keys: delete one that is no longer used."},
-	"ParameterMaxVersionLimitExceeded":               {fix: "Move the label off the parameter's oldest version, so that SSM can drop it."},
-	"ParameterPatternMismatchException":              {fix: "Change the value or `allowed_pattern`."},
-	"HierarchyTypeMismatchException":                 {fix: "SSM will not change this parameter's type in place: apply with -replace."},
+
+	"LimitExceededException": {cause: "A quota is full.", fix: "Remove what is no longer used, or ask AWS for a higher quota."},
+	"LimitExceeded":          {cause: "A quota is full.", fix: "An IAM user can have two access keys: delete one that is no longer used."},
+
+	"ParameterMaxVersionLimitExceeded":  {fix: "Move the label off the parameter's oldest version, so that SSM can drop it."},
+	"ParameterPatternMismatchException": {fix: "Change the value or `allowed_pattern`."},
+	"HierarchyTypeMismatchException":    {fix: "SSM will not change this parameter's type in place: apply with -replace."},
 }
 
 func (m meaning) failure() *fault.Error {
@@ -179,8 +185,8 @@ var onNoOneSecret = []string{"secretsmanager:BatchGetSecretValue", "secretsmanag
 func denied(action string) meaning {
 	m := meaning{fault.Denied, "Access is denied.", grant(action)}
 	if strings.HasPrefix(action, "secretsmanager:") && !slices.Contains(onNoOneSecret, action) {
-		m.fix += " The secret also may not exist, or may have been made anew: under a policy that names an exact ARN, AWS answers both with a denial." +
-			" End the policy's ARN with the secret's name and `-??????` to avoid that."
+		m.fix += " The secret also may not exist, or may have been made anew: under a policy that names an exact ARN," +
+			" AWS answers both with a denial. End the policy's ARN with the secret's name and `-??????` to avoid that."
 	}
 	return m
 }

@@ -87,7 +87,7 @@ func (f *Factory) Client(ctx context.Context, target Target) (*Client, error) {
 // if it assumes none.
 func (f *Factory) accountOf(target Target) string {
 	var last string
-	if web := f.settings.WebIdentity; web != nil {
+	for _, web := range f.settings.WebIdentity {
 		last = web.RoleARN
 	}
 	for _, role := range f.settings.Roles {

@@ -8,12 +8,13 @@ import (
 	"slices"
 
 	"terraform-provider-mayfly/internal/fault"
+	"terraform-provider-mayfly/internal/homedir"
 	"terraform-provider-mayfly/internal/redact"
 )
 
 // caBundle returns the PEM that the block or the environment names, or nil.
 func (s Settings) caBundle() ([]byte, *fault.Error) {
-	path, argument := cmp.Or(s.CustomCABundle, os.Getenv("AWS_CA_BUNDLE")), "custom_ca_bundle"
+	path, argument := cmp.Or(homedir.Expand(s.CustomCABundle), os.Getenv("AWS_CA_BUNDLE")), "custom_ca_bundle"
 	if path == "" {
 		return nil, nil
 	}
@@ -46,14 +47,13 @@ func (s Settings) Authorities() (*x509.CertPool, *fault.Error) {
 	return pool, nil
 }
 
-// checkSharedFiles exists because the SDK skips a missing file, and would go on
-// to the machine's own role.
+// checkSharedFiles refuses a missing file. The SDK would skip it, and sign in with the machine's own role.
 func (s Settings) checkSharedFiles() *fault.Error {
 	for _, list := range []struct {
 		argument string
 		paths    []string
 	}{{"shared_config_files", s.SharedConfigFiles}, {"shared_credentials_files", s.SharedCredentialsFiles}} {
-		for _, path := range list.paths {
+		for _, path := range expanded(list.paths) {
 			if _, err := os.ReadFile(path); err != nil { //nolint:gosec // The user's own file.
 				return fault.Unreadable(list.argument, path, err)
 			}
@@ -62,11 +62,20 @@ func (s Settings) checkSharedFiles() *fault.Error {
 	return nil
 }
 
-// withholding covers the names and paths that the SDK's own errors quote.
+// expanded returns nil for an empty list, so that the SDK then reads its usual files.
+func expanded(paths []string) (whole []string) {
+	for _, path := range paths {
+		whole = append(whole, homedir.Expand(path))
+	}
+	return whole
+}
+
+// withholding keeps a secret that was passed as a profile or a path out of the SDK's errors, which quote them.
 func (s Settings) withholding(ctx context.Context) context.Context {
-	labels := slices.Concat(s.SharedConfigFiles, s.SharedCredentialsFiles, []string{s.Profile})
-	if s.WebIdentity != nil {
-		labels = append(labels, s.WebIdentity.TokenFile)
+	labels := expanded(slices.Concat(s.SharedConfigFiles, s.SharedCredentialsFiles))
+	labels = append(labels, s.Profile)
+	for _, web := range s.WebIdentity {
+		labels = append(labels, homedir.Expand(web.TokenFile))
 	}
 	for _, name := range []string{
 		"AWS_PROFILE", "AWS_CONFIG_FILE", "AWS_SHARED_CREDENTIALS_FILE", "AWS_WEB_IDENTITY_TOKEN_FILE", "AWS_CONTAINER_AUTHORIZATION_TOKEN_FILE",

@@ -15,13 +15,16 @@ import (
 
 	"terraform-provider-mayfly/internal/call"
 	"terraform-provider-mayfly/internal/fault"
+	"terraform-provider-mayfly/internal/homedir"
 )
 
-const (
-	// AWS's own default, and the most that a chained role may have.
-	defaultSessionDuration = time.Hour
-	defaultSessionName     = "terraform-provider-mayfly"
-)
+const defaultSessionName = "terraform-provider-mayfly"
+
+// duration defaults to AWS's own default, which is also the most that a chained role may have.
+func (s Session) duration() time.Duration {
+	parsed, _ := time.ParseDuration(s.Duration) // The provider block has validated it.
+	return cmp.Or(parsed, time.Hour)
+}
 
 // identity returns the shared credentials of the provider, or of a role
 // assumed on top of them. The caller holds f.mu.
@@ -43,8 +46,8 @@ func (f *Factory) identity(config aws.Config, roleARN string) *renewing {
 
 func (f *Factory) providerIdentity(config aws.Config) aws.CredentialsProvider {
 	source := uncached(config.Credentials)
-	if web := f.settings.WebIdentity; web != nil {
-		source = assumeWithWebIdentity(config, *web)
+	for _, web := range f.settings.WebIdentity {
+		source = assumeWithWebIdentity(config, web)
 	}
 	for _, role := range f.settings.Roles {
 		source = assume(config, f.renew(source), role)
@@ -52,7 +55,7 @@ func (f *Factory) providerIdentity(config aws.Config) aws.CredentialsProvider {
 	return source
 }
 
-// uncached defeats the SDK's cache, which can return expired credentials
+// uncached bypasses the SDK's cache, which can return expired credentials
 // after a failed refresh, and cannot be told to renew early.
 func uncached(chain aws.CredentialsProvider) aws.CredentialsProvider {
 	return aws.CredentialsProviderFunc(func(ctx context.Context) (aws.Credentials, error) {
@@ -67,25 +70,25 @@ func assume(config aws.Config, caller aws.CredentialsProvider, role Role) aws.Cr
 	config.Credentials = caller
 	return stscreds.NewAssumeRoleProvider(sts.NewFromConfig(config), role.RoleARN, func(o *stscreds.AssumeRoleOptions) {
 		o.RoleSessionName = cmp.Or(role.Name, defaultSessionName)
-		o.Duration = cmp.Or(role.Duration, defaultSessionDuration)
+		o.Duration = role.duration()
 		o.Policy = Optional(role.Policy)
 		o.PolicyARNs = policies(role.PolicyARNs)
 		o.ExternalID = Optional(role.ExternalID)
 		o.SourceIdentity = Optional(role.SourceIdentity)
 		o.Tags = STSTags(role.Tags)
-		o.TransitiveTagKeys = role.TransitiveTagKeys
+		o.TransitiveTagKeys = slices.Concat(role.TransitiveTagKeys) // An empty list becomes nil, which is not sent.
 	})
 }
 
 func assumeWithWebIdentity(config aws.Config, web WebIdentity) aws.CredentialsProvider {
-	var token stscreds.IdentityTokenRetriever = stscreds.IdentityTokenFile(web.TokenFile)
+	var token stscreds.IdentityTokenRetriever = stscreds.IdentityTokenFile(homedir.Expand(web.TokenFile))
 	if web.Token != "" {
 		token = givenToken(web.Token)
 	}
 	config.Credentials = nil
 	return stscreds.NewWebIdentityRoleProvider(sts.NewFromConfig(config), web.RoleARN, token, func(o *stscreds.WebIdentityRoleOptions) {
 		o.RoleSessionName = cmp.Or(web.Name, defaultSessionName)
-		o.Duration = cmp.Or(web.Duration, defaultSessionDuration)
+		o.Duration = web.duration()
 		o.Policy = Optional(web.Policy)
 		o.PolicyARNs = policies(web.PolicyARNs)
 	})

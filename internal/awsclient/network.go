@@ -2,7 +2,6 @@ package awsclient
 
 import (
 	"cmp"
-	"context"
 	"net"
 	"net/http"
 	"net/url"
@@ -13,8 +12,6 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
 	"github.com/aws/aws-sdk-go-v2/feature/ec2/imds"
-	"github.com/aws/smithy-go/middleware"
-	smithyhttp "github.com/aws/smithy-go/transport/http"
 	"golang.org/x/net/http/httpproxy"
 )
 
@@ -25,17 +22,6 @@ const (
 	metadataDialTimeout  = 250 * time.Millisecond
 	metadataReplyTimeout = 500 * time.Millisecond
 )
-
-// Network says how AWS is reached. A proxy's URL may hold a password.
-type Network struct {
-	HTTPProxy, HTTPSProxy *string // nil for the environment's, and "" for none
-	NoProxy               string
-	Insecure              bool
-	RetryMode             string
-	SkipMetadata          *bool
-	MetadataEndpoint      string
-	MetadataMode          string
-}
 
 // IsProxy reports whether text is "" or names a proxy. Go would pass over one
 // that it cannot parse, and connect directly.
@@ -51,15 +37,15 @@ func IsProxy(text string) bool {
 }
 
 // Proxy returns an http.Transport's choice of proxy, by hashicorp/aws's rules.
-func (n Network) Proxy() func(*http.Request) (*url.URL, error) {
+func (s Settings) Proxy() func(*http.Request) (*url.URL, error) {
 	proxies := httpproxy.FromEnvironment()
-	if n.HTTPProxy != nil {
-		proxies.HTTPProxy, proxies.HTTPSProxy = *n.HTTPProxy, cmp.Or(proxies.HTTPSProxy, *n.HTTPProxy)
+	if s.HTTPProxy != nil {
+		proxies.HTTPProxy, proxies.HTTPSProxy = *s.HTTPProxy, cmp.Or(proxies.HTTPSProxy, *s.HTTPProxy)
 	}
-	if n.HTTPSProxy != nil {
-		proxies.HTTPSProxy = *n.HTTPSProxy
+	if s.HTTPSProxy != nil {
+		proxies.HTTPSProxy = *s.HTTPSProxy
 	}
-	proxies.NoProxy = cmp.Or(n.NoProxy, proxies.NoProxy)
+	proxies.NoProxy = cmp.Or(s.NoProxy, proxies.NoProxy)
 	choose := proxies.ProxyFunc()
 	return func(request *http.Request) (*url.URL, error) { return choose(request.URL) }
 }
@@ -83,18 +69,4 @@ func (f *Factory) metadataClient(loaded aws.Config) *imds.Client {
 	f.policy.Tune(transport)
 	loaded.HTTPClient = &http.Client{Transport: transport}
 	return imds.NewFromConfig(loaded)
-}
-
-// addUserAgent puts the provider's products after the SDK's. The SDK's own
-// options for that would rewrite their spaces and brackets.
-func (f *Factory) addUserAgent(stack *middleware.Stack) error {
-	add := func(
-		ctx context.Context, in middleware.BuildInput, next middleware.BuildHandler,
-	) (middleware.BuildOutput, middleware.Metadata, error) {
-		if request, ok := in.Request.(*smithyhttp.Request); ok {
-			request.Header.Set("User-Agent", strings.TrimSpace(request.Header.Get("User-Agent")+" "+f.policy.UserAgent))
-		}
-		return next.HandleBuild(ctx, in)
-	}
-	return stack.Build.Add(middleware.BuildMiddlewareFunc("mayfly.agent", add), middleware.After)
 }

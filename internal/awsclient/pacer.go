@@ -56,7 +56,7 @@ func (p *pacer) wait(ctx context.Context, op *operation) bool {
 		q = pacedOnceThrottled[op.action]
 	}
 	limiter := p.limiter(allowance{op.account, op.region, q}, always)
-	// An ended context is left for the attempt to report.
+	// If ctx has ended, the attempt itself reports that.
 	return limiter == nil || limiter.Wait(ctx) == nil || ctx.Err() != nil
 }
 

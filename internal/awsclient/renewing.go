@@ -85,9 +85,9 @@ func (r *renewing) fetch(ctx context.Context) error {
 	if _, ok := r.fresh(); ok {
 		return nil
 	}
-	// The SDK's metadata clients set no service ID, and would pass for the caller's service.
+	// The SDK's metadata clients set no service ID, so their calls would be taken for those of the caller's service.
 	ctx = middleware.WithServiceID(ctx, "")
-	// The caller may have a timeout of its own, as a Lambda invocation does.
+	// Signing in gets the provider's timeout, even if the caller has a longer one, as a Lambda invocation does.
 	ctx, _, cancel := r.policy.Bound(call.WithTimeout(ctx, r.policy.Timeout))
 	defer cancel()
 	credentials, err := r.source.Retrieve(ctx)
@@ -137,7 +137,8 @@ func signInFailure(ctx context.Context, err error) *fault.Error {
 	if strings.Contains(err.Error(), "no EC2 IMDS role found") {
 		return &fault.Error{
 			Cause: "No AWS credentials were found in the provider block, the environment, the profile, or a container or instance role.",
-			Fix:   "Set `profile`, `assume_role_with_web_identity`, or `access_key` and `secret_key` in the provider block; or set AWS_PROFILE, or AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY.",
+			Fix: "Set `profile`, `assume_role_with_web_identity`, or `access_key` and `secret_key` in the provider block; " +
+				"or set AWS_PROFILE, or AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY.",
 		}
 	}
 	return &fault.Error{Cause: "Signing in to AWS failed: " + redact.Clean(ctx, err.Error()) + ".", Fix: signInAgain}

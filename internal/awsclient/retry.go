@@ -22,10 +22,9 @@ const (
 	sdkJudgedAttempts = 4
 )
 
-// verdict carries a fault through the SDK's retry loop, and tells it whether to
-// retry. The SDK also retries some errors by their code, whatever the verdict: a
-// rejected web identity token, and a bad signature when this machine's clock is
-// wrong, which it then corrects.
+// verdict carries a fault through the SDK's retry loop, and tells it whether to retry.
+// The SDK also retries two errors by their code, whatever the verdict says. One is a rejected
+// web identity token. The other is a signature made with a wrong clock, which the SDK then corrects.
 type verdict struct {
 	error
 	retry bool
@@ -51,7 +50,8 @@ func judge(ctx context.Context, op *operation, err error) verdict {
 // function cannot start yet.
 func functionNotReady(code, message string) bool {
 	switch code {
-	case "ResourceNotReadyException", "SnapStartNotReadyException", "ENINotReadyException", "CodeArtifactUserPendingException", "EC2ThrottledException":
+	case "ResourceNotReadyException", "SnapStartNotReadyException", "ENINotReadyException",
+		"CodeArtifactUserPendingException", "EC2ThrottledException":
 		return true
 	}
 	return code == "ResourceConflictException" && strings.Contains(strings.ToLower(message), "state: pending")

@@ -25,7 +25,7 @@ func TestAdaptiveModeHoldsBackLaterCallsToTheServiceThatThrottled(t *testing.T) 
 			Retryer:       newRetryer,
 			ConfigSources: []any{config.EnvConfig{RetryMode: c.environment}, config.SharedConfig{RetryMode: c.profile}},
 		}
-		Settings{Network: Network{RetryMode: string(c.block)}}.applyRetrySettings(&loaded)
+		Settings{RetryMode: string(c.block)}.applyRetrySettings(&loaded)
 		// With a context that has ended, an attempt that would have to wait fails instead.
 		ended, cancel := context.WithCancel(t.Context())
 		cancel()

@@ -82,18 +82,21 @@ const decryptToo = "and kms:Decrypt if a customer key encrypts the value"
 
 // furtherRights lists what an operation needs besides its own IAM action.
 var furtherRights = map[string]string{
-	"secretsmanager:GetSecretValue":      decryptToo,
-	"secretsmanager:BatchGetSecretValue": "secretsmanager:GetSecretValue on each secret, and secretsmanager:ListSecrets to find secrets by prefix or tag",
-	"secretsmanager:PutSecretValue":      "and kms:GenerateDataKey and kms:Decrypt if a customer key encrypts the secret",
-	"ssm:GetParameter":                   decryptToo,
-	"ssm:GetParameters":                  decryptToo,
-	"ssm:GetParametersByPath":            decryptToo,
-	"ssm:PutParameter":                   "ssm:AddTagsToResource, and kms:Encrypt (standard tier) or kms:GenerateDataKey (advanced) for a customer key",
-	"kms:Decrypt":                        "in IAM and in the key's policy",
-	"ecr-public:GetAuthorizationToken":   "and sts:GetServiceBearerToken",
-	"sts:AssumeRole":                     "in IAM and in the role's trust policy, with sts:TagSession or sts:SetSourceIdentity if those are set",
-	"sts:AssumeRoleWithWebIdentity":      "in the role's trust policy, for the token's issuer, audience and subject",
-	"sts:GetWebIdentityToken":            "and sts:TagGetWebIdentityToken if tags are set",
+	"secretsmanager:GetSecretValue": decryptToo,
+	"secretsmanager:BatchGetSecretValue": "secretsmanager:GetSecretValue on each secret, " +
+		"and secretsmanager:ListSecrets to find secrets by prefix or tag",
+	"secretsmanager:PutSecretValue": "and kms:GenerateDataKey and kms:Decrypt if a customer key encrypts the secret",
+
+	"ssm:GetParameter":        decryptToo,
+	"ssm:GetParameters":       decryptToo,
+	"ssm:GetParametersByPath": decryptToo,
+	"ssm:PutParameter":        "ssm:AddTagsToResource, and kms:Encrypt (standard tier) or kms:GenerateDataKey (advanced) for a customer key",
+
+	"kms:Decrypt":                      "in IAM and in the key's policy",
+	"ecr-public:GetAuthorizationToken": "and sts:GetServiceBearerToken",
+	"sts:AssumeRole":                   "in IAM and in the role's trust policy, with sts:TagSession or sts:SetSourceIdentity if those are set",
+	"sts:AssumeRoleWithWebIdentity":    "in the role's trust policy, for the token's issuer, audience and subject",
+	"sts:GetWebIdentityToken":          "and sts:TagGetWebIdentityToken if tags are set",
 }
 
 // grant tells the user which rights an operation needs.

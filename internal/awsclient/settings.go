@@ -1,60 +1,65 @@
 // Package awsclient signs in to AWS, bounds and retries each call, and explains failures.
 package awsclient
 
-import "time"
-
-// Settings are the provider block's AWS arguments. A zero field leaves the
-// choice to the SDK's chain. They hold secrets: never format them.
+// Settings are the provider block's AWS arguments, which the tags name. A zero
+// field leaves the choice to the SDK's chain. They hold secrets: never format them.
 type Settings struct {
-	Network
+	Region                 string        `tfsdk:"region"`
+	STSRegion              string        `tfsdk:"sts_region"`
+	Profile                string        `tfsdk:"profile"`
+	AccessKey              string        `tfsdk:"access_key"`
+	SecretKey              string        `tfsdk:"secret_key"`
+	Token                  string        `tfsdk:"token"`
+	SharedConfigFiles      []string      `tfsdk:"shared_config_files"`
+	SharedCredentialsFiles []string      `tfsdk:"shared_credentials_files"`
+	AllowedAccountIDs      []string      `tfsdk:"allowed_account_ids"`
+	ForbiddenAccountIDs    []string      `tfsdk:"forbidden_account_ids"`
+	WebIdentity            []WebIdentity `tfsdk:"assume_role_with_web_identity"` // at most one
+	Roles                  []Role        `tfsdk:"assume_role"`                   // assumed in order
 
-	Region                 string
-	STSRegion              string
-	Profile                string
-	AccessKey              string
-	SecretKey              string
-	Token                  string
-	SharedConfigFiles      []string
-	SharedCredentialsFiles []string
-	CustomCABundle         string
-	UseFIPS                *bool
-	UseDualStack           *bool
-	MaxRetries             *int64
-	AllowedAccountIDs      []string
-	ForbiddenAccountIDs    []string
-	WebIdentity            *WebIdentity
-	Roles                  []Role            // assumed in order
-	Endpoints              map[string]string // by the names in EndpointNames
+	Endpoints        map[string]string `tfsdk:"-"`           // by the names in EndpointNames
+	HTTPProxy        *string           `tfsdk:"http_proxy"`  // nil for the environment's, and "" for none
+	HTTPSProxy       *string           `tfsdk:"https_proxy"` // likewise
+	NoProxy          string            `tfsdk:"no_proxy"`
+	CustomCABundle   string            `tfsdk:"custom_ca_bundle"`
+	Insecure         bool              `tfsdk:"insecure"`
+	UseFIPS          *bool             `tfsdk:"use_fips_endpoint"`
+	UseDualStack     *bool             `tfsdk:"use_dualstack_endpoint"`
+	MaxRetries       *int64            `tfsdk:"max_retries"`
+	RetryMode        string            `tfsdk:"retry_mode"`
+	SkipMetadata     *bool             `tfsdk:"skip_metadata_api_check"`
+	MetadataEndpoint string            `tfsdk:"ec2_metadata_service_endpoint"`
+	MetadataMode     string            `tfsdk:"ec2_metadata_service_endpoint_mode"`
 }
 
 // Session is what the two ways of assuming a role have in common.
 type Session struct {
-	RoleARN    string
-	Name       string
-	Duration   time.Duration
-	Policy     string
-	PolicyARNs []string
+	RoleARN    string   `tfsdk:"role_arn"`
+	Name       string   `tfsdk:"session_name"`
+	Duration   string   `tfsdk:"duration"`
+	Policy     string   `tfsdk:"policy"`
+	PolicyARNs []string `tfsdk:"policy_arns"`
 }
 
 // Role is a role to assume with the credentials before it.
 type Role struct {
 	Session
-	ExternalID        string
-	SourceIdentity    string
-	Tags              map[string]string
-	TransitiveTagKeys []string
+	ExternalID        string            `tfsdk:"external_id"`
+	SourceIdentity    string            `tfsdk:"source_identity"`
+	Tags              map[string]string `tfsdk:"tags"`
+	TransitiveTagKeys []string          `tfsdk:"transitive_tag_keys"`
 }
 
 // WebIdentity is a role to assume with an OIDC token, given or in a file.
 type WebIdentity struct {
 	Session
-	Token     string
-	TokenFile string
+	Token     string `tfsdk:"web_identity_token"`
+	TokenFile string `tfsdk:"web_identity_token_file"`
 }
 
 // Target is where a block works and as whom. Zero fields mean the provider's
 // own region and identity.
 type Target struct {
-	Region  string
-	RoleARN string
+	Region  string `tfsdk:"region"`
+	RoleARN string `tfsdk:"role_arn"`
 }

@@ -61,7 +61,9 @@ func (op *operation) inputJSON() []byte {
 
 // inAccount marks a client's calls as those of an account, for the pacer.
 func inAccount(account string) func(*middleware.Stack) error {
-	mark := func(ctx context.Context, in middleware.InitializeInput, next middleware.InitializeHandler) (middleware.InitializeOutput, middleware.Metadata, error) {
+	mark := func(
+		ctx context.Context, in middleware.InitializeInput, next middleware.InitializeHandler,
+	) (middleware.InitializeOutput, middleware.Metadata, error) {
 		return next.HandleInitialize(middleware.WithStackValue(ctx, accountKey{}, account), in)
 	}
 	return func(stack *middleware.Stack) error {

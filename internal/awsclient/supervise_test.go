@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"os"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -37,7 +38,7 @@ func (c canned) Do(r *http.Request) (*http.Response, error) {
 func offlineFactory(t *testing.T) *Factory {
 	t.Helper()
 	t.Setenv("AWS_PROFILE", "")
-	settings := Settings{Region: "eu-west-1", AccessKey: "id", SecretKey: "key", SharedConfigFiles: []string{}, SharedCredentialsFiles: []string{}}
+	settings := Settings{Region: "eu-west-1", AccessKey: "id", SecretKey: "key", SharedConfigFiles: []string{os.DevNull}, SharedCredentialsFiles: []string{os.DevNull}}
 	return NewFactory(settings, call.Policy{Timeout: time.Minute, Log: func(context.Context, call.Attempt) {}})
 }
 

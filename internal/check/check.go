@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework-validators/listvalidator"
@@ -31,7 +32,8 @@ var (
 	Namespace = That("must be a namespace: at most 63 lower-case letters, digits and '-'", func(text string) bool {
 		return len(validation.IsDNS1123Label(text)) == 0
 	})
-	ObjectName = That("must be a Kubernetes name: at most 253 lower-case letters, digits, '-' and '.', starting and ending with a letter or digit", IsObjectName)
+	ObjectName = That("must be a Kubernetes name: at most 253 lower-case letters, digits, '-' and '.', "+
+		"starting and ending with a letter or digit", IsObjectName)
 )
 
 // Validators that refuse a null element.
@@ -58,7 +60,9 @@ func That(rule string, test func(string) bool) []validator.String {
 
 // Matches accepts the strings that match the pattern.
 func Matches(rule, pattern string) []validator.String {
-	return That(rule, regexp.MustCompile(pattern).MatchString)
+	// Every start of the provider builds its schemas, and few use the pattern.
+	compiled := sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+	return That(rule, func(text string) bool { return compiled().MatchString(text) })
 }
 
 // OneOf accepts only the given strings. The framework's validator of the same

@@ -26,14 +26,14 @@ type Settings struct {
 	Kube   kube.Settings
 	EKS    *EKS
 
-	// Why a side cannot be used, if it cannot. It fails only what uses that side.
+	// These say why AWS or the cluster cannot be used. Blocks that need only the other still work.
 	AWSUnusable, KubeUnusable *fault.Error
 }
 
 // EKS names a cluster to look up and sign in to.
 type EKS struct {
-	Name   string
-	Target awsclient.Target
+	awsclient.Target
+	Name string `tfsdk:"name"`
 }
 
 // Clients makes each client on first use, and shares it.
@@ -60,7 +60,7 @@ func New(settings Settings) *Clients {
 	return &Clients{settings: settings, aws: awsclient.NewFactory(settings.AWS, settings.Policy)}
 }
 
-// Unknown is why a side cannot be used while one of its arguments is unknown.
+// Unknown is the failure of a block that needs a provider argument which is not known yet.
 func Unknown(argument string) *fault.Error {
 	return &fault.Error{
 		Kind:  fault.Unconfigured,
@@ -124,7 +124,7 @@ func (c *Clients) connect(ctx context.Context) error {
 	settings, err := c.kubeSettings(ctx)
 	if err != nil {
 		failure := fault.Beneath(err)
-		// A cluster that is missing says nothing of its Secrets; other kinds carry over.
+		// A missing cluster must not pass for a missing Secret. Other kinds of failure keep their kind.
 		if !fault.Is(err, fault.NotFound) {
 			failure.Kind = fault.From(err).Kind
 		}

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"net/http"
 	"net/url"
+	"os"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -84,7 +85,7 @@ func TestTokenIsReusedUntilItIsOldOrRejected(t *testing.T) {
 }
 
 func TestPluginMintsAsTheIdentityThatItWasGiven(t *testing.T) {
-	settings := awsclient.Settings{Region: "eu-west-1", AccessKey: user.AccessKey, SecretKey: user.SecretKey, SharedConfigFiles: []string{}, SharedCredentialsFiles: []string{}}
+	settings := awsclient.Settings{Region: "eu-west-1", AccessKey: user.AccessKey, SecretKey: user.SecretKey, SharedConfigFiles: []string{os.DevNull}, SharedCredentialsFiles: []string{os.DevNull}}
 	plugin, err := eksauth.Plugin(eksauth.Identity{Settings: settings, Target: awsclient.Target{Region: "us-west-2"}}, "shop")
 	if err != nil || strings.Join(plugin.Args, " ") != "eks-token shop" {
 		t.Fatalf("got %v, %v", plugin.Args, err)

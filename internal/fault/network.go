@@ -18,7 +18,8 @@ func (status ProxyRefusal) Error() string {
 }
 
 // ProxySignIn is the fix for a proxy's answer of 407.
-const ProxySignIn = "A proxy wants credentials. Put its user name and password in its URL, in `https_proxy`, `http_proxy`, HTTPS_PROXY, HTTP_PROXY or the cluster's `proxy_url`."
+const ProxySignIn = "A proxy wants credentials. Put its user name and password in its URL, " +
+	"in `https_proxy`, `http_proxy`, HTTPS_PROXY, HTTP_PROXY or the cluster's `proxy_url`."
 
 // Network describes a request that got no usable reply. It quotes only errors
 // that the operating system or the certificate check wrote: net/http's own can

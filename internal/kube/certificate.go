@@ -3,7 +3,6 @@ package kube
 import (
 	"context"
 	"crypto/rand"
-	"encoding/json"
 	"fmt"
 	"strings"
 	"time"
@@ -17,6 +16,7 @@ import (
 
 const (
 	certificatesGroup = "certificates.k8s.io/v1"
+	signingResource   = "certificatesigningrequests"
 	signingKind       = "CertificateSigningRequest"
 	// markAnnotation holds a random string. It tells our request from another
 	// of the same name, even when the reply to the create was lost.
@@ -44,6 +44,8 @@ type signingRequest struct {
 	} `json:"status"`
 }
 
+func (r signingRequest) isWhole() bool { return r.Kind == signingKind && r.UID != "" }
+
 type signingCondition struct {
 	Type    string `json:"type"`
 	Status  string `json:"status"`
@@ -51,7 +53,7 @@ type signingCondition struct {
 	Message string `json:"message,omitempty"`
 }
 
-func (r *signingRequest) condition(kind string) *signingCondition {
+func (r signingRequest) condition(kind string) *signingCondition {
 	for _, condition := range r.Status.Conditions {
 		if condition.Type == kind && condition.Status == "True" {
 			return &condition
@@ -115,7 +117,8 @@ func (s *signing) await(ctx context.Context, approve bool) error {
 	for polls := 1; len(s.live.Status.Certificate) == 0; polls++ {
 		for _, kind := range []string{"Denied", "Failed"} {
 			if refusal := s.live.condition(kind); refusal != nil {
-				return s.fail(ctx, fmt.Sprintf("The request is marked %s: %s.", kind, redact.Clean(ctx, strings.Trim(refusal.Reason+": "+refusal.Message, ":. "))),
+				reason := redact.Clean(ctx, strings.Trim(refusal.Reason+": "+refusal.Message, ":. "))
+				return s.fail(ctx, fmt.Sprintf("The request is marked %s: %s.", kind, reason),
 					"Check that the request's subject, `usages` and `expiration_seconds` are ones that the signer and its approver allow.")
 			}
 		}
@@ -125,10 +128,7 @@ func (s *signing) await(ctx context.Context, approve bool) error {
 				return err
 			}
 		}
-		select {
-		case <-time.After(min(call.Backoff(polls), time.Second)):
-		case <-ctx.Done():
-		}
+		call.Sleep(ctx, min(call.Backoff(polls), time.Second))
 		switch live, err := s.find(ctx); {
 		case err != nil && ctx.Err() != nil:
 			return s.client.Fail(ctx, fault.Ended(ctx, s.timeout, s.pending()))
@@ -152,7 +152,8 @@ func (s *signing) approve(ctx context.Context) error {
 	if err == nil {
 		s.live = live
 	} else if failure := fault.From(err); strings.Contains(failure.Cause, "not permitted to approve") {
-		failure.Fix = fmt.Sprintf(`Grant this user the RBAC verb "approve" on "signers" for %q, or set auto_approve to false and have it approved elsewhere.`, s.live.Spec.SignerName)
+		failure.Fix = fmt.Sprintf(`Grant this user the RBAC verb "approve" on "signers" for %q, `, s.live.Spec.SignerName) +
+			"or set auto_approve to false and have it approved elsewhere."
 		return failure
 	}
 	return err
@@ -163,7 +164,8 @@ func (s *signing) pending() *fault.Error {
 	if s.live.condition("Approved") == nil {
 		return &fault.Error{
 			Cause: "Nobody has approved the request.",
-			Fix:   "Turn on `auto_approve`, or raise the provider's `timeout` and approve it while the run waits: kubectl certificate approve " + s.name,
+			Fix: "Turn on `auto_approve`, or raise the provider's `timeout` and approve it while the run waits: " +
+				"kubectl certificate approve " + s.name,
 		}
 	}
 	return &fault.Error{
@@ -185,8 +187,8 @@ func (s *signing) cleanUp(ctx context.Context, limit time.Duration) error {
 			return err
 		}
 	}
-	options := metav1.DeleteOptions{Preconditions: &metav1.Preconditions{UID: &s.live.UID}}
-	_, err := s.do(ctx, request{verb: "delete", name: s.name, body: toJSON(options)})
+	body := toJSON(metav1.DeleteOptions{Preconditions: &metav1.Preconditions{UID: &s.live.UID}})
+	_, err := s.client.do(ctx, request{verb: "delete", group: certificatesGroup, resource: signingResource, name: s.name, body: body})
 	// A conflict means that ours has gone, and another has taken its name.
 	if fault.Is(err, fault.NotFound) || fault.HasCode(err, CodeConflict) {
 		return nil
@@ -216,26 +218,8 @@ func (s *signing) find(ctx context.Context) (*signingRequest, error) {
 
 // exchange makes a request whose reply is the object.
 func (s *signing) exchange(ctx context.Context, r request) (*signingRequest, error) {
-	body, err := s.do(ctx, r)
-	if err != nil {
-		return nil, err
-	}
-	var live signingRequest
-	if json.Unmarshal(body, &live) != nil || live.Kind != signingKind || live.UID == "" {
-		return nil, s.client.Fail(ctx, fault.Malformed())
-	}
-	return &live, nil
-}
-
-func (s *signing) do(ctx context.Context, r request) ([]byte, error) {
-	r.group, r.resource = certificatesGroup, "certificatesigningrequests"
-	body, err := s.client.do(ctx, r)
-	if fault.Is(err, fault.Denied) {
-		failure := fault.From(err)
-		failure.Fix = fmt.Sprintf("Grant this user the RBAC verb %q on %q, in a ClusterRole.", r.verb, r.rbacResource())
-		return nil, failure
-	}
-	return body, err
+	r.group, r.resource = certificatesGroup, signingResource
+	return exchange[signingRequest](ctx, s.client, r)
 }
 
 func (s *signing) fail(ctx context.Context, cause, fix string) error {

@@ -80,8 +80,8 @@ func Connect(ctx context.Context, s Settings, policy call.Policy) (*Client, erro
 	}, nil
 }
 
-// transportFor is client-go's TransportFor on a transport of our own, which the
-// policy can tune. client-go shares its transports, and gives no way to.
+// transportFor does what client-go's TransportFor does, but on a transport of our own.
+// The policy cannot tune client-go's, which are shared.
 func transportFor(config *rest.Config, policy call.Policy) (http.RoundTripper, error) {
 	settings, err := config.TransportConfig()
 	if err != nil {
@@ -118,7 +118,8 @@ func restConfig(ctx context.Context, s Settings) (*rest.Config, *fault.Error) {
 		config.ExecProvider = execConfig(s.Exec)
 	}
 	if config.AuthProvider != nil {
-		return nil, &fault.Error{Cause: "The kubeconfig's user has an `auth-provider`, which is not supported.", Fix: "Use an `exec` plugin, such as kubelogin for OIDC."}
+		return nil, &fault.Error{Cause: "The kubeconfig's user has an `auth-provider`, which is not supported.",
+			Fix: "Use an `exec` plugin, such as kubelogin for OIDC."}
 	}
 	if s.CACertificate != "" {
 		config.CAData, config.CAFile, config.Insecure = []byte(s.CACertificate), "", false
@@ -157,7 +158,8 @@ func baseConfig(ctx context.Context, s Settings) (*rest.Config, *fault.Error) {
 	}
 	return nil, &fault.Error{
 		Cause: "No cluster is configured.",
-		Fix:   "Give the provider a `kubernetes` block with `host`, `config_path`, `config_raw`, `in_cluster` or `eks`, or set KUBE_HOST or KUBE_CONFIG_PATH. KUBECONFIG is not read.",
+		Fix: "Give the provider a `kubernetes` block with `host`, `config_path`, `config_raw`, `in_cluster` or `eks`, " +
+			"or set KUBE_HOST or KUBE_CONFIG_PATH. KUBECONFIG is not read.",
 	}
 }
 

@@ -72,13 +72,17 @@ func explainReply(ctx context.Context, r request, got reply) *fault.Error {
 	switch forbidden := got.status == http.StatusForbidden; {
 	case got.status == http.StatusUnauthorized, forbidden && strings.Contains(status.Message, `"system:anonymous"`):
 		failure.Cause = "The cluster did not accept the credentials. " + answer
-		failure.Fix = "Check the provider's `kubernetes` block, and that the token has not expired. On EKS, give the IAM identity an access entry, and use `eks` so that tokens are renewed."
+		failure.Fix = "Check the provider's `kubernetes` block, and that the token has not expired. " +
+			"On EKS, give the IAM identity an access entry, and use `eks` so that tokens are renewed."
 		failure.Fix = strings.TrimSpace(failure.Fix + " " + TokenSizeAdvice(got.token))
 	case got.status == http.StatusProxyAuthRequired:
 		failure.Fix = fault.ProxySignIn
 	case forbidden && status.Kind == "Status" && (r.verb == "get" || strings.Contains(status.Message, " cannot ")):
 		failure.Kind, failure.Cause = fault.Denied, "Access is denied. "+answer
 		failure.Fix = fmt.Sprintf("Grant this user the RBAC verb %q on %q in namespace %q.", r.verb, r.rbacResource(), r.namespace)
+		if r.group != "" {
+			failure.Fix = fmt.Sprintf("Grant this user the RBAC verb %q on %q, in a ClusterRole.", r.verb, r.rbacResource())
+		}
 	case got.status == http.StatusNotFound && about == r.resource:
 		failure.Kind, failure.Cause = fault.NotFound, "It does not exist."
 		failure.Fix = "Check the name and the namespace."

@@ -9,12 +9,14 @@ import (
 	"strings"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"terraform-provider-mayfly/internal/call"
 	"terraform-provider-mayfly/internal/fault"
 	"terraform-provider-mayfly/internal/redact"
 )
 
-// request is sent over client-go's transport but not through its REST client,
+// request is one call to the API server. It goes over client-go's transport but not through its REST client,
 // which logs bodies, quotes replies in errors and does not retry a 500.
 type request struct {
 	verb        string // as RBAC names it
@@ -42,7 +44,7 @@ type reply struct {
 	token  string // what the request carried, in case the body repeats it
 }
 
-// toJSON takes a request body, all of which are plain data that cannot fail.
+// toJSON encodes a request's body. Those are plain data, so it cannot fail.
 func toJSON[T any](body T) []byte {
 	encoded, _ := json.Marshal(body)
 	return encoded
@@ -69,12 +71,14 @@ func (c *Client) do(ctx context.Context, r request) ([]byte, error) {
 			return nil
 		}
 		seconds, _ := strconv.Atoi(got.header.Get("Retry-After"))
-		setback := &call.Setback{Failure: explainReply(ctx, r, got), Retry: call.IsTransient(got.status), After: time.Duration(seconds) * time.Second}
-		if got.status == http.StatusUnauthorized {
-			// client-go renews a rejected credential but does not resend.
+		setback := &call.Setback{Failure: explainReply(ctx, r, got), After: time.Duration(seconds) * time.Second}
+		setback.Retry = call.IsTransient(got.status)
+		rejected := got.status == http.StatusUnauthorized
+		if rejected {
+			// client-go renews a rejected credential but does not send the request again, so do that once.
 			setback.Retry, mayRenew, r.rejectedToken = mayRenew, false, got.token
 		}
-		if c.tokenSource != nil && (c.admission.pending(ctx, r, got.status) || (setback.Retry && got.status == http.StatusUnauthorized)) {
+		if c.tokenSource != nil && (c.admission.pending(ctx, r, got.status) || (rejected && setback.Retry)) {
 			setback.Retry, setback.After = true, admissionPause
 		}
 		return setback
@@ -148,13 +152,28 @@ func (r request) writes() bool {
 	return r.verb != "get" && r.subresource != "token"
 }
 
-// malformed is the failure of a request whose successful reply is of no use.
-func (c *Client) malformed(ctx context.Context, r request) error {
-	if r.writes() {
-		return c.Fail(ctx, fault.Unconfirmed(fault.Malformed()))
+// object is the reply to a request.
+type object interface{ isWhole() bool }
+
+// exchange makes a request, and decodes its reply.
+func exchange[T object](ctx context.Context, c *Client, r request) (*T, error) {
+	body, err := c.do(ctx, r)
+	var decoded T
+	switch {
+	case err != nil:
+		return nil, err
+	case json.Unmarshal(body, &decoded) == nil && decoded.isWhole():
+		return &decoded, nil
+	case r.writes():
+		return nil, c.Fail(ctx, fault.Unconfirmed(fault.Malformed()))
 	}
-	return c.Fail(ctx, fault.Malformed())
+	return nil, c.Fail(ctx, fault.Malformed())
 }
+
+// deletion is the reply to a delete: a status, or the object if finalizers keep it.
+type deletion metav1.TypeMeta
+
+func (d deletion) isWhole() bool { return d.Kind != "" }
 
 func (r request) rbacResource() string {
 	return strings.TrimSuffix(r.resource+"/"+r.subresource, "/")

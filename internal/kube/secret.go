@@ -2,13 +2,11 @@ package kube
 
 import (
 	"context"
-	"encoding/json"
 	"maps"
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"terraform-provider-mayfly/internal/fault"
 	"terraform-provider-mayfly/internal/redact"
 )
 
@@ -22,6 +20,8 @@ type Secret struct {
 	Immutable bool              `json:"immutable,omitempty"`
 	Data      map[string][]byte `json:"data,omitempty"`
 }
+
+func (s Secret) isWhole() bool { return s.Kind == "Secret" && s.UID != "" }
 
 // Patch is a JSON merge patch: it touches only what it names, so it cannot
 // lose another writer's change. A nil entry removes its key.
@@ -47,13 +47,13 @@ func (p Patch) Empty() bool {
 
 // GetSecret reads a Secret.
 func (c *Client) GetSecret(ctx context.Context, namespace, name string) (*Secret, error) {
-	return c.secretFrom(ctx, request{verb: "get", namespace: namespace, resource: "secrets", name: name})
+	return exchange[Secret](ctx, c, request{verb: "get", namespace: namespace, resource: "secrets", name: name})
 }
 
 // CreateSecret fails with CodeAlreadyExists if the name is taken.
 func (c *Client) CreateSecret(ctx context.Context, secret Secret) (*Secret, error) {
 	secret.TypeMeta = metav1.TypeMeta{APIVersion: "v1", Kind: "Secret"}
-	return c.secretFrom(hiding(ctx, secret.Data),
+	return exchange[Secret](hiding(ctx, secret.Data), c,
 		request{verb: "create", namespace: secret.Namespace, resource: "secrets", body: toJSON(secret)})
 }
 
@@ -61,35 +61,16 @@ func (c *Client) CreateSecret(ctx context.Context, secret Secret) (*Secret, erro
 func (c *Client) PatchSecret(ctx context.Context, live *Secret, patch Patch) (*Secret, error) {
 	patch.Metadata.UID = string(live.UID)
 	// A refused patch can be quoted merged with the live object.
-	return c.secretFrom(hiding(hiding(ctx, live.Data), patch.Data),
+	return exchange[Secret](hiding(hiding(ctx, live.Data), patch.Data), c,
 		request{verb: "patch", namespace: live.Namespace, resource: "secrets", name: live.Name, body: toJSON(patch)})
 }
 
 // DeleteSecret fails with CodeConflict if the Secret has changed since it was read.
 func (c *Client) DeleteSecret(ctx context.Context, live *Secret) error {
 	options := metav1.DeleteOptions{Preconditions: &metav1.Preconditions{UID: &live.UID, ResourceVersion: &live.ResourceVersion}}
-	body, err := c.do(hiding(ctx, live.Data),
+	_, err := exchange[deletion](hiding(ctx, live.Data), c,
 		request{verb: "delete", namespace: live.Namespace, resource: "secrets", name: live.Name, body: toJSON(options)})
-	if err != nil {
-		return err
-	}
-	var answer metav1.TypeMeta
-	if json.Unmarshal(body, &answer) != nil || answer.Kind == "" {
-		return c.Fail(ctx, fault.Unconfirmed(fault.Malformed()))
-	}
-	return nil
-}
-
-func (c *Client) secretFrom(ctx context.Context, r request) (*Secret, error) {
-	body, err := c.do(ctx, r)
-	if err != nil {
-		return nil, err
-	}
-	var secret Secret
-	if json.Unmarshal(body, &secret) != nil || secret.Kind != "Secret" || secret.UID == "" {
-		return nil, c.malformed(ctx, r)
-	}
-	return &secret, nil
+	return err
 }
 
 func hiding(ctx context.Context, data map[string][]byte) context.Context {

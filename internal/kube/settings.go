@@ -9,32 +9,29 @@ import (
 	"strconv"
 )
 
-// Settings say which cluster to use, and as whom. They hold secrets: never
-// format them.
+// Settings say which cluster to use, and as whom. The tags name the provider
+// block's arguments. They hold secrets: never format them.
 type Settings struct {
-	Host          string
-	CACertificate string
-	Insecure      *bool
-	TLSServerName string
-	ProxyURL      string
+	Host          string `tfsdk:"host"`
+	CACertificate string `tfsdk:"cluster_ca_certificate"`
+	Insecure      *bool  `tfsdk:"insecure"`
+	TLSServerName string `tfsdk:"tls_server_name"`
+	ProxyURL      string `tfsdk:"proxy_url"`
 
-	ConfigPaths   []string
-	ConfigRaw     string // a kubeconfig's text, in place of ConfigPaths
-	ConfigContext string
-	// These two name entries of the kubeconfig, in place of the context's.
-	ConfigCluster, ConfigUser string
+	ConfigPaths   []string `tfsdk:"config_paths"`
+	ConfigRaw     string   `tfsdk:"config_raw"`
+	ConfigContext string   `tfsdk:"config_context"`
+	ConfigCluster string   `tfsdk:"config_context_cluster"`
+	ConfigUser    string   `tfsdk:"config_context_auth_info"`
 
-	InCluster bool
-	// PodFolder holds the service account's token and authority. If it is
-	// empty, the folder that Kubernetes mounts is used.
-	PodFolder string
+	InCluster bool   `tfsdk:"in_cluster"`
+	PodFolder string `tfsdk:"-"` // where the service account's files are, if not where Kubernetes mounts them
 
-	Token             string
-	ClientCertificate string
-	ClientKey         string
-	Exec              *Exec
-	// TokenSource, if set, is asked for a token before each request.
-	TokenSource TokenSource
+	Token             string      `tfsdk:"token"`
+	ClientCertificate string      `tfsdk:"client_certificate"`
+	ClientKey         string      `tfsdk:"client_key"`
+	Exec              *Exec       `tfsdk:"-"`
+	TokenSource       TokenSource `tfsdk:"-"` // if set, asked before each request
 }
 
 // TokenSource gives tokens for an EKS cluster. rejected is one that the cluster
@@ -43,10 +40,10 @@ type TokenSource func(ctx context.Context, rejected string) (string, error)
 
 // Exec is a client-go credential plugin.
 type Exec struct {
-	APIVersion string
-	Command    string
-	Args       []string
-	Env        map[string]string
+	APIVersion string            `tfsdk:"api_version"`
+	Command    string            `tfsdk:"command"`
+	Args       []string          `tfsdk:"args"`
+	Env        map[string]string `tfsdk:"env"`
 }
 
 // NamesCluster reports whether a host or a kubeconfig is set.

@@ -2,10 +2,7 @@ package kube
 
 import (
 	"context"
-	"encoding/json"
 	"time"
-
-	"terraform-provider-mayfly/internal/fault"
 )
 
 // TokenSpec says what a service account's token is for.
@@ -34,18 +31,16 @@ type TokenRequest struct {
 	} `json:"status,omitzero"`
 }
 
+func (t TokenRequest) isWhole() bool { return t.Status.Token != "" }
+
 // RequestToken mints a token for a service account.
 func (c *Client) RequestToken(ctx context.Context, namespace, account string, spec TokenSpec) (TokenRequest, error) {
-	body, err := c.do(ctx, request{
+	granted, err := exchange[TokenRequest](ctx, c, request{
 		verb: "create", namespace: namespace, resource: "serviceaccounts", name: account, subresource: "token",
 		body: toJSON(TokenRequest{APIVersion: "authentication.k8s.io/v1", Kind: "TokenRequest", Spec: spec}),
 	})
 	if err != nil {
 		return TokenRequest{}, err
 	}
-	var granted TokenRequest
-	if json.Unmarshal(body, &granted) != nil || granted.Status.Token == "" {
-		return TokenRequest{}, c.Fail(ctx, fault.Malformed())
-	}
-	return granted, nil
+	return *granted, nil
 }

@@ -3,6 +3,7 @@ package provider
 import (
 	"os"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -10,15 +11,23 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6/tf6server"
 )
 
-// heapFloor spaces out garbage collections. The framework makes much garbage
-// for each resource and keeps little, so a small heap would be collected without pause.
-// It saves 16% of the CPU time of a quiet plan of 200 Secrets, and a larger floor saves no more.
-const heapFloor = 64 << 20
+// heapFloor is a block that the garbage collector counts as live. It is never touched, so it takes no real memory.
+var heapFloor []byte //nolint:unused // Only the collector looks at it.
 
-// Serve answers the CLI until that ends the process. With debug, it waits for a CLI to attach.
-func Serve(address string, server tfprotov6.ProviderServer, debug bool) error {
-	// The collector counts this block as live. It is never touched, so it takes no real memory.
-	defer runtime.KeepAlive(make([]byte, heapFloor))
+// raiseHeapFloor lets the heap grow by 64 MiB between collections. The framework makes much garbage for each
+// resource and keeps little, so this saves 16% of the CPU time of a quiet plan of 200 Secrets.
+// Making the block starts a collection, so it waits for the first one, which a short run never reaches.
+func raiseHeapFloor() {
+	usual := debug.SetGCPercent(1600) // The first collection comes at this percentage of 4 MiB.
+	runtime.AddCleanup(new([64]byte), func(percent int) {
+		heapFloor = make([]byte, 64<<20)
+		debug.SetGCPercent(percent)
+	}, usual)
+}
+
+// Serve answers the CLI until that ends the process. With attach, it waits for a CLI to attach.
+func Serve(address string, server tfprotov6.ProviderServer, attach bool) error {
+	raiseHeapFloor()
 
 	if !slices.ContainsFunc(os.Environ(), asksForLogs) {
 		// Otherwise the plugin SDK writes trace lines that the CLI would parse and throw away.
@@ -28,7 +37,7 @@ func Serve(address string, server tfprotov6.ProviderServer, debug bool) error {
 		server = withoutLogging{server}
 	}
 	var options []tf6server.ServeOpt
-	if debug {
+	if attach {
 		options = append(options, tf6server.WithManagedDebug())
 	}
 	return tf6server.Serve(address, func() tfprotov6.ProviderServer { return server }, options...)

@@ -20,8 +20,9 @@ const maxNameLength = 1100
 var (
 	// These are the starts of JSON, a quoted string and a .env line, a PEM
 	// header, a YAML pair, a JWT, a URL with a password, and padded base64.
-	documentShape = regexp.MustCompile(`^\s*[{"]|^\s*\[[{"]|^[A-Z][A-Z0-9_]*=|-----BEGIN|: |\beyJ[\w-]{10}|://[^/]*:[^/]*@|^[A-Za-z0-9+/]{22,}==?$`)
-	longWord      = regexp.MustCompile(`[A-Za-z0-9+]{64,}`)
+	documentShape = regexp.MustCompile(`^\s*[{"]|^\s*\[[{"]|^[A-Z][A-Z0-9_]*=|-----BEGIN|: |` +
+		`\beyJ[\w-]{10}|://[^/]*:[^/]*@|^[A-Za-z0-9+/]{22,}==?$`)
+	longWord = regexp.MustCompile(`[A-Za-z0-9+]{64,}`)
 	// AWS's own secrets have names such as rds!db-1, and $LATEST is a version of a function.
 	nameShape = regexp.MustCompile(`^(?:(?:[\w:-]*:)?[a-z-]+!)?(?:[\w/+=,.@:-]|\$LATEST)*$`)
 )
@@ -56,15 +57,16 @@ func labelDoubt(text string) string {
 		return "has a line break"
 	case len(text) > maxNameLength:
 		return "is too long"
-	case strings.ContainsFunc(text, unicode.IsControl) || documentShape.MatchString(text) || slices.ContainsFunc(longWord.FindAllString(text, -1), mixed):
+	case strings.ContainsFunc(text, unicode.IsControl), documentShape.MatchString(text),
+		slices.ContainsFunc(longWord.FindAllString(text, -1), looksEncoded):
 		return "looks like a document or a token"
 	}
 	return ""
 }
 
-// mixed tells encoded data from a long word or a digest.
-func mixed(word string) bool {
-	return strings.ContainsFunc(word, unicode.IsUpper) && strings.ContainsFunc(word, unicode.IsLower) && strings.ContainsFunc(word, unicode.IsDigit)
+// looksEncoded tells encoded data, which mixes both cases and digits, from a long word or a digest.
+func looksEncoded(word string) bool {
+	return word != strings.ToLower(word) && word != strings.ToUpper(word) && strings.ContainsFunc(word, unicode.IsDigit)
 }
 
 func nameDoubt(text string) string {

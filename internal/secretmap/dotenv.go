@@ -40,7 +40,7 @@ func DecodeDotenv(text string) (map[string]string, error) {
 		}
 		if isStrayBase64(withoutComment(above), withoutComment(line)) {
 			return nil, errorAt(text, len(text)-len(entry),
-				`the line looks like base64 wrapped from the line above; join the lines or quote the whole value, or, if it is an empty key, write it as KEY=""`)
+				strayBase64+`join the lines or quote the whole value, or, if it is an empty key, write it as KEY=""`)
 		}
 		key, value, following, err := readEntry(entry, line)
 		if err != nil {

@@ -5,11 +5,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"strconv"
 	"strings"
-	"unicode"
-	"unicode/utf16"
 	"unicode/utf8"
+
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 const (
@@ -41,20 +40,15 @@ func DecodeJSON(text string) (map[string]string, error) {
 		switch raw[0] {
 		case 'n':
 		case '"':
-			values[key] = unquote(string(raw))
+			unquoted, _ := jsontext.AppendUnquote(nil, raw) // Already parsed once.
+			values[key] = string(unquoted)
 		default:
 			var compact bytes.Buffer
-			_ = json.Compact(&compact, raw) // Already parsed once.
+			_ = json.Compact(&compact, raw)
 			values[key] = compact.String()
 		}
 	}
 	return values, nil
-}
-
-// unquote takes a string literal that is known to be valid.
-func unquote(literal string) (text string) {
-	_ = json.Unmarshal([]byte(literal), &text)
-	return text
 }
 
 // syntaxCauses rewords encoding/json's messages, which quote the input.
@@ -93,56 +87,20 @@ func jsonErrorAt(text string, offset int, cause string) error {
 // checkStructure finds, in valid JSON, what encoding/json lets through at the
 // price of losing data: repeated keys and half surrogate pairs.
 func checkStructure(text string) error {
-	var open []map[string]bool // the keys seen at each open level
-	for i := 0; i < len(text); i++ {
-		switch text[i] {
-		case '{', '[':
-			if open = append(open, map[string]bool{}); len(open) > maxDepth {
-				return jsonErrorAt(text, i, tooDeep)
-			}
-		case '}', ']':
-			open = open[:len(open)-1]
-		case '"':
-			literal := text[i : i+closingQuote(text[i:])+1]
-			if hasHalfSurrogate(literal) {
-				return jsonErrorAt(text, i, `a string has a \u escape that is half of a surrogate pair`)
-			}
-			if strings.HasPrefix(strings.TrimLeft(text[i+len(literal):], " \t\r\n"), ":") {
-				key, seen := unquote(literal), open[len(open)-1]
-				if seen[key] {
-					return jsonErrorAt(text, i, "a key is repeated")
-				}
-				seen[key] = true
-			}
-			i += len(literal) - 1
+	decoder := jsontext.NewDecoder(strings.NewReader(text))
+	for {
+		_, err := decoder.ReadToken()
+		switch refusal, refused := errors.AsType[*jsontext.SyntacticError](err); {
+		case errors.Is(err, jsontext.ErrDuplicateName):
+			return jsonErrorAt(text, int(refusal.ByteOffset), "a key is repeated")
+		case refused:
+			// The position is the string's, since one inside it would give away part of its length.
+			start := len(text) - len(strings.TrimLeft(text[decoder.InputOffset():], ",: \t\r\n"))
+			return jsonErrorAt(text, start, `a string has a \u escape that is half of a surrogate pair`)
+		case decoder.StackDepth() > maxDepth:
+			return jsonErrorAt(text, int(decoder.InputOffset())-1, tooDeep)
+		case decoder.StackDepth() == 0:
+			return nil
 		}
 	}
-	return nil
-}
-
-const escapeLength = len(`\u0000`)
-
-func hasHalfSurrogate(literal string) bool {
-	for i := 0; i < len(literal); i++ {
-		if literal[i] != '\\' {
-			continue
-		}
-		if first, _ := escapedRune(literal[i:]); utf16.IsSurrogate(first) {
-			i += escapeLength
-			if second, _ := escapedRune(literal[i:]); utf16.DecodeRune(first, second) == unicode.ReplacementChar {
-				return true
-			}
-		}
-		i++
-	}
-	return false
-}
-
-// escapedRune returns the value of a leading \uXXXX, if there is one.
-func escapedRune(text string) (rune, bool) {
-	if !strings.HasPrefix(text, `\u`) || len(text) < escapeLength {
-		return 0, false
-	}
-	value, err := strconv.ParseUint(text[len(`\u`):escapeLength], 16, 16)
-	return rune(value), err == nil
 }

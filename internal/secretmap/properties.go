@@ -38,7 +38,7 @@ func DecodeProperties(text string) (map[string]string, error) {
 		case line[0] == '=' || line[0] == ':':
 			return nil, errorOnLine(number, "the key is empty")
 		case isStrayBase64(above, line):
-			return nil, errorOnLine(number, "the line looks like base64 wrapped from the line above; join the lines, or, if it is a key, put a space and an equals sign after its name")
+			return nil, errorOnLine(number, strayBase64+"join the lines, or, if it is a key, put a space and an equals sign after its name")
 		default:
 			entry, err := joinSurrogates(line)
 			if err != nil {
@@ -156,4 +156,15 @@ func escapeProperty(text, special string) string {
 		}
 	}
 	return escaped.String()
+}
+
+const escapeLength = len(`\u0000`)
+
+// escapedRune returns the value of a leading \uXXXX, if there is one.
+func escapedRune(text string) (rune, bool) {
+	if !strings.HasPrefix(text, `\u`) || len(text) < escapeLength {
+		return 0, false
+	}
+	value, err := strconv.ParseUint(text[len(`\u`):escapeLength], 16, 16)
+	return rune(value), err == nil
 }

@@ -12,8 +12,7 @@ var ErrSOPS = errors.New("SOPS has encrypted it, so its values are ciphertext")
 
 const sopsPrefix = "ENC[AES256_GCM,"
 
-// SOPS writes each encrypted value in this form. So it does its own checksum,
-// which every document has, however few of the values are encrypted.
+// sopsValue matches a value that SOPS has encrypted. Every SOPS document has at least one, its checksum.
 var sopsValue = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(regexp.QuoteMeta(sopsPrefix) + `data:[^,]*,iv:[^,]+,tag:[^,]+,type:\w+]`)
 })

@@ -16,6 +16,8 @@ const (
 	smallLetters   = "abcdefghijklmnopqrstuvwxyz"
 	base64Alphabet = capitals + smallLetters + digits + "+/-_"
 
+	strayBase64 = "the line looks like base64 wrapped from the line above; "
+
 	// Nothing wraps base64 into lines shorter than this.
 	narrowestWrap = 32
 	// This much base64 (16 bytes) can be told from a name without the line above.

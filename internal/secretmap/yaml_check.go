@@ -81,7 +81,7 @@ func checkMembers(mapping *yaml.Node) error {
 			return errorOnLine(line, "a key is repeated")
 		case key.Style == 0 && unicode.IsSpace(first):
 			return errorOnLine(line, "a no-break or other special space indents the line, where YAML allows only plain spaces")
-		case isMerge(key) && slices.ContainsFunc(mergeSources(value), func(source *yaml.Node) bool { return resolved(source).Kind != yaml.MappingNode }):
+		case isMerge(key) && slices.ContainsFunc(mergeSources(value), isNoMapping):
 			return errorOnLine(line, "<< must merge a mapping, or a list of mappings")
 		case isOmitted(value) && mapping.Style&yaml.FlowStyle != 0:
 			return errorOnLine(line, "a key inside braces has no value; put a space after its colon, or quote a value that starts with {")
@@ -92,6 +92,8 @@ func checkMembers(mapping *yaml.Node) error {
 	}
 	return nil
 }
+
+func isNoMapping(node *yaml.Node) bool { return resolved(node).Kind != yaml.MappingNode }
 
 // mayBeValue reports whether a comment could be a password that starts with #.
 func mayBeValue(comment string) bool {

@@ -70,8 +70,10 @@ var yamlCauses = []struct {
 	{"exceeded max depth", tooDeep, false},
 	{"tab character", "a tab indents a line, where YAML allows only spaces", false},
 	{"cannot start any token", "a tab indents the line, or a value that starts with @, % or ` lacks quotes", false},
-	{"mapping values are not allowed", "a colon is out of place; check the indentation, put a plain space after each key's colon, and quote a value that holds a colon and a space", false},
-	{"could not find expected ':'", "expected key: value, with a plain space after the colon; write a value that runs over several lines as an indented block after |", false},
+	{"mapping values are not allowed", "a colon is out of place; check the indentation, put a plain space after each key's colon, " +
+		"and quote a value that holds a colon and a space", false},
+	{"could not find expected ':'", "expected key: value, with a plain space after the colon; " +
+		"write a value that runs over several lines as an indented block after |", false},
 	{"unexpected end of stream", openQuote, false},
 	{"unexpected document indicator", openQuote, false},
 	{"escape", badEscape, false},
