@@ -47,7 +47,8 @@ func TestPeerAccessKeyMovesAndKeepsWorking(t *testing.T) {
 			resource "mayfly_iam_access_key" "it" {
 			  user          = "shop"
 			  secret_id     = "shared"
-			  keep_previous = %t
+			  keep_previous = false
+			  rotation      = %d
 			}
 			resource "mayfly_iam_access_key" "stored" {
 			  user      = "mailer"
@@ -63,15 +64,16 @@ func TestPeerAccessKeyMovesAndKeepsWorking(t *testing.T) {
 			  from = aws_iam_access_key.stored
 			  to   = mayfly_iam_access_key.stored
 			}`
-		w.configure(moved, true)
-		w.apply("-backup=-").has("0 to add, 2 to change, 0 to destroy", "A new access key will be issued", `user "shop"`).lacks(`user "mailer"`)
-		equal(w, "the previous key", w.attribute("previous_id"), old[keyIDMember])
-		equal(w, "both keys sign", w.signs(old) && w.signs(w.sharedMembers()), true)
+		w.configure(moved, 1)
+		w.apply("-backup=-").has("0 to add, 2 to change, 0 to destroy").lacks("Warning")
+		equal(w, "the stored key", w.sharedMembers(), old)
+		equal(w, "exposed", w.attribute("exposed"), "true")
 		equal(w, "the stored key, with the peer's SMTP password", toJSON(want), w.liveSecret("mailer"))
 		w.planIsEmpty()
 
-		w.configure(moved, false)
+		w.configure(moved, 2)
 		w.apply()
 		equal(w, "only the new key signs", !w.signs(old) && w.signs(w.sharedMembers()), true)
+		equal(w, "exposed", w.attribute("exposed"), "false")
 	})
 }

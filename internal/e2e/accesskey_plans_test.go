@@ -381,7 +381,7 @@ func TestAccessKeyThatIsMovedInIsKeptOrRefused(t *testing.T) {
 	key, b := k.createShopKey(), k.block()
 	k.ok(b.Move(k.Context(), k.inProcess(""), "aws_iam_access_key", toJSON(data{"user": "shop", "id": key[keyIDMember]})))
 	_, err := b.Plan(k.Context(), k.inProcess(""), keyConfig(keep), b.options)
-	k.refusal(err).has("missed a step of the migration")
+	k.refusal(err).has("going on would issue a new key")
 
 	k.AWSTap.Inject("secretsmanager:GetSecretValue", 1, tap.Deny)
 	_, err = b.carriesOut(b.plans(keep, providertest.Update), keep)

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/aws/aws-sdk-go-v2/service/secretsmanager"
+
 	"terraform-provider-mayfly/internal/providertest"
 )
 
@@ -53,11 +55,36 @@ func TestAccessKeySequencesKeepEveryPromise(t *testing.T) {
 			case key.Exists() && s.oneIn(12):
 				s.note("lose the state")
 				key.Forget()
+			case key.Exists() && s.oneIn(7):
+				s.taintKey(key, keys[1-at])
+			case key.Exists() && s.oneIn(7):
+				ownWorked, othersWorked := s.signs(key.inUse()), s.signs(keys[1-at].inUse())
+				s.replaceInTwoRuns(&key.Resource, key.config("shop", key.State().Get("secret_id")), "Nothing was changed", "A quota is full")
+				s.require(!ownWorked || s.signs(key.inUse()), "the deposed object has deleted its successor's key")
+				s.require(!othersWorked || s.signs(keys[1-at].inUse()), "the other resource has lost its key")
 			default:
 				s.runKey(key, keys[1-at])
 			}
 		}
 	})
+}
+
+// taintKey requires a tainted resource to delete its key, unless another resource may use it.
+func (s *sequence) taintKey(key, other *sequencedKey) {
+	s.note("taint")
+	config, old := key.config("shop", key.State().Get("secret_id")), key.inUse()
+	othersWorked := s.signs(other.inUse())
+	isOnlyMark := s.marksOn("shared")+s.marksOn("other") == 1 && strings.Contains(key.State().Get("owner"), `"marked":true`)
+	key.Tainted = true
+	o, _ := s.run(&key.Resource, config, config, providertest.Options{}, "", "Nothing was changed", "A quota is full")
+	s.require(!othersWorked || s.signs(other.inUse()), "the other resource has lost its key")
+	s.require(!isOnlyMark || !s.signs(old), "the tainted key still works")
+	s.require(o.err != nil || s.signs(key.inUse()), "the successor has no key")
+}
+
+func (w *world) marksOn(secret string) int {
+	described := must(w.secretsManager().DescribeSecret(w.Context(), &secretsmanager.DescribeSecretInput{SecretId: &secret}))
+	return strings.Count(fmt.Sprint(described.VersionIdsToStages), "MAYFLY_KEY")
 }
 
 // rotateKeyOutside does what a careful operator would: nothing, unless the user has room.

@@ -102,6 +102,22 @@ func (s *sequence) run(
 	return o, true
 }
 
+// replaceInTwoRuns is a replacement under create_before_destroy whose run ends after the create, so
+// that the next run destroys the deposed object. It reports whether the create succeeded.
+func (s *sequence) replaceInTwoRuns(r *providertest.Resource, config string, refusals ...string) bool {
+	s.Helper()
+	s.note("create before destroy, in two runs")
+	successor := providertest.Resource{Type: r.Type}
+	if o, _ := s.run(&successor, config, config, providertest.Options{}, "", refusals...); o.err != nil {
+		return false
+	}
+	deposed := *r
+	*r = successor
+	s.run(&deposed, "", "", providertest.Options{}, "")
+	s.require(!deposed.Exists(), "the deposed object is still in state")
+	return true
+}
+
 func (s *sequence) writes() (count int) {
 	for _, call := range s.AWSTap.Calls("") {
 		_, name, _ := strings.Cut(call.Operation, ":")

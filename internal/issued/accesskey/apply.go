@@ -65,7 +65,7 @@ type change struct {
 	old   store   // the members that the prior state names, unless their secret has gone
 
 	held   credential // in the planned members, even if it is no key of the user
-	moving credential // in the old members, if the plan names others
+	moving credential // in the old members, if the plan names others, or carried by a move
 	key    credential // the user's key that is in use, or the zero value
 	adopts bool       // whether that key comes from another resource, or from nobody known
 	// obsolete names the old members, if the write is to remove them.
@@ -106,7 +106,7 @@ func (c *change) applyToNewUser(ctx context.Context) error {
 	if err := successor.apply(ctx); err != nil {
 		return err
 	}
-	_, _ = c.leaveSecret(ctx, c.prior, c.private.ownership) // A mark that stays is on a key that has gone.
+	_, _ = c.leaveSecret(ctx, c.prior, c.private.ownership) // If the mark stays, no harm is done: its keys have gone.
 	// Whoever follows the number must see it rise, even if the new user's key is an old one.
 	successor.state.Number = c.prior.Number
 	successor.state.Changed(time.Now())
@@ -128,9 +128,6 @@ func (c *change) apply(ctx context.Context) error {
 		return c.user.client.Fail(ctx, &fault.Error{
 			Cause: "The key, or the secret, has changed since the plan was made. Nothing was changed.", Fix: "Plan again.",
 		})
-	}
-	if c.mustKeepKey() && c.key.id != c.prior.ID.ValueString() {
-		return c.user.client.Fail(ctx, nothingToKeep(c.prior))
 	}
 	if _, isFresh := c.memory().issued.Load(c.held.id); isFresh && c.held.id != c.key.id {
 		// No plan could warn of this, since the key did not exist yet.
@@ -202,13 +199,15 @@ func (c *change) record(ctx context.Context) {
 	state, plan := &c.state, c.planned
 	state.User, state.SecretID, state.Keys, state.Rotation = plan.User, plan.SecretID, plan.Keys, plan.Rotation
 	state.Region, state.RotateAfter, state.Overlap = types.StringValue(c.store.client.Region()), plan.RotateAfter, plan.Overlap
-	state.KeepExisting = plan.KeepExisting
-	if plan.ChangedAt.IsUnknown() {
+	state.KeepExisting, state.Overwrite = plan.KeepExisting, plan.Overwrite
+	if c.carries() {
+		state.Changed(time.Now())
+	} else if plan.ChangedAt.IsUnknown() {
 		c.date(ctx, state)
 	}
 	own := c.private.ownership
 	own.Copies = slices.DeleteFunc(own.Copies, func(left keyCopy) bool { return !c.keys.has(left.KeyID) })
-	c.private = privateState{ownership: own}
+	c.private = privateState{ownership: own, ExposedID: c.private.ExposedID}
 }
 
 func (c *change) setStatus(ctx context.Context) error {

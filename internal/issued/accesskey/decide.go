@@ -25,6 +25,9 @@ type reading struct {
 	userHasIt answer // whether that key is one of the planned user's
 	denied    bool   // the planned members may not be read
 	marked    bool   // they have another resource's mark
+
+	keyMissing         bool // the user does not have the key that was moved
+	contradictsCarried bool // the planned members hold other values than the carried key's
 }
 
 // answer is maybe where it depends on something that is not known yet.
@@ -43,7 +46,6 @@ const (
 	create
 	update
 	replace
-	refuse // `keep_existing` has found nothing to keep
 )
 
 // previousFate is what a plan shows for previous_id.
@@ -80,8 +82,8 @@ func decide(s situation) decision {
 	d := decision{action: update, mayChange: s.mayChange()}
 	d.previous = s.fateOfPrevious(d.mayChange == mayChangeKey)
 	switch {
-	case s.mustKeepKey() && !s.seen.denied && s.seen.heldID != s.prior.ID.ValueString():
-		return decision{action: refuse}
+	case s.carries():
+		// A new user is refused, so the key stays whatever turns out.
 	case s.planned.User.IsUnknown():
 		d.warnings = []warning{userUnknown}
 	case s.hasNewUser() && s.refreshed:
@@ -98,17 +100,12 @@ func decide(s situation) decision {
 
 func (s situation) mayChange() mayChange {
 	switch {
-	case s.prior.isJustImported() && s.seen.userHasIt == yes && s.seen.heldID == s.prior.ID.ValueString():
+	case s.carries(), s.prior.isJustImported() && s.seen.userHasIt == yes && s.seen.heldID == s.prior.ID.ValueString():
 		return storesKey
 	case s.hasNewPlace(), s.rotates() != no, s.private.needsApply(), s.seen.keyLost:
 		return mayChangeKey
 	}
 	return leavesKey
-}
-
-// mustKeepKey reports whether `keep_existing` forbids a new key.
-func (s situation) mustKeepKey() bool {
-	return s.prior != nil && s.prior.isJustImported() && s.planned.KeepExisting.ValueBool()
 }
 
 func (s situation) hasNewUser() bool {
@@ -124,7 +121,8 @@ func (s situation) hasNewPlace() bool {
 func (s situation) changesInPlace() bool {
 	now, before := s.planned, s.prior
 	same := now.Status.Equal(before.Status) && now.KeepPrevious.Equal(before.KeepPrevious) &&
-		now.RotateAfter.Equal(before.RotateAfter) && now.Overlap.Equal(before.Overlap) && now.KeepExisting.Equal(before.KeepExisting)
+		now.RotateAfter.Equal(before.RotateAfter) && now.Overlap.Equal(before.Overlap) &&
+		now.KeepExisting.Equal(before.KeepExisting) && now.Overwrite.Equal(before.Overwrite)
 	return !same || (s.endsOverlap() != no && !before.PreviousID.IsNull())
 }
 
@@ -186,7 +184,7 @@ func (s situation) warningsOfKey() (warnings []warning) {
 	unstored := s.private.Unstored || s.seen.keyLost
 	if s.prior.isJustImported() {
 		// No refresh has looked in the secret, since the state did not name it.
-		unstored = notHeld && !s.mustKeepKey()
+		unstored = notHeld && !s.mustKeepKey() && !s.carries()
 	}
 	add(keyUnstored, unstored)
 	moves := !s.prior.isJustImported() && !s.planned.namesSecretOf(s.prior)

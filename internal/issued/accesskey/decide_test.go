@@ -3,9 +3,11 @@ package accesskey
 import (
 	"reflect"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
+	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 )
 
@@ -48,6 +50,16 @@ func due(s *situation) {
 }
 func overlapDue(s *situation) {
 	s.private.OverlapDue, s.prior.Overlap, s.planned.Overlap = "1d", text("1d"), text("1d")
+}
+
+func moved(s *situation) {
+	imported(s)
+	s.private.Moved = true
+}
+
+func carrying(s *situation) {
+	moved(s)
+	s.private.Carried = &carriedKey{"made-up", smtpPassword("made-up", "eu-west-1")}
 }
 
 const importedID = "AKIAIMPORTED00001"
@@ -109,12 +121,47 @@ func TestDecide(t *testing.T) {
 		"an import that is stored": {
 			edits{imported, keepsKey, sees(reading{heldID: importedID, userHasIt: yes})}, decision{update, storesKey, previousStays, nil},
 		},
-		"an import with nothing to keep":    {edits{imported, keepsKey}, decision{action: refuse}},
+		"a carried key":                     {edits{carrying, keepsKey, rotationIs(text("2"))}, decision{update, storesKey, previousStays, nil}},
+		"one with unknown arguments":        {edits{carrying, userIs(unknown), secretIs(unknown)}, decision{update, storesKey, previousStays, nil}},
 		"an import that may not be read":    {edits{imported, keepsKey, sees(reading{denied: true})}, updates()},
 		"keep_existing after a first apply": {edits{keepsKey, unstored}, updates(keyUnstored)},
 	} {
 		if got := decide(settled(c.edits...)); !reflect.DeepEqual(got, c.want) {
 			t.Errorf("%s: got %+v, want %+v", name, got, c.want)
+		}
+	}
+}
+
+func TestRefusal(t *testing.T) {
+	type edits = []edit
+	overwrites := func(s *situation) { s.planned.Overwrite = types.BoolValue(true) }
+	storesSMTPIn := func(region types.String) edit {
+		return func(s *situation) {
+			s.planned.Region, s.planned.Keys = region, types.MapValueMust(types.StringType, map[string]attr.Value{fieldSMTP: text("SMTP")})
+		}
+	}
+	conflict, missing := sees(reading{contradictsCarried: true}), sees(reading{keyMissing: true})
+	for name, c := range map[string]struct {
+		edits edits
+		want  string // in the cause, or "" for no refusal
+	}{
+		"a create":                          {edits{isNew, keepsKey, missing}, ""},
+		"an import with nothing to keep":    {edits{imported, keepsKey}, "would issue a new key"},
+		"an import that may not be read":    {edits{imported, keepsKey, sees(reading{denied: true})}, ""},
+		"a move with no secret":             {edits{moved}, ""},
+		"one whose key is out of reach":     {edits{moved, missing, overwrites}, importedID},
+		"a carried key":                     {edits{carrying, keepsKey, secretIs(unknown), userIs(unknown)}, ""},
+		"one with another user":             {edits{carrying, userIs(text("blog"))}, "neither destroyed nor replaced"},
+		"one that meets other values":       {edits{carrying, conflict}, "other values"},
+		"one that may write over them":      {edits{carrying, conflict, overwrites}, ""},
+		"an SMTP password that stays":       {edits{carrying, storesSMTPIn(text("eu-west-1"))}, ""},
+		"one for a region that is unknown":  {edits{carrying, storesSMTPIn(unknown)}, ""},
+		"one for another region":            {edits{carrying, storesSMTPIn(text("us-east-1"))}, "another region"},
+		"another region, and no such field": {edits{carrying, func(s *situation) { s.planned.Region = text("us-east-1") }}, ""},
+	} {
+		got := settled(c.edits...).refusal()
+		if (got == nil) != (c.want == "") || (got != nil && !strings.Contains(got.Cause, c.want)) {
+			t.Errorf("%s: got %v, want %q", name, got, c.want)
 		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"encoding/json"
 	"fmt"
 	"slices"
 
@@ -20,10 +21,20 @@ import (
 func (r *accessKey) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
 	diags := &resp.Diagnostics
 	state, private := managed.Decode[model](ctx, req.State, diags), loadPrivate(ctx, req.Private, diags)
-	if !diags.HasError() {
-		ctx = call.For(ctx, "delete the access key of user", state.User.ValueString())
-		report.Error(diags, r.destroy(ctx, state, private.ownership, diags))
+	if diags.HasError() {
+		return
 	}
+	ctx = call.For(ctx, "delete the access key of user", state.User.ValueString())
+	if state.Carrying.ValueBool() {
+		// Terraform keeps the prior object whole only if the reply has no state. A tainted one would lose its private state.
+		resp.State.RemoveResource(ctx)
+		report.Error(diags, call.Fail(ctx, "", wouldLoseCarried()))
+		return
+	}
+	if private.Owner == "" {
+		_ = json.Unmarshal([]byte(state.Owner.ValueString()), &private.ownership) // A resource that made no mark has no `owner`.
+	}
+	report.Error(diags, r.destroy(ctx, state, private.ownership, diags))
 }
 
 func (r *accessKey) destroy(ctx context.Context, state *model, own ownership, diags *diag.Diagnostics) error {
@@ -77,7 +88,7 @@ func (r *accessKey) leaveSecret(ctx context.Context, state *model, own ownership
 	}
 	marks, err := r.leave(ctx, s.place, own.Owner)
 	if !own.Marked && slices.Contains(marks, unmarkedHolder) {
-		_, _ = r.unmark(ctx, s.place, unmarkedHolder) // If it stays, it only keeps the key from being deleted.
+		_, _ = r.unmark(ctx, s.place, unmarkedHolder)
 	}
 	return slices.ContainsFunc(own.others(marks), func(mark string) bool {
 		return slices.Contains([]string{"", state.ID.ValueString(), state.PreviousID.ValueString()}, keyOfMark(mark))
@@ -106,6 +117,7 @@ func (c *change) deletePrevious(ctx context.Context) error {
 			return err
 		}
 		c.keys = c.keys.without(id)
+		c.state.noteExposure(c.keys, c.private)
 	}
 	c.state.PreviousID = types.StringNull()
 	return nil

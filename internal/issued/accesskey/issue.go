@@ -57,10 +57,10 @@ func (c *change) makeRoom(ctx context.Context) (err error) {
 // the key only if a read shows that it is not, and no write can still arrive.
 func (c *change) afterFailedWrite(ctx context.Context, made key, writeErr error) error {
 	failure := fault.Settled(writeErr)
-	held, versionID, err := c.store.readConfirmed(ctx)
+	members, err := c.store.readConfirmed(ctx)
 	switch {
-	case err == nil && held == c.key:
-		c.state.VersionID = types.StringValue(versionID)
+	case err == nil && c.store.held(members) == c.key:
+		c.state.VersionID = types.StringValue(members.VersionID)
 		return nil
 	case err != nil || fault.MayHaveLanded(writeErr):
 		failure.Cause += " The new key " + made.id + " was kept, since it may have been stored."

@@ -12,45 +12,46 @@ import (
 	"terraform-provider-mayfly/internal/fault"
 )
 
-// A mark is a staging label on the secret, which says that a resource has the
-// key in some of its members. Keys take no tags, and a label needs no right that
-// storing the key does not. The label is the place's prefix and then one of these:
+// Several resources can have one key, such as two workspaces that name the same secret, and only the last
+// of them may delete it. Keys take no tags, so each resource leaves a "mark" on the secret instead: a staging
+// label, which needs no right that storing the key does not. After its place's prefix, a mark is one of these:
 //
-//	OWNER        the resource has whichever key the members hold
-//	OWNER:KEY    the resource has moved to another secret, and taken that key along
-//	UNMARKED     the key was there before any mark, so an earlier release's state may have it
+//	OWNER        this resource uses whichever key is stored here
+//	OWNER:KEY    this resource stored the key here once, and still uses it from another secret
+//	UNMARKED     the key was here before any mark, so a resource that made none may use it
 const unmarkedHolder = "UNMARKED"
 
 // ownership is what a resource remembers of its marks.
 type ownership struct {
-	// Owner is random, and tells this resource from any other.
+	// Owner tells this resource from any other. It is random text, unless the key was moved.
 	Owner string `json:"owner,omitempty"`
-	// Marked is false in the state of an earlier release, which stands for unmarkedHolder.
+	// Marked says that the resource has left its mark. Until then, it counts the mark UNMARKED as its own.
 	Marked bool `json:"marked,omitempty"`
-	// Copies are the places in which the resource has left a key behind, where another could adopt it.
+	// Copies are the resource's earlier places that still hold one of its keys. Another resource could adopt the key there.
 	Copies []keyCopy `json:"copies,omitempty"`
 }
 
 type keyCopy struct {
 	place
 	KeyID string `json:"key_id"`
-	// Shared is whether another resource had the key at the time of the move.
+	// Shared says that another resource used the key there when this one left.
 	Shared bool `json:"shared,omitempty"`
 }
 
-// place is where a key is stored.
+// place is where one user's key is stored: a secret, and some of its members.
 type place struct {
 	SecretARN string `json:"secret_arn"`
-	Prefix    string `json:"prefix"` // of its marks
+	// Prefix starts the label of each mark for this user and these members.
+	Prefix string `json:"prefix"`
 }
 
 func placeOf(secretARN string, m *model) place {
-	// A member's name can be longer than a label.
+	// A member's name can be too long for a label, so its checksum stands for it.
 	member := crc32.ChecksumIEEE([]byte(m.memberNames()[fieldID]))
 	return place{secretARN, fmt.Sprintf("MAYFLY_KEY:%s:%08x:", strings.ToLower(m.User.ValueString()), member)}
 }
 
-// marksIn lists the place's marks, less their prefix.
+// marksIn lists the place's marks, without their prefix.
 func (p place) marksIn(secret secrets.Description) (marks []string) {
 	for label := range secret.Labels {
 		if mark, ok := strings.CutPrefix(label, p.Prefix); ok {
@@ -60,7 +61,7 @@ func (p place) marksIn(secret secrets.Description) (marks []string) {
 	return marks
 }
 
-// others drops the resource's own from a list of marks.
+// others returns those of the marks that other resources have left.
 func (o ownership) others(marks []string) []string {
 	return slices.DeleteFunc(marks, func(mark string) bool {
 		owner, _, _ := strings.Cut(mark, ":")
@@ -68,7 +69,7 @@ func (o ownership) others(marks []string) []string {
 	})
 }
 
-// keyOfMark returns the key that a mark names, or "".
+// keyOfMark returns the key that a mark names, or "" if it names none.
 func keyOfMark(mark string) string {
 	_, id, _ := strings.Cut(mark, ":")
 	return id
@@ -84,7 +85,8 @@ func (r *accessKey) mark(ctx context.Context, p place, mark string) ([]string, e
 	return p.marksIn(secret), err
 }
 
-// unmark removes a mark, and returns those that are left.
+// unmark removes a mark, and returns those that are left. Most callers ignore
+// a failure, since a mark that stays can only keep a key from being deleted.
 func (r *accessKey) unmark(ctx context.Context, p place, mark string) ([]string, error) {
 	client, err := r.secretsOf(ctx, awsclient.RegionOf(p.SecretARN))
 	if err != nil {
@@ -94,9 +96,8 @@ func (r *accessKey) unmark(ctx context.Context, p place, mark string) ([]string,
 	return p.marksIn(secret), err
 }
 
-// leave gives a mark up, and returns the marks that are left. A read can lag
-// another resource's adoption, but one that shows the mark come and go cannot.
-// A caller that may not move labels has only the first read to go by.
+// leave is unmark for a caller that will delete a key if no other mark is left. A read that lags could miss
+// a recent mark. So leave first adds its own and waits to see it, which proves that the read is up to date.
 func (r *accessKey) leave(ctx context.Context, p place, mark string) ([]string, error) {
 	marks, err := r.mark(ctx, p, mark)
 	if err == nil {
@@ -106,13 +107,13 @@ func (r *accessKey) leave(ctx context.Context, p place, mark string) ([]string, 
 	case hasGone(err):
 		return nil, nil
 	case fault.Is(err, fault.Denied), fault.HasCode(err, secrets.CodeLabelsFull):
-		// Removing a mark that nobody has only describes the secret.
+		// No label can be moved, so a plain read has to do. Removing a mark that nobody has is such a read.
 		return r.unmark(ctx, p, "")
 	}
 	return marks, err
 }
 
-// leaveCopies gives up the copies of a key, and reports whether another resource has one of them.
+// leaveCopies takes the resource's marks off the copies of a key, and reports whether another resource uses one of them.
 func (r *accessKey) leaveCopies(ctx context.Context, own ownership, id string) (adopted bool, err error) {
 	for _, left := range own.Copies {
 		if left.KeyID != id {
@@ -120,7 +121,7 @@ func (r *accessKey) leaveCopies(ctx context.Context, own ownership, id string) (
 		}
 		marks, err := r.leave(ctx, left.place, own.Owner+":"+id)
 		if fault.Is(err, fault.Denied) {
-			// The right to a secret usually ends with its use.
+			// A role often loses its rights to a secret that it no longer uses. What was true when it left has to do.
 			adopted = adopted || left.Shared
 		} else if err != nil {
 			return false, err
@@ -130,29 +131,32 @@ func (r *accessKey) leaveCopies(ctx context.Context, own ownership, id string) (
 	return adopted, nil
 }
 
-// markKey records that the resource has the key that is now stored.
+// markKey leaves the resource's mark where its key is now stored.
 func (c *change) markKey(ctx context.Context) error {
 	own, here := &c.private.ownership, c.store.place
+	wasHereUnmarked := !own.Marked && c.old.place == here
 	marks, err := c.mark(ctx, here, own.Owner)
 	switch {
 	case err != nil:
 	case c.adopts && len(marks) == 1:
+		// Whoever stored the key left no mark, and may still use it.
 		_, err = c.mark(ctx, here, unmarkedHolder)
 	case c.prior == nil && !c.adopts:
-		// The members held no key, so the marks that they had were left by a destroy that could not remove them.
+		// The members held no key, so any older marks are left over from a destroy that could not remove them.
 		for _, stale := range here.marksIn(c.store.secret) {
 			if !c.keys.has(keyOfMark(stale)) {
 				_, _ = c.unmark(ctx, here, stale)
 			}
 		}
-	case !own.Marked && c.prior != nil && !c.prior.isJustImported() && c.old.place == here && slices.Contains(marks, unmarkedHolder):
+	case wasHereUnmarked && slices.Contains(marks, unmarkedHolder):
+		// That mark stood for this resource, which now has its own.
 		_, err = c.unmark(ctx, here, unmarkedHolder)
 	}
 	switch {
 	case err == nil:
 		own.Marked = true
 	case c.adopts:
-		// Without its mark, the key could be deleted from under it. No state is saved that could remove one later.
+		// Without this mark, the other resource could delete the key. So the adoption fails, and takes back what it can.
 		_, _ = c.unmark(ctx, here, own.Owner)
 		return err
 	default:
@@ -162,7 +166,7 @@ func (c *change) markKey(ctx context.Context) error {
 	return nil
 }
 
-// leaveOldPlace follows a move. A mark that it fails to remove only keeps a key from being deleted.
+// leaveOldPlace is for a key that has been stored in a new place. If the old one keeps a copy, the mark there now names that key.
 func (c *change) leaveOldPlace(ctx context.Context) {
 	own, old := &c.private.ownership, c.old.place
 	if old == c.store.place || old == (place{}) {
@@ -178,6 +182,7 @@ func (c *change) leaveOldPlace(ctx context.Context) {
 	}
 }
 
+// sharesOldPlace reports whether another resource has marked the place that the prior state names.
 func (c *change) sharesOldPlace() bool {
 	return len(c.private.others(c.old.place.marksIn(c.old.secret))) > 0
 }

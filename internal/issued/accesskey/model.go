@@ -9,6 +9,7 @@ import (
 
 	"terraform-provider-mayfly/internal/awsclient"
 	"terraform-provider-mayfly/internal/managed"
+	"terraform-provider-mayfly/internal/stateformat"
 )
 
 type model struct {
@@ -22,11 +23,15 @@ type model struct {
 	Rotation     types.String `tfsdk:"rotation"`
 	KeepPrevious types.Bool   `tfsdk:"keep_previous"`
 	KeepExisting types.Bool   `tfsdk:"keep_existing"`
+	Overwrite    types.Bool   `tfsdk:"overwrite"`
 	Overlap      types.String `tfsdk:"overlap"`
 	ID           types.String `tfsdk:"id"`
 	PreviousID   types.String `tfsdk:"previous_id"`
 	CreateDate   types.String `tfsdk:"create_date"`
 	VersionID    types.String `tfsdk:"version_id"`
+	Carrying     types.Bool   `tfsdk:"carrying"`
+	Exposed      types.Bool   `tfsdk:"exposed"`
+	Owner        types.String `tfsdk:"owner"`
 }
 
 // The fields that `keys` can place.
@@ -40,7 +45,7 @@ const active = "Active"
 
 func defaultKeys() types.Map {
 	return types.MapValueMust(types.StringType, map[string]attr.Value{
-		fieldID: types.StringValue("AWS_ACCESS_KEY_ID"), fieldSecret: types.StringValue("AWS_SECRET_ACCESS_KEY"),
+		fieldID: types.StringValue(stateformat.AccessKeyIDMember), fieldSecret: types.StringValue(stateformat.AccessKeySecretMember),
 	})
 }
 

@@ -18,11 +18,17 @@ func (c *change) observe(ctx context.Context) (err error) {
 	if c.store, err = c.openStore(ctx, c.planned); err != nil {
 		return err
 	}
-	if c.held, _, err = c.store.readConfirmed(ctx); err != nil {
+	members, err := c.store.readConfirmed(ctx)
+	if err != nil {
 		return err
 	}
+	c.held = c.store.held(members)
 	if err := c.observeOldPlace(ctx); err != nil {
 		return err
+	}
+	if c.carries() {
+		c.moving = c.carriedCredential()
+		c.seen.contradictsCarried = c.store.contradicts(members, c.moving)
 	}
 	expected := cmp.Or(c.moving.id, c.held.id, c.state.ID.ValueString())
 	if c.keys, err = c.user.list(ctx, func(keys keyList) bool { return expected == "" || keys.has(expected) }); err != nil {
@@ -34,11 +40,16 @@ func (c *change) observe(ctx context.Context) (err error) {
 	if err := c.confirmKey(ctx); err != nil {
 		return err
 	}
+	c.seen.heldID, c.seen.keyMissing = c.key.id, !c.keys.has(c.state.ID.ValueString())
+	if refusal := c.refusal(); refusal != nil {
+		return c.user.client.Fail(ctx, refusal)
+	}
 	isNew := c.others().has(c.key.id)
 	c.adopts = isNew && (c.prior == nil || c.prior.isJustImported() || (c.hasMoved() && !c.hasMarkHere()))
 
 	recorded := c.state.Status
 	c.private.Rotated = c.state.follow(c.keys, c.key.id, time.Now()) || c.private.Rotated
+	c.state.noteExposure(c.keys, c.private)
 	if !recorded.IsNull() && !recorded.Equal(c.planned.Status) {
 		// A list that lags must not cancel a planned change of status.
 		c.state.Status = recorded
@@ -62,8 +73,8 @@ func (c *change) observeOldPlace(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	c.old = old
-	c.moving, _, err = old.readConfirmed(ctx)
+	members, err := old.readConfirmed(ctx)
+	c.old, c.moving = old, old.held(members)
 	if old.secret.ARN == c.store.secret.ARN && c.moving.id == c.prior.ID.ValueString() && !c.sharesOldPlace() {
 		c.obsolete = old.names
 	}

@@ -23,7 +23,14 @@ func (r *accessKey) ModifyPlan(ctx context.Context, req resource.ModifyPlanReque
 		prior: managed.Decode[model](ctx, req.State, diags), planned: managed.Decode[model](ctx, req.Plan, diags),
 		private: loadPrivate(ctx, req.Private, diags),
 	}
-	if diags.HasError() || s.planned == nil {
+	if diags.HasError() {
+		return
+	}
+	if s.planned == nil {
+		if s.prior != nil && s.prior.Carrying.ValueBool() {
+			ctx = call.For(ctx, "delete the access key of user", s.prior.User.ValueString())
+			report.Error(diags, call.Fail(ctx, "", wouldLoseCarried()))
+		}
 		return
 	}
 	ctx = call.For(ctx, "plan the access key of user", s.planned.User.ValueString())
@@ -31,13 +38,20 @@ func (r *accessKey) ModifyPlan(ctx context.Context, req resource.ModifyPlanReque
 	s.planned.Region = r.planRegion(ctx, config, s.prior, diags)
 	if s.prior != nil {
 		_, s.refreshed = r.memory().refreshed.Take(cacheKey(s.prior, s.private))
+		if s.carries() {
+			r.memory().unplanned.Delete(s.prior.User.ValueString())
+		}
+	} else if _, isTainted := r.memory().unplanned.Load(s.planned.User.ValueString()); isTainted || s.carries() {
+		report.Error(diags, call.Fail(ctx, "", wouldLoseCarried()))
+		return
 	}
 	switch {
 	case s.hasNewPlace():
-		s.seen = r.lookAhead(ctx, s.planned)
+		s.seen = r.lookAhead(ctx, s)
+		s.seen.keyMissing = s.private.Moved && s.prior != nil && fault.Is(r.refresh(ctx, new(*s.prior), new(s.private)), fault.NotFound)
 	case s.private.Unstored:
 		// A new key is to be issued, and the members may hold someone else's by now.
-		if seen := r.lookAhead(ctx, s.planned); seen.heldID != s.prior.ID.ValueString() {
+		if seen := r.lookAhead(ctx, s); seen.heldID != s.prior.ID.ValueString() {
 			s.seen = seen
 		}
 	case !s.refreshed && decide(s).action == nothing:
@@ -45,11 +59,11 @@ func (r *accessKey) ModifyPlan(ctx context.Context, req resource.ModifyPlanReque
 		s.seen.keyLost = r.hasLostKey(ctx, *s.prior, s.private)
 	}
 
-	d := decide(s)
-	if d.action == refuse {
-		diags.AddError(managed.MissedStep, nothingToKeep(s.prior).Detail())
+	if refusal := s.refusal(); refusal != nil {
+		report.Error(diags, call.Fail(ctx, "", refusal))
 		return
 	}
+	d := decide(s)
 	d.applyTo(s.planned, s.prior)
 	if d.action == replace {
 		resp.RequiresReplace = path.Paths{path.Root("user")}
@@ -71,6 +85,16 @@ func (d decision) applyTo(plan, prior *model) {
 	if d.mayChange < storesKey {
 		plan.VersionID = prior.VersionID
 		plan.KeepFrom(prior.Age)
+	}
+	plan.Owner, plan.Carrying, plan.Exposed = unknown, types.BoolValue(false), types.BoolValue(false)
+	switch {
+	case d.action == nothing:
+		plan.Owner, plan.Carrying, plan.Exposed = prior.Owner, prior.Carrying, prior.Exposed
+	case d.action == create || !prior.Exposed.ValueBool():
+	case d.previous == previousStays:
+		plan.Exposed = prior.Exposed
+	default:
+		plan.Exposed = types.BoolUnknown()
 	}
 	switch d.previous {
 	case previousStays:
@@ -110,7 +134,8 @@ func (r *accessKey) hasLostKey(ctx context.Context, state model, private private
 
 // lookAhead looks at members that the resource has not written before. It is
 // silent if it cannot, since the same apply may make the secret or the right to read it.
-func (r *accessKey) lookAhead(ctx context.Context, plan *model) (seen reading) {
+func (r *accessKey) lookAhead(ctx context.Context, s situation) (seen reading) {
+	plan := s.planned
 	if plan.User.IsUnknown() || plan.SecretID.IsUnknown() || plan.Keys.IsUnknown() || plan.Region.IsUnknown() {
 		return seen
 	}
@@ -123,9 +148,10 @@ func (r *accessKey) lookAhead(ctx context.Context, plan *model) (seen reading) {
 	if err != nil {
 		return reading{denied: fault.Is(err, fault.Denied)}
 	}
-	s := newStore(client, secret, plan)
+	target := newStore(client, secret, plan)
 	members, err := client.ReadMembers(ctx, secret)
-	seen = reading{heldID: s.held(members).id, denied: fault.Is(err, fault.Denied), marked: len(s.place.marksIn(secret)) > 0}
+	seen = reading{heldID: target.held(members).id, denied: fault.Is(err, fault.Denied), marked: len(target.place.marksIn(secret)) > 0}
+	seen.contradictsCarried = s.carries() && target.contradicts(members, s.carriedCredential())
 	if seen.heldID == "" {
 		return seen
 	}

@@ -26,6 +26,8 @@ func (r *accessKey) Read(ctx context.Context, req resource.ReadRequest, resp *re
 	switch err := r.refresh(ctx, state, &private); {
 	case err == nil:
 		r.date(ctx, state)
+	case fault.Is(err, fault.NotFound) && private.Moved:
+		// The resource stays, so that the plan fails and does not show a new key.
 	case fault.Is(err, fault.NotFound):
 		diags.Append(resp.Identity.Set(ctx, identity{state.User, state.ID})...)
 		resp.State.RemoveResource(ctx)
@@ -36,6 +38,9 @@ func (r *accessKey) Read(ctx context.Context, req resource.ReadRequest, resp *re
 			failure.Detail()+"\n\nIts recorded state is kept, so this plan cannot show whether the key was deleted or replaced.")
 	case !fault.Is(err, fault.Unconfigured):
 		report.Error(diags, err)
+	}
+	if private.Carried != nil {
+		r.memory().unplanned.Store(state.User.ValueString(), true)
 	}
 	private.noteWhatIsDue(state, time.Now())
 	r.memory().refreshed.Put(cacheKey(state, private), struct{}{})
@@ -71,11 +76,12 @@ func (r *accessKey) refresh(ctx context.Context, state *model, private *privateS
 		state.VersionID = types.StringValue(found.versionID)
 	}
 	private.Rotated = state.follow(keys, found.id, time.Now()) || private.Rotated
+	state.noteExposure(keys, *private)
 	private.Unstored, private.Incomplete = !keys.has(found.id), !found.whole
 	return nil
 }
 
-// date gives an age to a key that an earlier release stored, or that was adopted: that of the
+// date gives an age to a key that has none, such as an adopted one: that of the
 // version in state. If that is pruned or may not be read, the key's own date serves.
 func (r *accessKey) date(ctx context.Context, m *model) {
 	if !m.ChangedAt.IsNull() || m.isJustImported() {

@@ -82,9 +82,12 @@ func (*accessKey) Schema(_ context.Context, _ resource.SchemaRequest, resp *reso
 			},
 			"keep_existing": schema.BoolAttribute{
 				Optional: true,
-				MarkdownDescription: "Fail, instead of issuing a new key, " +
-					"if the secret does not hold a key that was moved or imported. " +
-					"It has no other effect.",
+				MarkdownDescription: "Fail, instead of issuing a new key, if a key was imported or moved " +
+					"and neither the old state nor the secret has its secret part. It has no other effect.",
+			},
+			"overwrite": schema.BoolAttribute{
+				Optional:            true,
+				MarkdownDescription: "Store a moved key even if its members already hold other values. It has no other effect.",
 			},
 			"overlap": schema.StringAttribute{
 				Optional: true, Validators: managed.IsDuration(),
@@ -96,6 +99,16 @@ func (*accessKey) Schema(_ context.Context, _ resource.SchemaRequest, resp *reso
 			"previous_id": computed("ID of the previous key, or null if there is none."),
 			"create_date": computed("When the current key was made, in RFC 3339."),
 			"version_id":  computed("ID of the secret's version in which the key was stored. Name it in a reader's `wait_for`."),
+			"owner":       computed("An opaque record of this resource's marks on the secret, by which a destroy knows its own key."),
+			"carrying": schema.BoolAttribute{
+				Computed: true,
+				MarkdownDescription: "True from a move from `aws_iam_access_key` until an apply has stored the key. " +
+					"Until then its secret is still in state, and the resource can be neither destroyed nor replaced.",
+			},
+			"exposed": schema.BoolAttribute{
+				Computed:            true,
+				MarkdownDescription: "True while the user still has a key whose secret was in state before a `moved` block.",
+			},
 		}, "Its apply issues a new key, as a change of `rotation` would."),
 	}
 }

@@ -2,6 +2,7 @@ package accesskey
 
 import (
 	"context"
+	"encoding/json"
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
@@ -11,9 +12,15 @@ import (
 	"terraform-provider-mayfly/internal/managed"
 )
 
-// privateState is the resource's marks, and what a refresh found that the next apply must act on.
+// privateState is the resource's marks, what a move brought along, and what a refresh found that the next apply must act on.
 type privateState struct {
 	ownership
+
+	// Moved holds from a `moved` block until an apply has found the key and stored it.
+	Moved   bool        `json:"moved,omitempty"`
+	Carried *carriedKey `json:"carried,omitempty"`
+	// ExposedID is the key whose secret was in state before the move.
+	ExposedID string `json:"exposed_id,omitempty"`
 
 	// Unstored says that the secret holds no key of the user.
 	Unstored bool `json:"unstored,omitempty"`
@@ -49,6 +56,12 @@ func loadPrivate(ctx context.Context, from managed.PrivateState, diags *diag.Dia
 func save(
 	ctx context.Context, m *model, private privateState, state *tfsdk.State, id *tfsdk.ResourceIdentity, to managed.PrivateState,
 ) (diags diag.Diagnostics) {
+	m.Carrying, m.Exposed = types.BoolValue(private.Carried != nil), types.BoolValue(m.Exposed.ValueBool())
+	if m.Owner = types.StringNull(); private.Owner != "" {
+		// Terraform gives the delete of a tainted resource no private state, so an attribute repeats the marks.
+		encoded, _ := json.Marshal(private.ownership) // It is plain data.
+		m.Owner = types.StringValue(string(encoded))
+	}
 	managed.SavePrivate(ctx, to, &diags, private)
 	diags.Append(state.Set(ctx, m)...)
 	diags.Append(id.Set(ctx, identity{m.User, m.ID})...)
@@ -76,6 +89,11 @@ func (m *model) follow(keys keyList, heldID string, now time.Time) (rotated bool
 		m.setCurrent(current)
 	}
 	return rotated
+}
+
+// noteExposure ends the exposure once the user no longer has the moved key.
+func (m *model) noteExposure(keys keyList, private privateState) {
+	m.Exposed = types.BoolValue(keys.has(private.ExposedID))
 }
 
 // cameIntoUse dates a key that was put in the secret elsewhere. A roll-back leaves no date, so it counts from now.

@@ -89,14 +89,25 @@ func (s store) whole(members secrets.Members) bool {
 	return true
 }
 
+// contradicts reports whether storing the key would replace another value.
+func (s store) contradicts(members secrets.Members, c credential) bool {
+	for name, value := range s.membersFor(c) {
+		if live := members.Values[name]; live != "" && live != *value {
+			return true
+		}
+	}
+	return false
+}
+
 // readConfirmed returns what the secret holds now, and refuses a secret that it could not write. To rule out
 // a read that lags, it asks AWS to move AWSCURRENT to where it already is, which changes nothing.
-func (s store) readConfirmed(ctx context.Context) (held credential, versionID string, err error) {
-	versionID, err = s.client.EditMembers(inSecret(ctx, s.secret.ARN), s.secret.ARN, func(current secrets.Members) (map[string]*string, error) {
-		held = s.held(current)
+func (s store) readConfirmed(ctx context.Context) (members secrets.Members, err error) {
+	ctx = inSecret(ctx, s.secret.ARN)
+	members.VersionID, err = s.client.EditMembers(ctx, s.secret.ARN, func(current secrets.Members) (map[string]*string, error) {
+		members.Values = current.Values
 		return nil, nil
 	})
-	return held, versionID, err
+	return members, err
 }
 
 // write stores a key, provided that the secret still holds the one that was read.

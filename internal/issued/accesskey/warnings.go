@@ -3,7 +3,6 @@ package accesskey
 import (
 	"fmt"
 
-	"terraform-provider-mayfly/internal/fault"
 	"terraform-provider-mayfly/internal/redact"
 )
 
@@ -55,17 +54,6 @@ const (
 		"Otherwise the apply fails and changes nothing, and the next plan with a refresh shows the replacement."
 )
 
-func nothingToKeep(prior *model) *fault.Error {
-	return &fault.Error{
-		Cause: fmt.Sprintf("`keep_existing` is set, but the secret was not found to hold key %s of user %s, "+
-			"and going on would issue a new key. "+
-			"Nothing was changed.", prior.ID.ValueString(), prior.User),
-		Fix: "First apply the revision of the configuration that stores the key in the secret, " +
-			"and check that `keys` names the same members. " +
-			"To get a new key instead, remove `keep_existing`.",
-	}
-}
-
 func (w warning) aboutOwnKey(prior *model) (summary, detail string) {
 	inUse := fmt.Sprintf("key %s of user %s", prior.ID.ValueString(), prior.User)
 	repair := "The old key is not deleted by this apply: it keeps working as `previous_id`."
@@ -81,7 +69,7 @@ func (w warning) aboutOwnKey(prior *model) (summary, detail string) {
 			unlessUserHasGone
 	case keyUnstored:
 		return "A new access key will be issued", "The secret was not found to hold " + inUse + ", or the user no longer has it. " +
-			"That is so after a move or an import, and when a key or its members have been deleted.\n\n" +
+			"That is so after an import or a move with no secret, and when a key or its members have been deleted.\n\n" +
 			"Apply looks again, and issues a key only if there is still none. " + repair
 	case secretChanges:
 		return "A new access key may be issued", "The key's secret may change, and the apply copies " + inUse + " from the old one. " +

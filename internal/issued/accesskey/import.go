@@ -2,10 +2,7 @@ package accesskey
 
 import (
 	"context"
-	"encoding/json"
 	"strings"
-
-	"terraform-provider-mayfly/internal/managed"
 
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/identityschema"
@@ -52,23 +49,4 @@ func (*accessKey) ImportState(ctx context.Context, req resource.ImportStateReque
 		return
 	}
 	resp.Diagnostics.Append(save(ctx, state, privateState{}, &resp.State, resp.Identity, resp.Private)...)
-}
-
-func (*accessKey) MoveState(context.Context) []resource.StateMover {
-	return []resource.StateMover{{StateMover: func(ctx context.Context, req resource.MoveStateRequest, resp *resource.MoveStateResponse) {
-		if req.SourceTypeName != "aws_iam_access_key" {
-			return
-		}
-		// Only these are decoded, so the secret in the old state goes no further.
-		var peer struct{ User, ID string }
-		if req.SourceRawState != nil {
-			_ = json.Unmarshal(req.SourceRawState.JSON, &peer) // What cannot be read is refused below.
-		}
-		state := importedState(peer.User, peer.ID)
-		if state == nil {
-			managed.CannotMove(&resp.Diagnostics, req.SourceTypeName)
-			return
-		}
-		resp.Diagnostics.Append(save(ctx, state, privateState{}, &resp.TargetState, resp.TargetIdentity, resp.TargetPrivate)...)
-	}}}
 }
