@@ -182,6 +182,13 @@ func TestAccessKeyThatMovesAwaySparesItsCopy(t *testing.T) {
 			stayer.applies(`"rotation": "2", "keep_previous": false`, providertest.Update)
 			stayer.worksIn("shared", "elsewhere")
 		},
+		"the mover is replaced, and its successor rotates": func(mover, _ *keyBlock) {
+			mover.options = providertest.Options{Replace: true, CreateBeforeDestroy: true}
+			mover.applies(moved, providertest.Replace)
+			mover.options = providertest.Options{}
+			mover.applies(moved+`, "rotation": "2", "keep_previous": false`, providertest.Update)
+			mover.worksIn("shared", "elsewhere")
+		},
 		"both are destroyed": func(mover, stayer *keyBlock) {
 			stayer.destroys()
 			mover.destroys()

@@ -90,9 +90,16 @@ func (r *accessKey) leaveSecret(ctx context.Context, state *model, own ownership
 	if !own.Marked && slices.Contains(marks, unmarkedHolder) {
 		_, _ = r.unmark(ctx, s.place, unmarkedHolder)
 	}
-	return slices.ContainsFunc(own.others(marks), func(mark string) bool {
+	shared = slices.ContainsFunc(own.others(marks), func(mark string) bool {
 		return slices.Contains([]string{"", state.ID.ValueString(), state.PreviousID.ValueString()}, keyOfMark(mark))
-	}), err
+	})
+	// Whoever stays here does not know of this resource's copies. If one is in use, a mark must keep its key from being deleted.
+	for _, left := range own.Copies {
+		if shared && err == nil && r.isInUse(ctx, left, own) {
+			_, err = r.mark(ctx, s.place, own.Owner+":"+left.KeyID)
+		}
+	}
+	return shared, err
 }
 
 // deletePrevious ends the overlap. Other resources on the same members follow

@@ -17,7 +17,7 @@ import (
 // label, which needs no right that storing the key does not. After its place's prefix, a mark is one of these:
 //
 //	OWNER        this resource uses whichever key is stored here
-//	OWNER:KEY    this resource stored the key here once, and still uses it from another secret
+//	OWNER:KEY    this key is also used from another secret, to or from which this resource copied it
 //	UNMARKED     the key was here before any mark, so a resource that made none may use it
 const unmarkedHolder = "UNMARKED"
 
@@ -129,6 +129,12 @@ func (r *accessKey) leaveCopies(ctx context.Context, own ownership, id string) (
 		adopted = adopted || len(own.others(marks)) > 0
 	}
 	return adopted, nil
+}
+
+// isInUse reports whether another resource has marked a copy. If the secret cannot be read, what was true earlier has to do.
+func (r *accessKey) isInUse(ctx context.Context, left keyCopy, own ownership) bool {
+	marks, err := r.unmark(ctx, left.place, "")
+	return len(own.others(marks)) > 0 || (err != nil && !hasGone(err) && left.Shared)
 }
 
 // markKey leaves the resource's mark where its key is now stored.
