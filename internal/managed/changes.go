@@ -1,21 +1,34 @@
 package managed
 
-import "sync"
+import (
+	"bytes"
+	"sync"
+)
 
-// Changes holds each `number` that a sink has reached in this run by writing a new value.
-// A number can also rise while the value stays, and nothing in the number shows which it was.
-// The zero value is ready for use.
+// Changes holds, in memory and for one run, the values that sinks have written in place of others. A sink's
+// `number` can rise while its value stays, so this is the only proof that a value is new. The zero value is ready for use.
 type Changes struct {
-	numbers sync.Map
+	mu                sync.Mutex
+	written, replaced [][]byte
 }
 
-// Add records that a write has just changed the value.
-func (c *Changes) Add(age Age) {
-	c.numbers.Store(age.Number.String(), true)
+// Add records a write. before is what the object held, as far as that is known.
+func (c *Changes) Add(written, before map[string][]byte) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for key, value := range written {
+		c.written, c.replaced = append(c.written, value), append(c.replaced, before[key])
+	}
 }
 
-// Has reports whether a pin is such a number.
-func (c *Changes) Has(pin string) bool {
-	_, found := c.numbers.Load(pin)
-	return found
+// Brought reports whether a write has brought the value in, whole or as a part such as a JSON member.
+func (c *Changes) Brought(value []byte) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for i, written := range c.written {
+		if bytes.Contains(written, value) && !bytes.Contains(c.replaced[i], value) {
+			return true
+		}
+	}
+	return false
 }
