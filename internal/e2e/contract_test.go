@@ -104,7 +104,8 @@ func (s kubeService) Arguments(target, label string) string {
 
 func (s kubeService) PeerState(target string) string {
 	live := s.w.kubeSecret(target)
-	return fmt.Sprintf(`{"metadata": [{"name": %q, "namespace": %q, "uid": %q}], "type": "Opaque", "data": {"password": "x"}}`, target, s.w.Namespace, live.UID)
+	metadata := data{"name": target, "namespace": s.w.Namespace, "uid": string(live.UID), "resource_version": live.ResourceVersion}
+	return fmt.Sprintf(`{"metadata": [%s], "type": "Opaque", "data": {"password": "x"}}`, toJSON(metadata))
 }
 
 func (s kubeService) ImportID(target string) string    { return s.w.Namespace + "/" + target }
@@ -137,7 +138,7 @@ func (parameterService) Arguments(target, label string) string {
 
 func (s parameterService) PeerState(target string) string {
 	live := s.w.describeParameter("/" + target)
-	return fmt.Sprintf(`{"name": %q, "arn": %q, "version": %d, "type": "SecureString"}`, *live.Name, *live.ARN, live.Version)
+	return fmt.Sprintf(`{"name": %q, "arn": %q, "version": %d, "value": "x", "type": "SecureString"}`, *live.Name, *live.ARN, live.Version)
 }
 
 func (s parameterService) Read(target string) data {
@@ -179,7 +180,7 @@ func (s secretService) describe(target string) (*secretsmanager.DescribeSecretOu
 
 func (s secretService) PeerState(target string) string {
 	current := must(s.w.secretsManager().GetSecretValue(s.w.Context(), &secretsmanager.GetSecretValueInput{SecretId: &target}))
-	return fmt.Sprintf(`{"secret_id": %q, "arn": %q, "version_id": %q}`, target, *current.ARN, *current.VersionId)
+	return fmt.Sprintf(`{"secret_id": %q, "arn": %q, "version_id": %q, "secret_string": "x"}`, target, *current.ARN, *current.VersionId)
 }
 
 func (s secretService) Read(target string) data {

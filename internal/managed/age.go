@@ -59,7 +59,11 @@ func (a *Age) MarkUnknown() {
 // number is the time in Unix seconds, so it fits 32 bits and is above any hand-kept counter.
 // It rises by at least two, because a rise of exactly one means "perhaps changed": see RaiseNumber.
 func (a *Age) Changed(at time.Time) {
-	a.ChangedAt = types.StringValue(at.UTC().Format(time.RFC3339))
+	layout := time.RFC3339
+	if last, err := time.Parse(layout, a.ChangedAt.ValueString()); err == nil && last.Unix() == at.Unix() {
+		layout = time.RFC3339Nano // A copy that is pinned to the date must see a second change in the same second.
+	}
+	a.ChangedAt = types.StringValue(at.UTC().Format(layout))
 	a.Number = types.Int64Value(max(at.Unix(), a.Number.ValueInt64()+2))
 }
 

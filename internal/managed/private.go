@@ -39,7 +39,8 @@ func DropPrivate(ctx context.Context, from PrivateState, diags *diag.Diagnostics
 	diags.Append(from.SetKey(ctx, privateKey, nil)...)
 }
 
-// SavePrivate saves the members of the given structs as one JSON object. They may hold names, times and random marks only.
+// SavePrivate saves the members of the given structs as one JSON object. They may hold names,
+// times and random marks, and no value except one that a `moved` block is carrying out of the state.
 func SavePrivate(ctx context.Context, to PrivateState, diags *diag.Diagnostics, parts ...any) {
 	// The parts are plain data, so none of this can fail.
 	members := map[string]json.RawMessage{}

@@ -265,6 +265,8 @@ func (s *session) destroy(ctx context.Context, object *record, private []byte) e
 	})
 	if err = s.heard(applied.Diagnostics, err); err == nil {
 		*object = record{}
+	} else if left := (record{s.decode(applied.NewState), applied.Private}); left.exists() {
+		*object = left
 	}
 	return err
 }

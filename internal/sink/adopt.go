@@ -2,12 +2,14 @@ package sink
 
 import (
 	"context"
+	"crypto/rand"
 	"slices"
-	"strings"
+	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/identityschema"
 	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
+	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"terraform-provider-mayfly/internal/call"
@@ -65,13 +67,6 @@ func (a *adapter[M, P]) ImportState(ctx context.Context, req resource.ImportStat
 
 func (a *adapter[M, P]) MoveState(context.Context) []resource.StateMover {
 	return []resource.StateMover{{StateMover: func(ctx context.Context, req resource.MoveStateRequest, resp *resource.MoveStateResponse) {
-		if strings.HasPrefix(req.SourceTypeName, "random_") || req.SourceTypeName == "tls_private_key" {
-			resp.Diagnostics.AddError(managed.MissedStep,
-				"The configuration expects this workspace to have stored the value of its "+req.SourceTypeName+" already, and it has not. "+
-					"Going on would generate a new value.\n\n"+
-					"Apply the previous revision of the configuration here first: the one in which this resource has no pin. Nothing has been changed.")
-			return
-		}
 		mover, ok := a.store.(Mover[M])
 		if !ok || !slices.Contains(a.kind.MovedFrom, req.SourceTypeName) || req.SourceRawState == nil {
 			return
@@ -81,7 +76,11 @@ func (a *adapter[M, P]) MoveState(context.Context) []resource.StateMover {
 			managed.CannotMove(in.Diags, req.SourceTypeName)
 			return
 		}
-		in.Private.Adopted = true
+		if arguments := a.store.Arguments(in.Model); arguments.carrying() {
+			in.Private.Mark, arguments.ChangedAt = rand.Text(), types.StringValue(time.Now().UTC().Format(time.RFC3339))
+		} else {
+			in.Private.Adopted, in.Private.Move.Stage = true, unseen
+		}
 		a.setIdentity(resp.TargetIdentity, in.Model)
 		in.savePrivate(ctx, resp.TargetPrivate)
 		in.Diags.Append(resp.TargetState.Set(ctx, in.Model)...)

@@ -15,7 +15,7 @@ import (
 // has happened to the object since state was saved. It makes no call while the version
 // is the one that was last seen, and no read that it needs can fail the plan.
 func (a *adapter[M, P]) followChanges(ctx context.Context, object Object[M, P], in *Instance[M, P]) {
-	age, recorded := a.store.Arguments(in.Model).Age, a.store.Arguments(in.Prior).Version
+	age, recorded := a.store.Arguments(in.Model).Common, a.store.Arguments(in.Prior).Version
 	current, err := object.Version(ctx, in)
 	if err != nil {
 		return
@@ -33,7 +33,7 @@ func (a *adapter[M, P]) followChanges(ctx context.Context, object Object[M, P], 
 	switch {
 	case !hasHistory:
 		if current != seen {
-			age.Changed(time.Now())
+			age.valueChanged(time.Now(), &in.Private, nil)
 			in.Private.Seen = current
 		}
 		if live, err := object.Values(ctx); err == nil {
@@ -46,7 +46,7 @@ func (a *adapter[M, P]) followChanges(ctx context.Context, object Object[M, P], 
 
 // date gives an age to a value that the sink did not write, or wrote before it kept one.
 func (a *adapter[M, P]) date(ctx context.Context, object Object[M, P], in *Instance[M, P], version string) {
-	age := a.store.Arguments(in.Model).Age
+	age := a.store.Arguments(in.Model).Common
 	made, err := object.Date(ctx, version)
 	if err == nil {
 		age.Dated(made)
@@ -63,7 +63,7 @@ func (a *adapter[M, P]) date(ctx context.Context, object Object[M, P], in *Insta
 
 // compareVersions compares the sink's own keys, in memory, in the current version and in the one that was last seen.
 func (a *adapter[M, P]) compareVersions(ctx context.Context, object Object[M, P], versioned Versioned, in *Instance[M, P], current string) {
-	age, keys := a.store.Arguments(in.Model).Age, in.Private.Keys
+	age, keys := a.store.Arguments(in.Model).Common, in.Private.Keys
 	if !a.kind.Keyed {
 		keys = []string{OnlyKey}
 	}
@@ -77,6 +77,7 @@ func (a *adapter[M, P]) compareVersions(ctx context.Context, object Object[M, P]
 		before, err = versioned.ValuesAt(ctx, in.Private.Seen)
 	}
 
+	changed := slices.DeleteFunc(now.among(keys), func(key string) bool { return bytes.Equal(now[key], before[key]) })
 	switch {
 	case current == in.Private.Seen:
 	case err != nil:
@@ -87,9 +88,9 @@ func (a *adapter[M, P]) compareVersions(ctx context.Context, object Object[M, P]
 		if fault.Is(err, fault.Denied) || fault.Is(err, fault.NotFound) || fault.Is(err, fault.Undecryptable) {
 			in.Private.Seen = current
 		}
-	case slices.ContainsFunc(now.among(keys), func(key string) bool { return !bytes.Equal(now[key], before[key]) }):
+	case len(changed) > 0:
 		made, _ := object.Date(ctx, current)
-		age.Changed(timeOfChange(*age, made, time.Now()))
+		age.valueChanged(timeOfChange(age.Age, made, time.Now()), &in.Private, changed)
 		in.Private.Seen = current
 	case len(in.Private.Missing) == 0:
 		// A key that has gone is no rotation, and neither is the roll-back that restores it.

@@ -64,6 +64,17 @@ func Entries(m types.Map) map[string]string {
 	return all
 }
 
+// Elements returns the known elements of a set, and whether those are all.
+func Elements(set types.Set) (known []string, settled bool) {
+	elements := set.Elements()
+	for _, element := range elements {
+		if text, ok := element.(types.String); ok && !text.IsUnknown() {
+			known = append(known, text.ValueString())
+		}
+	}
+	return known, !set.IsUnknown() && len(known) == len(elements)
+}
+
 // MapOrNull gives null for no entries, as an omitted argument would be.
 func MapOrNull(all map[string]string) types.Map {
 	if len(all) == 0 {

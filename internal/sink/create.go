@@ -43,7 +43,10 @@ func (a *adapter[M, P]) Create(ctx context.Context, req resource.CreateRequest, 
 func (a *adapter[M, P]) create(ctx context.Context, in *Instance[M, P], d declaration) error {
 	stateless := *in
 	stateless.Prior = nil
-	stateless.Private = Private{Mark: cmp.Or(in.Private.Mark, rand.Text()), Adopted: in.Private.Adopted, Keys: a.keysOf(d)}
+	stateless.Private = Private{
+		Mark: cmp.Or(in.Private.Mark, rand.Text()), Keys: a.keysOf(d),
+		Adopted: in.Private.Adopted, Carried: in.Private.Carried, Exposed: in.Private.Exposed,
+	}
 	var (
 		object Object[M, P]
 		wrote  bool
@@ -68,7 +71,7 @@ func (a *adapter[M, P]) create(ctx context.Context, in *Instance[M, P], d declar
 
 	in.Private, in.Own = stateless.Private, stateless.Own
 	arguments := a.store.Arguments(in.Model)
-	in.Private.Seen = arguments.Version
+	in.Private.Seen, in.Private.Carried = arguments.Version, nil
 	if wrote {
 		arguments.Age.Changed(time.Now())
 	} else if made, err := object.Date(ctx, arguments.Version); err == nil {

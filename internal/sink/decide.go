@@ -42,6 +42,8 @@ type decision struct {
 	replace path.Paths
 	// needsReplacement says that the plan shows an update that will be refused if an argument does need a replacement.
 	needsReplacement bool
+	// checksMove says that the plan shows an update, which ends a move if it succeeds.
+	checksMove bool
 
 	warnings []warning
 	failure  *fault.Error
@@ -63,9 +65,14 @@ func decide(s situation) decision {
 	if s.generated && !s.declared.Pins.Set() {
 		p.warnOfGenerator()
 	}
-	if s.prior == nil {
+	switch {
+	case s.prior == nil:
 		p.create()
-	} else {
+	case s.prior.carrying:
+		p.carry()
+	case s.prior.Move.underWay():
+		p.move()
+	default:
 		p.update()
 	}
 	return p.decision
@@ -222,13 +229,17 @@ func (p *decider) value() MayChange {
 	d := p.declared
 	switch p.intent() {
 	case track:
+		if p.prior.Move.spares(d) {
+			p.checkMove()
+			return Nothing
+		}
 		return p.tracking()
 	case leaveAlone:
 		p.checkPinnedKeys()
 		p.warnOfMissingKeys()
 		return Nothing
 	case recordPin:
-		if d.Pins.known() {
+		if d.Pins.known() || p.prior.Move.spares(d) {
 			return Nothing
 		}
 	case keepOrWrite:
@@ -289,9 +300,7 @@ func (p *decider) tracking() MayChange {
 		p.writes(true, true)
 		return Value
 	}
-	// Only an update can record which keys are ours.
-	keysChange := p.kind.Keyed && !d.ignored && !slices.Equal(d.keys(), p.prior.ownedKeys())
-	updates := p.Updates || p.prior.Stale || keysChange
+	updates := p.Updates || p.prior.Stale || p.keysChange()
 
 	differs := p.live.presence == absent
 	p.liveUse.Tracking = true
@@ -309,6 +318,11 @@ func (p *decider) tracking() MayChange {
 		return Value
 	}
 	return Nothing
+}
+
+// keysChange reports whether other keys are declared than the sink owns. Only an update can record that.
+func (s situation) keysChange() bool {
+	return s.kind.Keyed && !s.declared.ignored && !slices.Equal(s.declared.keys(), s.prior.ownedKeys())
 }
 
 // differingKeys lists the keys that a write would set or remove.

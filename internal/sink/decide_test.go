@@ -9,7 +9,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform-provider-mayfly/internal/fault"
-	"terraform-provider-mayfly/internal/managed"
 )
 
 // edit changes a situation in which a refreshed, tracking, whole Secret holds its one key.
@@ -19,7 +18,7 @@ func quietSituation() situation {
 	content := func() Values { return Values{"password": []byte("a")} }
 	return situation{
 		kind: Kind{Pin: "pin", Scope: WholeObject, Keyed: true}, address: "here", refreshed: true,
-		declared: declaration{Arguments: Arguments{Pins: Pins{types.StringNull()}, Age: &managed.Age{}}, Content: Content{Values: content()}},
+		declared: declaration{Arguments: Arguments{Pins: Pins{types.StringNull()}, Common: &Common{}}, Content: Content{Values: content()}},
 		prior:    &record{Private: Private{Mark: "ours", Keys: []string{"password"}}, address: "here", pins: Pins{types.StringNull()}},
 		live:     reading{presence: same, values: content()},
 	}

@@ -21,6 +21,13 @@ func (a *adapter[M, P]) Delete(ctx context.Context, req resource.DeleteRequest, 
 	}
 	in.Prior = in.Model
 	arguments := a.store.Arguments(in.Model)
+	if arguments.carrying() {
+		refuseToLoseCarried(in.Diags)
+		// Given an error and no state, Terraform keeps its own record. Otherwise it would
+		// save the reply's private state, which is empty for a tainted resource.
+		resp.State.RemoveResource(ctx)
+		return
+	}
 	if arguments.Owner == nil {
 		return // This sink leaves its value in place.
 	}

@@ -15,6 +15,8 @@ import (
 //	--------------------------------------  ----------------------------------------------
 //	No state, or an object that is not      create's rules: keep it (keep_existing), adopt
 //	the one in state                        it if equal, replace it (overwrite), or refuse
+//	A value that a move is carrying         store that value (carry.go)
+//	A move that is under way                write nothing without overwrite (move.go)
 //	No pin                                  track: write whatever differs
 //	The same pins as before                 leaveAlone
 //	The same pins, and the value is due     renew: write, if the value differs
@@ -52,7 +54,7 @@ func intentOf(prior record, d declaration) intent {
 		return leaveAlone
 	case prior.pins.Set():
 		return rotate
-	case d.KeepExisting.ValueBool() && !d.ignored:
+	case d.KeepExisting.ValueBool() && !d.ignored && !prior.Move.spares(d):
 		return keepOrWrite
 	case prior.Adopted, d.ignored:
 		return recordPin
@@ -68,6 +70,7 @@ type record struct {
 	label, address string
 	pins           Pins
 	age            managed.Age
+	carrying       bool
 }
 
 // Pins are a sink's pin arguments, in a fixed order.
@@ -92,18 +95,14 @@ type declaration struct {
 }
 
 func (d declaration) released() []string {
-	var keys []string
-	for _, element := range d.ReleaseKeys.Elements() {
-		if key, ok := element.(types.String); ok {
-			keys = append(keys, key.ValueString())
-		}
-	}
+	keys, _ := Elements(d.ReleaseKeys)
 	return keys
 }
 
 // keysSettled reports whether it is known which keys are declared and which released.
 func (d declaration) keysSettled() bool {
-	return !d.KeysUnknown && !d.ReleaseKeys.IsUnknown() && !slices.Contains(d.released(), "")
+	_, settled := Elements(d.ReleaseKeys)
+	return settled && !d.KeysUnknown
 }
 
 // dropped lists the keys that the next write removes.

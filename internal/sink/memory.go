@@ -30,6 +30,7 @@ type cache[M, P any] struct {
 	// validated holds the shape of each configuration as it was written.
 	validated sync.Map
 	imported  sync.Map
+	carriers  carriers
 }
 
 // destroyRemoves says whether destroying a resource, as its state describes it, removes its value.

@@ -30,7 +30,15 @@ type planner[M, P any] struct {
 func (a *adapter[M, P]) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
 	in := a.instance(&resp.Diagnostics)
 	hasPrivate := in.loadPrivate(ctx, req.Private)
-	if req.Plan.Raw.IsNull() {
+	if len(in.Private.Carried) > 0 {
+		a.cache.carriers.unplanned.Delete(in.Private.Mark)
+	}
+	creates, destroys := req.State.Raw.IsNull(), req.Plan.Raw.IsNull()
+	if (creates || destroys) && len(in.Private.Carried) > 0 || creates && a.cache.carriers.anyIsTainted(ctx) {
+		refuseToLoseCarried(in.Diags)
+		return
+	}
+	if destroys {
 		if in.Private.Guest {
 			state := managed.Decode[M](ctx, req.State, in.Diags)
 			in.Diags.AddWarning("The "+a.label(ctx, state)+" will be left in place", leftByGuest)
@@ -56,6 +64,7 @@ func (a *adapter[M, P]) ModifyPlan(ctx context.Context, req resource.ModifyPlanR
 	if in.Diags.HasError() {
 		return
 	}
+	p.keepComputed()
 	if a.store.Plan(ctx, p.Planning); in.Diags.HasError() {
 		return
 	}
@@ -104,7 +113,38 @@ func (p *planner[M, P]) readDeclaration(ctx context.Context) declaration {
 	default:
 		p.Diags.AddError("The value is null", fmt.Sprintf("`%s` of %s is null, or not set.\n\n%s", p.kind.Value, p.label(ctx, p.Model), whyNull))
 	}
+	if p.Prior != nil && p.store.Arguments(p.Prior).carrying() && !p.Diags.HasError() {
+		var refusal *fault.Error
+		if d, refusal = p.kind.withCarried(d, p.Private.Carried); refusal != nil {
+			report.Error(p.Diags, call.Fail(ctx, "", refusal))
+		} else {
+			p.store.Validate(p.Config, d.Content, p.Diags)
+		}
+		p.Carried = d.Values
+	}
 	return d
+}
+
+// keepComputed plans the life cycle's own attributes as they will be if no value changes.
+func (p *planner[M, P]) keepComputed() {
+	planned := p.store.Arguments(p.Model)
+	if p.Prior == nil {
+		planned.Exposed, planned.MoveChecked = types.BoolNull(), types.BoolNull()
+		if planned.Carry != nil {
+			planned.Carry.Carrying = types.BoolValue(false)
+		}
+		return
+	}
+	prior := p.store.Arguments(p.Prior)
+	planned.keepFrom(*prior.Common)
+	if planned.Owner != nil {
+		*planned.Owner = *prior.Owner
+	}
+	if planned.Carry != nil {
+		if planned.Carry.Carrying = prior.Carry.Carrying; prior.carrying() {
+			planned.Carry.Carrying = types.BoolValue(false)
+		}
+	}
 }
 
 // gather makes the reads that the decision depends on.
@@ -122,6 +162,10 @@ func (p *planner[M, P]) gather(ctx context.Context, d declaration) situation {
 	}
 
 	s.prior = new(p.recorded(ctx, p.Instance))
+	if s.prior.carrying {
+		s.target = p.readTarget(ctx, s.address)
+		return s
+	}
 	cached, refreshed := p.cache.refreshes.Take(p.Private.Mark + " " + s.prior.address)
 	s.refreshed = refreshed
 	s.live = p.readLive(ctx, s, cached)
@@ -142,11 +186,11 @@ func (p *planner[M, P]) readLive(ctx context.Context, s situation, cached refres
 			return r
 		}
 	case cached.err != nil:
-		return reading{unread: cached.err}
+		return reading{presence: presenceOf(false, cached.err), unread: cached.err}
 	case s.refreshed:
 		p.live, r.presence = cached.object, same
 	case len(s.replacing) == 0 || s.needsValues():
-		r = p.openLive(ctx, p.atPrior(), s.irreplaceable())
+		r = p.openLive(ctx, p.atPrior(), s.irreplaceable() || s.prior.Move.underWay())
 	default:
 		return r
 	}
@@ -208,14 +252,18 @@ func (p *planner[M, P]) carryOut(ctx context.Context, d declaration, decided dec
 		return nil
 	}
 
-	prior, planned := p.store.Arguments(p.Prior), p.store.Arguments(p.Model)
-	if planned.Age.KeepFrom(*prior.Age); decided.mayChange >= Value {
-		planned.Age.MarkUnknown()
+	planned := p.store.Arguments(p.Model)
+	switch {
+	case p.store.Arguments(p.Prior).carrying():
+		planned.Number = types.Int64Unknown() // The value stays as it is, and so does its date.
+	case decided.mayChange >= Value:
+		planned.markUnknown()
 	}
-	if planned.Owner != nil {
-		if *planned.Owner = *prior.Owner; decided.mayChange >= Identity {
-			*planned.Owner = types.StringUnknown()
-		}
+	if planned.Owner != nil && decided.mayChange >= Identity {
+		*planned.Owner = types.StringUnknown()
+	}
+	if decided.checksMove {
+		planned.MoveChecked = types.BoolValue(true)
 	}
 	p.store.MarkUnknown(p.Planning, decided.mayChange)
 	p.Private.Plan = planNotes{MayChange: decided.mayChange, NeedsReplacement: decided.needsReplacement, Ignored: d.ignored}

@@ -25,6 +25,8 @@ const (
 type Planning[M, P any] struct {
 	*Instance[M, P]
 	Outlook
+	// Carried has the values that the apply will store, if a move is carrying them.
+	Carried Values
 }
 
 // Outlook is what a store's Plan makes of the arguments other than the value.

@@ -9,8 +9,8 @@ import (
 	"terraform-provider-mayfly/internal/managed"
 )
 
-// Private is the life cycle's part of a sink's private state. It holds names and
-// random marks only. Released state has these JSON names, so they never change.
+// Private is the life cycle's part of a sink's private state. Except for Carried, it holds
+// names and random marks only. Released state has these JSON names, so they never change.
 type Private struct {
 	// Mark is the random text that the sink puts on its object. Each create makes
 	// a new one, so a successor under the same name is told from its predecessor.
@@ -23,6 +23,12 @@ type Private struct {
 
 	// Adopted holds from an import or a move until the first pin.
 	Adopted bool `json:"adopted,omitempty"`
+	Move    Move `json:"move,omitzero"`
+	// Carried has the attributes of the generator that the sink was moved from. It holds secrets: never format it.
+	Carried map[string]string `json:"carried,omitempty"`
+	// Exposed are the keys whose secret values were in state before a move, and have not changed since.
+	// If the move could not tell which keys are secret, it is empty, and any change ends the exposure.
+	Exposed []string `json:"exposed,omitempty"`
 	// Stale says that the last refresh could not read the object.
 	Stale bool `json:"stale,omitempty"`
 

@@ -24,6 +24,13 @@ func (a *adapter[M, P]) Read(ctx context.Context, req resource.ReadRequest, resp
 	}
 	in.Model = clone(in.Prior)
 	a.setIdentity(resp.Identity, in.Model)
+	if a.store.Arguments(in.Prior).carrying() {
+		a.cache.carriers.unplanned.Store(in.Private.Mark, true)
+		return // It has no object yet.
+	}
+	if in.Private.Move.Stage == seen {
+		in.Private.Move = Move{}
+	}
 
 	isSame := false
 	reads := a.doing(ctx, "read", in.Model)
@@ -31,19 +38,25 @@ func (a *adapter[M, P]) Read(ctx context.Context, req resource.ReadRequest, resp
 	if err == nil {
 		isSame, err = object.Refresh(reads, in)
 	}
-	switch presenceOf(isSame, err) {
-	case another:
+	switch presence := presenceOf(isSame, err); {
+	case in.Private.Move.underWay() && (presence == another || presence == absent):
+		// The resource stays in state, so that its plan fails and does not show a create.
+		err = in.Private.Move.notFound()
+	case presence == another:
 		in.Diags.AddWarning("The "+a.label(ctx, in.Model)+" is no longer this resource's",
 			"Another object now has that name, or another resource has taken it over. It is left as it is, and this resource is planned as new.\n\n"+
 				"To manage what is there now, `import` it.")
 		fallthrough
-	case absent:
+	case presence == absent:
 		resp.State.RemoveResource(ctx)
 		managed.DropPrivate(ctx, resp.Private, in.Diags)
 		return
-	case undetermined:
+	case presence == undetermined:
 		reportUnread(err, in.Diags)
-	case same:
+	default:
+		if in.Private.Move.Stage == unseen {
+			in.Private.Move.Stage = seen
+		}
 		// An import or a move may have brought no mark. The first update writes this one.
 		in.Private.Mark = cmp.Or(in.Private.Mark, rand.Text())
 		a.refreshGuest(reads, object, in)

@@ -45,7 +45,7 @@ func (a *adapter[M, P]) Metadata(_ context.Context, req resource.MetadataRequest
 
 func (a *adapter[M, P]) Schema(_ context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
 	resp.Schema = a.store.Schema()
-	managed.WithAge(resp.Schema.Attributes, "Its apply writes the value as a new pin would, so the sink needs a pin.")
+	addCommon(resp.Schema.Attributes)
 }
 
 func (a *adapter[M, P]) Configure(_ context.Context, req resource.ConfigureRequest, _ *resource.ConfigureResponse) {
@@ -109,7 +109,7 @@ func (a *adapter[M, P]) label(ctx context.Context, model *M) string {
 // recorded is what the instance's state says.
 func (a *adapter[M, P]) recorded(ctx context.Context, in *Instance[M, P]) record {
 	prior := a.store.Arguments(in.Prior)
-	return record{Private: in.Private, label: a.label(ctx, in.Prior), address: prior.Address, pins: prior.Pins, age: *prior.Age}
+	return record{Private: in.Private, label: a.label(ctx, in.Prior), address: prior.Address, pins: prior.Pins, age: prior.Age, carrying: prior.carrying()}
 }
 
 // atPrior returns the instance as its state describes it, to work on the object that it has had so far.

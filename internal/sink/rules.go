@@ -73,6 +73,14 @@ func (f writeFacts) keepRule() (Values, *fault.Error) {
 
 // updateRules return what to write to the object that state describes.
 func (f writeFacts) updateRules(intent intent) (Values, *fault.Error) {
+	changes, refusal := f.wantedChanges(intent)
+	if len(changes) > 0 && f.private.Move.spares(f.declared) {
+		return nil, f.kind.differsAfterMove(changes.keys())
+	}
+	return changes, refusal
+}
+
+func (f writeFacts) wantedChanges(intent intent) (Values, *fault.Error) {
 	d := f.declared
 	// A pinned sink with a single value needs no right to read it.
 	writesUnread := intent == rotate || intent == firstPin || (intent == renew && f.live.unread != nil)
@@ -125,6 +133,8 @@ func (f writeFacts) spareOthersKeys(changes Values, ours []string) (Values, *fau
 	switch {
 	case len(contested) > 0:
 		return nil, keysAreContested(contested)
+	case len(refused) > 0 && len(f.private.Carried) > 0:
+		return nil, keysHoldOtherValues(refused)
 	case len(refused) > 0:
 		return nil, f.kind.keysAreTaken(refused)
 	}

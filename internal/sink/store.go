@@ -16,14 +16,13 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform-provider-mayfly/internal/clients"
-	"terraform-provider-mayfly/internal/managed"
 )
 
 // Store is one kind of sink. M is the model of its schema, which embeds
-// managed.Age. P is what it keeps in private state beside the life cycle's own record.
+// Common. P is what it keeps in private state beside the life cycle's own record.
 type Store[M, P any] interface {
 	Kind() Kind
-	// Schema carries the store's own schema version. The life cycle adds managed.Age's attributes.
+	// Schema carries the store's own schema version. The life cycle adds Common's attributes.
 	Schema() schema.Schema
 	// Arguments picks out of a model what the life cycle acts on.
 	Arguments(*M) Arguments
@@ -48,7 +47,8 @@ type Store[M, P any] interface {
 
 // Mover is a Store that takes over another provider's state from a `moved` block.
 type Mover[M any] interface {
-	// Move converts state of one of Kind.MovedFrom's types, and carries no value along.
+	// Move converts state of one of Kind.MovedFrom's types. It sets Exposed if that state held the value. Only
+	// the move from a generator keeps the value, in Private.Carried. Any other fills in Private.Move.
 	Move(peerState []byte) (model *M, private Private, ok bool)
 }
 
@@ -112,8 +112,9 @@ type Arguments struct {
 	Overwrite    types.Bool
 	KeepExisting types.Bool
 	ReleaseKeys  types.Set
-	// Age points into the model.
-	Age *managed.Age
+	// Common points into the model, and so does Carry if the store accepts a move from a generator.
+	*Common
+	Carry *Carry
 	// Owner points to the model's `owner` attribute. A sink has one if its objects are Marked.
 	Owner *types.String
 }

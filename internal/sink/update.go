@@ -31,13 +31,16 @@ func (a *adapter[M, P]) Update(ctx context.Context, req resource.UpdateRequest, 
 	}
 	// An update gets the configuration as it was written. Only the plan has ignore_changes applied.
 	d.Arguments = a.store.Arguments(in.Model)
-	d.Age.KeepFrom(*a.store.Arguments(in.Prior).Age)
+	d.keepFrom(*a.store.Arguments(in.Prior).Common)
 	a.setIdentity(resp.Identity, in.Prior)
 	before, notes := in.Private, in.Private.Plan
 
 	ctx = a.doing(ctx, a.verb("update"), in.Model)
 	err := a.writing(ctx, in, d, func() error {
-		if notes.NeedsReplacement {
+		switch {
+		case a.store.Arguments(in.Prior).carrying():
+			return a.storeCarried(ctx, in, d)
+		case notes.NeedsReplacement:
 			return a.createIfGone(ctx, in, d)
 		}
 		return a.untilSettled(ctx, func() error { return a.update(ctx, in, d, notes) })
@@ -47,14 +50,25 @@ func (a *adapter[M, P]) Update(ctx context.Context, req resource.UpdateRequest, 
 	if err != nil {
 		// The response keeps the prior state, so the private state must not run ahead of it.
 		in.Private.Seen, in.Private.Guest = before.Seen, before.Guest
+		if in.Private.Exposed = before.Exposed; in.Private.Move.underWay() {
+			in.Private.Move.Stage = unchecked
+		}
 		in.savePrivate(ctx, resp.Private)
 		report.Error(in.Diags, err)
 		return
 	}
-	in.Private.Stale, in.Private.Adopted = false, in.Private.Adopted && !d.Pins.Set()
+	in.Private.Stale, in.Private.Move, in.Private.Adopted = false, Move{}, in.Private.Adopted && !d.Pins.Set()
 	in.savePrivate(ctx, resp.Private)
 	a.setIdentity(resp.Identity, in.Model)
 	managed.FillUnknowns(ctx, req.Plan, in.Model, &resp.State, in.Diags)
+}
+
+func (a *adapter[M, P]) storeCarried(ctx context.Context, in *Instance[M, P], d declaration) error {
+	d, refusal := a.kind.withCarried(d, in.Private.Carried)
+	if refusal != nil {
+		return call.Fail(ctx, "", refusal)
+	}
+	return a.create(call.AfterWrites(ctx), in, d)
 }
 
 // createIfGone is the update of a sink that turns out to need a replacement.
@@ -71,6 +85,9 @@ func (a *adapter[M, P]) createIfGone(ctx context.Context, in *Instance[M, P], d 
 	case undetermined:
 		return err
 	default:
+		if in.Private.Move.underWay() {
+			return object.Fail(looks, in.Private.Move.notFound())
+		}
 		return a.create(call.AfterWrites(ctx), in, d)
 	}
 }
@@ -100,6 +117,8 @@ func (a *adapter[M, P]) update(ctx context.Context, in *Instance[M, P], d declar
 		return a.write(ctx, object, in, visible, intent, d.keys())
 	case presence == undetermined:
 		return err
+	case in.Private.Move.underWay():
+		return object.Fail(ctx, in.Private.Move.notFound())
 	case planAllowsAnother:
 		return a.create(ctx, in, d)
 	}
@@ -151,7 +170,7 @@ func (a *adapter[M, P]) write(ctx context.Context, object Object[M, P], in *Inst
 	}
 	switch {
 	case f.altersValue(changes):
-		d.Age.Changed(time.Now())
+		d.valueChanged(time.Now(), &in.Private, changes.keys())
 	case intent == renew:
 		in.Diags.AddWarning("Nothing was rotated in "+a.label(ctx, in.Model), "Its value was due, but the configured one equals the live one. "+staysDue)
 	case intent == recordPin && a.kind.Keyed:
@@ -166,7 +185,7 @@ func (a *adapter[M, P]) readForUpdate(ctx context.Context, object Object[M, P], 
 		return live, err
 	}
 	live.values, live.unread = object.Values(ctx)
-	if intent == track && live.unread == nil {
+	if intent == track && live.unread == nil && in.Private.Plan.MayChange >= Value {
 		// The refresh may have been denied, and then an update that finds nothing to write is the first to see a rotation.
 		a.followChanges(ctx, object, in)
 	}

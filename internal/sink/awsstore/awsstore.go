@@ -5,6 +5,7 @@ import (
 	"context"
 	"regexp"
 
+	"github.com/aws/aws-sdk-go-v2/aws/arn"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
@@ -91,6 +92,12 @@ func SplitImportID(id string) (rest string, region types.String) {
 		return match[1], types.StringValue(match[2])
 	}
 	return id, managed.StringOrNull(awsclient.RegionOf(id))
+}
+
+// MoveFrom is the record of a move from a state that had this ARN and version.
+func MoveFrom(objectARN, version string) sink.Move {
+	parsed, _ := arn.Parse(objectARN) // The store refuses a state whose ARN has no region.
+	return sink.Move{From: "account " + parsed.AccountID + ", region " + parsed.Region, Version: version}
 }
 
 // CaughtUp is the test for call.Until that waits out a read that lags a write.

@@ -55,7 +55,7 @@ func (store) Identity(m *model) []types.String { return []types.String{m.PoolID,
 func (store) Arguments(m *model) sink.Arguments {
 	arguments := sink.Arguments{
 		Name: cmp.Or(m.id().ValueString(), m.Name.ValueString()), Pins: sink.Pins{m.Pin},
-		Overwrite: m.Overwrite, KeepExisting: m.KeepExisting, ReleaseKeys: m.released(), Age: &m.Age, Owner: &m.Owner,
+		Overwrite: m.Overwrite, KeepExisting: m.KeepExisting, ReleaseKeys: m.released(), Common: &m.Common, Owner: &m.Owner,
 	}
 	if !m.id().IsUnknown() {
 		arguments.Address = "cognito-idp " + arguments.Name // A pool's ID names one pool, in any region.
@@ -254,5 +254,6 @@ func (store) Move(peerState []byte) (*model, sink.Private, bool) {
 	state := adopted(peer.PoolID, peer.Name, managed.StringOrNull(cmp.Or(peer.Region, awsclient.RegionOfPool(peer.PoolID))))
 	state.Type, state.Details, state.Mapping = types.StringValue(peer.Type), sink.MapOrNull(peer.Details), sink.MapOf(peer.Mapping)
 	state.setIdentifiers(peer.Identifiers)
+	state.Exposed, private.Move.From = types.BoolValue(len(private.Keys) > 0), "the user pool "+peer.PoolID
 	return state, private, err == nil && peer.PoolID != "" && peer.Name != "" && peer.Type != ""
 }

@@ -17,7 +17,6 @@ import (
 	"terraform-provider-mayfly/internal/check"
 	"terraform-provider-mayfly/internal/fault"
 	"terraform-provider-mayfly/internal/kube"
-	"terraform-provider-mayfly/internal/managed"
 	"terraform-provider-mayfly/internal/sink"
 )
 
@@ -25,7 +24,7 @@ const defaultNamespace = "default"
 
 // shared is in both stores' models.
 type shared struct {
-	managed.Age
+	sink.Common
 	ID           types.String `tfsdk:"id"`
 	Data         types.Map    `tfsdk:"data_wo"`
 	BinaryData   types.Map    `tfsdk:"binary_data_wo"`
@@ -47,7 +46,7 @@ func (m *shared) arguments(at location, morePins ...types.String) sink.Arguments
 	arguments := sink.Arguments{
 		Name: cmp.Or(at.Namespace.ValueString(), defaultNamespace) + "/" + at.Name.ValueString(),
 		Pins: append(sink.Pins{m.DataPin}, morePins...), Overwrite: m.Overwrite, KeepExisting: m.KeepExisting, ReleaseKeys: m.ReleaseKeys,
-		Version: m.Revision.ValueString(), Age: &m.Age, Owner: &m.Owner,
+		Version: m.Revision.ValueString(), Common: &m.Common, Owner: &m.Owner,
 	}
 	if !at.id().IsUnknown() {
 		arguments.Address = "kubernetes " + arguments.Name

@@ -20,6 +20,7 @@ import (
 	"terraform-provider-mayfly/internal/managed"
 	"terraform-provider-mayfly/internal/report"
 	"terraform-provider-mayfly/internal/sink"
+	"terraform-provider-mayfly/internal/tool/audit/detect"
 )
 
 // Secret is the resource mayfly_kubernetes_secret.
@@ -165,27 +166,23 @@ func (wholeStore) Import(ctx context.Context, in *wholeInstance, id string) erro
 	return err
 }
 
-// peerSecret is hashicorp/kubernetes' state, less its values.
+// peerSecret is hashicorp/kubernetes' state. It holds secrets: never format it.
 type peerSecret struct {
 	Metadata []struct {
 		Name         string            `json:"name"`
 		GenerateName string            `json:"generate_name"`
 		Namespace    string            `json:"namespace"`
 		UID          string            `json:"uid"`
+		Version      string            `json:"resource_version"`
 		Labels       map[string]string `json:"labels"`
 		Annotations  map[string]string `json:"annotations"`
 	} `json:"metadata"`
-	Type         string               `json:"type"`
-	Immutable    bool                 `json:"immutable"`
-	WaitForToken *bool                `json:"wait_for_service_account_token"`
-	Data         map[string]discarded `json:"data"`
-	BinaryData   map[string]discarded `json:"binary_data"`
+	Type         string            `json:"type"`
+	Immutable    bool              `json:"immutable"`
+	WaitForToken *bool             `json:"wait_for_service_account_token"`
+	Data         map[string]string `json:"data"`
+	BinaryData   map[string]string `json:"binary_data"`
 }
-
-// discarded is a JSON value that is never kept.
-type discarded struct{}
-
-func (*discarded) UnmarshalJSON([]byte) error { return nil }
 
 func (wholeStore) Move(peerState []byte) (*wholeModel, sink.Private, bool) {
 	var peer peerSecret
@@ -206,7 +203,18 @@ func (wholeStore) Move(peerState []byte) (*wholeModel, sink.Private, bool) {
 	state.WaitForToken = types.BoolValue(peer.WaitForToken == nil || *peer.WaitForToken)
 	state.Revision = meta.UID
 
-	listed := slices.AppendSeq(slices.Collect(maps.Keys(peer.Data)), maps.Keys(peer.BinaryData))
-	ours := slices.DeleteFunc(listed, func(key string) bool { return kube.ControllerKey(peer.Type, key) })
-	return state, sink.Private{Inherited: slices.Sorted(slices.Values(ours))}, from.Name != "" && from.UID != ""
+	private := sink.Private{Move: sink.Move{From: "the cluster where its UID is " + from.UID, Version: from.Version}}
+	values := map[string]string{}
+	maps.Copy(values, peer.Data)
+	maps.Copy(values, peer.BinaryData)
+	for _, key := range slices.Sorted(maps.Keys(values)) {
+		if !kube.ControllerKey(peer.Type, key) {
+			private.Inherited = append(private.Inherited, key)
+		}
+		if detect.Reports(key, values[key]) {
+			private.Exposed = append(private.Exposed, key)
+		}
+	}
+	state.Exposed = types.BoolValue(len(values) > 0)
+	return state, private, from.Name != "" && from.UID != ""
 }

@@ -50,6 +50,7 @@ func (s *wholeSecret) Refresh(ctx context.Context, in *wholeInstance) (bool, err
 	same, err := s.IsSame(ctx, in)
 	if same {
 		live, _ := s.get(ctx)
+		in.Private.Move.Compare(live.ResourceVersion)
 		refreshWhole(in, live)
 	}
 	return same, err

@@ -3,6 +3,7 @@ package secretsmanager
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"slices"
 	"strings"
 	"unicode"
@@ -13,6 +14,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform-provider-mayfly/internal/awsclient/secrets"
+	"terraform-provider-mayfly/internal/check"
 	"terraform-provider-mayfly/internal/fault"
 	"terraform-provider-mayfly/internal/sink"
 	"terraform-provider-mayfly/internal/sink/awsstore"
@@ -31,9 +33,12 @@ type (
 
 type dataModel struct {
 	target
+	sink.Carry
 	Data        types.Map    `tfsdk:"data_wo"`
 	Pin         types.String `tfsdk:"data_wo_revision"`
 	ReleaseKeys types.Set    `tfsdk:"release_keys"`
+	PlainKeys   types.Set    `tfsdk:"plain_keys"`
+	Plain       types.Map    `tfsdk:"plain"`
 }
 
 func dataTarget(m *dataModel) *target { return &m.target }
@@ -42,7 +47,8 @@ func (dataStore) Kind() sink.Kind {
 	return sink.Kind{
 		Name: "secretsmanager_secret_data", Noun: "secret", Value: "data_wo", Pin: "data_wo_revision",
 		Scope: sink.SomeKeys, Keyed: true, ShowsIdentity: true, SharesWrites: true,
-		Identity: identityAttributes(), ImportID: awsstore.ImportID,
+		MovedFrom: []string{"random_password", "random_string", "random_bytes", "random_id", "tls_private_key"},
+		Identity:  identityAttributes(), ImportID: awsstore.ImportID,
 	}
 }
 
@@ -50,7 +56,9 @@ func (dataStore) Schema() schema.Schema {
 	return schema.Schema{
 		Version: 1,
 		MarkdownDescription: "Owns some keys of a Secrets Manager secret that is a JSON object, or has no value yet. Any number of these can share a secret, " +
-			"from one configuration or several, and none loses another's key. The values never reach state or a plan. Destroy leaves the keys in place.",
+			"from one configuration or several, and none loses another's key. The values never reach state or a plan. Destroy leaves the keys in place.\n\n" +
+			"A `moved` block can lead here from `random_password`, `random_string`, `random_bytes`, `random_id` or `tls_private_key`. " +
+			"The apply then stores the old resource's value, not the configured one, and the resource needs a pin.",
 		Attributes: withTarget(map[string]schema.Attribute{
 			"data_wo": schema.MapAttribute{
 				Optional: true, WriteOnly: true, Sensitive: true, ElementType: types.StringType,
@@ -63,7 +71,27 @@ func (dataStore) Schema() schema.Schema {
 			},
 			"keep_existing": sink.KeepExistingAttribute(sink.AllOrNone),
 			"release_keys":  sink.ReleaseKeysAttribute(),
-			"id":            schema.StringAttribute{Computed: true, MarkdownDescription: "The same as `secret_id`, which is also the import ID."},
+			"moved_values": schema.MapAttribute{
+				Optional: true, ElementType: types.StringType, Validators: check.FullMap,
+				MarkdownDescription: "For a move from a generator: which of the old resource's attributes each key takes, such as " +
+					"`{ hash = \"bcrypt_hash\" }`. A key that is not listed takes the attribute of its own name, and the only key takes `result`. " +
+					"It can be dropped after the move, with no write.",
+			},
+			"carrying": schema.BoolAttribute{
+				Computed: true,
+				MarkdownDescription: "True from a move until an apply has stored the moved value. Meanwhile that value is still in state, " +
+					"and nothing destroys or replaces this resource.",
+			},
+			"plain_keys": schema.SetAttribute{
+				Optional: true, ElementType: types.StringType, Validators: check.FullSet,
+				MarkdownDescription: "Keys of `data_wo` that are no secret, such as a public key. " +
+					"A key whose name or value the audit would report is refused.",
+			},
+			"plain": schema.MapAttribute{
+				Computed: true, ElementType: types.StringType,
+				MarkdownDescription: "The stored values of `plain_keys`, for ordinary arguments. They are kept in state, and are known in the plan of a move.",
+			},
+			"id": schema.StringAttribute{Computed: true, MarkdownDescription: "The same as `secret_id`, which is also the import ID."},
 			"version_id": schema.StringAttribute{
 				Computed: true,
 				MarkdownDescription: "ID of the version that this resource last wrote, or found its keys in. Other writers may have made later ones. " +
@@ -75,7 +103,7 @@ func (dataStore) Schema() schema.Schema {
 
 func (dataStore) Arguments(m *dataModel) sink.Arguments {
 	arguments := m.arguments(m.Pin)
-	arguments.ReleaseKeys = m.ReleaseKeys
+	arguments.ReleaseKeys, arguments.Carry = m.ReleaseKeys, &m.Carry
 	return arguments
 }
 
@@ -98,7 +126,9 @@ func keyProblem(key string) string {
 	return ""
 }
 
-func (dataStore) Validate(_ *dataModel, content sink.Content, diags *diag.Diagnostics) {
+func (dataStore) Validate(config *dataModel, content sink.Content, diags *diag.Diagnostics) {
+	plainKeys, _ := sink.Elements(config.PlainKeys)
+	validatePlain(plainKeys, content, diags)
 	size := 0
 	for key, value := range content.Values {
 		size += len(key) + len(value)
@@ -110,11 +140,16 @@ func (dataStore) Validate(_ *dataModel, content sink.Content, diags *diag.Diagno
 
 func (dataStore) Plan(ctx context.Context, p *dataPlanning) {
 	plan(ctx, p, dataTarget)
-	p.Model.ID = p.Model.SecretID
+	p.Model.ID, p.Model.Plain = p.Model.SecretID, plannedPlain(p.Model.PlainKeys, nil)
 }
 
 func (dataStore) MarkUnknown(p *dataPlanning, mayChange sink.MayChange) {
 	markUnknown(p, &p.Model.target, mayChange)
+	if keys, _ := sink.Elements(p.Model.PlainKeys); mayChange < sink.Value {
+		p.Model.Plain = plannedPlain(p.Model.PlainKeys, sink.Entries(p.Prior.Plain))
+	} else {
+		p.Model.Plain = plannedPlain(p.Model.PlainKeys, textOf(p.Carried, keys))
+	}
 }
 
 func (dataStore) Open(ctx context.Context, in *dataInstance) (sink.Object[dataModel, private], error) {
@@ -128,8 +163,31 @@ func (dataStore) Open(ctx context.Context, in *dataInstance) (sink.Object[dataMo
 func (dataStore) Import(ctx context.Context, in *dataInstance, id string) error {
 	found, err := lookUp(ctx, in, id)
 	found.ID = found.SecretID
-	in.Model = &dataModel{target: found, Data: types.MapNull(types.StringType), ReleaseKeys: types.SetNull(types.StringType)}
+	in.Model = adoptedData(found)
 	return err
+}
+
+func adoptedData(at target) *dataModel {
+	noMap, noSet := types.MapNull(types.StringType), types.SetNull(types.StringType)
+	carry := sink.Carry{Carrying: types.BoolValue(false), MovedValues: noMap}
+	return &dataModel{target: at, Carry: carry, Data: noMap, Plain: noMap, ReleaseKeys: noSet, PlainKeys: noSet}
+}
+
+// Move keeps every attribute of the generator that is text, since it is not told which of them the configuration wants.
+func (dataStore) Move(generatorState []byte) (*dataModel, sink.Private, bool) {
+	var attributes map[string]json.RawMessage
+	err := json.Unmarshal(generatorState, &attributes)
+	carried := map[string]string{}
+	for name, encoded := range attributes {
+		var text string
+		// hashicorp/random gives a password the ID "none".
+		if json.Unmarshal(encoded, &text) == nil && text != "" && (name != "id" || text != "none") {
+			carried[name] = text
+		}
+	}
+	state := adoptedData(target{})
+	state.Carrying, state.Exposed = types.BoolValue(true), types.BoolValue(true)
+	return state, sink.Private{Carried: carried}, err == nil && len(carried) > 0
 }
 
 // members is the top level of a live secret's JSON.
@@ -143,8 +201,15 @@ var _ interface {
 	sink.Versioned
 } = &members{}
 
-func (m *members) IsSame(ctx context.Context, _ *dataInstance) (bool, error)  { return m.isSame(ctx) }
-func (m *members) Refresh(ctx context.Context, _ *dataInstance) (bool, error) { return m.isSame(ctx) }
+func (m *members) IsSame(ctx context.Context, _ *dataInstance) (bool, error) { return m.isSame(ctx) }
+
+func (m *members) Refresh(ctx context.Context, in *dataInstance) (bool, error) {
+	same, err := m.isSame(ctx)
+	if current, _ := m.current(ctx); same && !in.Model.PlainKeys.IsNull() && current != in.Private.Seen {
+		m.refreshPlain(ctx, in.Model)
+	}
+	return same, err
+}
 
 func (m *members) get(ctx context.Context) (secrets.Members, error) {
 	return m.read.Get(func() (secrets.Members, error) {
@@ -194,6 +259,9 @@ func (m *members) Permits(ctx context.Context, use sink.Use) error {
 // Write goes ahead only if the keys that it changes are still as they were
 // read. Other keys may change meanwhile, and are kept.
 func (m *members) Write(ctx context.Context, in *dataInstance, change sink.Change) error {
+	if err := m.fillPlain(ctx, in.Model, change); err != nil {
+		return err
+	}
 	return m.write(ctx, &in.Model.target, &in.Own, change, func(arn string) (string, error) {
 		read, err := m.get(ctx)
 		if err != nil {

@@ -18,14 +18,13 @@ import (
 	"terraform-provider-mayfly/internal/call"
 	"terraform-provider-mayfly/internal/check"
 	"terraform-provider-mayfly/internal/fault"
-	"terraform-provider-mayfly/internal/managed"
 	"terraform-provider-mayfly/internal/sink"
 	"terraform-provider-mayfly/internal/sink/awsstore"
 )
 
 // target is in both stores' models.
 type target struct {
-	managed.Age
+	sink.Common
 	ID           types.String `tfsdk:"id"`
 	ARN          types.String `tfsdk:"arn"`
 	VersionID    types.String `tfsdk:"version_id"`
@@ -60,12 +59,15 @@ func identityAttributes() []sink.IdentityAttribute {
 	return awsstore.Identity("secret_id", "Name or ARN of the secret.")
 }
 
-func (t *target) identity() []types.String { return []types.String{t.SecretID, t.Region} }
+// identity names the secret "" while a move is carrying its value, since the framework refuses an identity that is all null.
+func (t *target) identity() []types.String {
+	return []types.String{types.StringValue(t.SecretID.ValueString()), t.Region}
+}
 
 func (t *target) arguments(pins ...types.String) sink.Arguments {
 	return sink.Arguments{
 		Name: t.SecretID.ValueString(), Address: awsstore.Address("secretsmanager", t.Region, t.SecretID),
-		Version: t.VersionID.ValueString(), Pins: pins, Overwrite: t.Overwrite, KeepExisting: t.KeepExisting, Age: &t.Age,
+		Version: t.VersionID.ValueString(), Pins: pins, Overwrite: t.Overwrite, KeepExisting: t.KeepExisting, Common: &t.Common,
 	}
 }
 

@@ -178,12 +178,14 @@ func (versionStore) Import(ctx context.Context, in *versionInstance, id string) 
 }
 
 func (versionStore) Move(peerState []byte) (*versionModel, sink.Private, bool) {
-	// This is hashicorp/aws' state, less its value.
+	// This is hashicorp/aws' state. It holds secrets: never format it.
 	var peer struct {
 		SecretID  string `json:"secret_id"`
 		ARN       string `json:"arn"`
 		SecretARN string `json:"secret_arn"`
 		VersionID string `json:"version_id"`
+		Text      string `json:"secret_string"`
+		Binary    string `json:"secret_binary"`
 	}
 	err := json.Unmarshal(peerState, &peer)
 	arn := cmp.Or(peer.SecretARN, peer.ARN)
@@ -192,7 +194,8 @@ func (versionStore) Move(peerState []byte) (*versionModel, sink.Private, bool) {
 		SecretID: types.StringValue(peer.SecretID), ARN: types.StringValue(arn), Region: types.StringValue(region), VersionID: types.StringValue(peer.VersionID),
 	}}
 	state.setID()
-	return state, sink.Private{}, err == nil && region != ""
+	state.Exposed = types.BoolValue(peer.Text != "" || peer.Binary != "")
+	return state, sink.Private{Move: awsstore.MoveFrom(arn, peer.VersionID)}, err == nil && region != ""
 }
 
 // currentVersion is the version of a live secret that has AWSCURRENT.
@@ -213,6 +216,7 @@ func (v *currentVersion) IsSame(ctx context.Context, _ *versionInstance) (bool, 
 func (v *currentVersion) Refresh(ctx context.Context, in *versionInstance) (bool, error) {
 	same, err := v.isSame(ctx)
 	if live, _ := v.describe(ctx); same && !in.Model.pinned() && live.CurrentID != "" {
+		in.Private.Move.Compare(live.CurrentID)
 		in.Model.VersionID = types.StringValue(live.CurrentID)
 		in.Model.setID()
 	}

@@ -74,7 +74,7 @@ func keyClauses() []clause {
 			s.plan(flags{}).succeeds().isSilent()
 			s.Make("one", theirs)
 			s.plan(flags{}).succeeds().does(create).warns("nothing to keep", `lacks "password"`, `"db_password"`)
-			s.adopt(s.PeerType != "")
+			s.adopt(false)
 			s.apply().does(update).warns("nothing to keep", `lacks "password"`, `"db_password"`)
 			s.holds("one", merged(theirs, Data{Key: s.live()[Key]}))
 		}},

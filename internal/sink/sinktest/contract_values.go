@@ -64,6 +64,9 @@ func valueClauses() []clause {
 			s.eachAdoption(func(moved bool) {
 				s.theirs("one")
 				s.adopt(moved)
+				if moved {
+					s.overwrite = new(true)
+				}
 				s.apply()
 				tracked := s.live()
 				s.holds("one", s.values)

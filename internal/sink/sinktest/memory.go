@@ -13,7 +13,6 @@ import (
 
 	"terraform-provider-mayfly/internal/call"
 	"terraform-provider-mayfly/internal/fault"
-	"terraform-provider-mayfly/internal/managed"
 	"terraform-provider-mayfly/internal/sink"
 )
 
@@ -24,7 +23,7 @@ type memoryStore struct {
 }
 
 type memoryModel struct {
-	managed.Age
+	sink.Common
 	Name         types.String `tfsdk:"name"`
 	Label        types.String `tfsdk:"label"`
 	Value        types.String `tfsdk:"value_wo"`
@@ -61,7 +60,7 @@ func (memoryStore) Schema() schema.Schema {
 
 func (s memoryStore) Arguments(m *memoryModel) sink.Arguments {
 	arguments := sink.Arguments{
-		Name: m.Name.ValueString(), Address: m.Name.ValueString(), Version: m.Revision.ValueString(), Age: &m.Age,
+		Name: m.Name.ValueString(), Address: m.Name.ValueString(), Version: m.Revision.ValueString(), Common: &m.Common,
 		Pins: sink.Pins{m.Pin}, Overwrite: m.Overwrite, KeepExisting: m.KeepExisting, ReleaseKeys: m.ReleaseKeys,
 	}
 	if s.kind.Scope == sink.WholeObject {

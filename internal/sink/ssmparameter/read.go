@@ -204,6 +204,7 @@ func (p *parameter) Refresh(ctx context.Context, in *instance) (bool, error) {
 	if in.Private.Mark == "" || (checked && (!unchanged || in.Private.ObjectID == "")) {
 		in.Private.ObjectID = stampOf(live.Version, live.Modified).String()
 	}
+	in.Private.Move.Compare(formatVersion(live.Version))
 	state.ARN = managed.StringOrNull(cmp.Or(live.ARN, state.ARN.ValueString()))
 
 	// Every change of a setting makes a version, so an unchanged parameter needs no description.

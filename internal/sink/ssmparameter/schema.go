@@ -10,13 +10,12 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform-provider-mayfly/internal/check"
-	"terraform-provider-mayfly/internal/managed"
 	"terraform-provider-mayfly/internal/sink"
 	"terraform-provider-mayfly/internal/sink/awsstore"
 )
 
 type model struct {
-	managed.Age
+	sink.Common
 	ID             types.String `tfsdk:"id"`
 	ARN            types.String `tfsdk:"arn"`
 	Version        types.Int64  `tfsdk:"version"`

@@ -46,7 +46,7 @@ func (store) Arguments(m *model) sink.Arguments {
 	return sink.Arguments{
 		Name: m.Name.ValueString(), Address: awsstore.Address("ssm", m.Region, m.Name),
 		Pins: sink.Pins{m.Pin}, Overwrite: m.Overwrite, KeepExisting: m.KeepExisting,
-		Version: formatVersion(m.Version.ValueInt64()), Age: &m.Age, Owner: &m.Owner,
+		Version: formatVersion(m.Version.ValueInt64()), Common: &m.Common, Owner: &m.Owner,
 	}
 }
 
@@ -214,10 +214,11 @@ func (store) Import(ctx context.Context, in *instance, id string) error {
 }
 
 func (store) Move(peerState []byte) (*model, sink.Private, bool) {
-	// This is hashicorp/aws' state, less its value.
+	// This is hashicorp/aws' state. It holds secrets: never format it.
 	var peer struct {
 		Name           string            `json:"name"`
 		ARN            string            `json:"arn"`
+		Value          string            `json:"value"`
 		Version        int64             `json:"version"`
 		Type           string            `json:"type"`
 		DataType       string            `json:"data_type"`
@@ -238,5 +239,7 @@ func (store) Move(peerState []byte) (*model, sink.Private, bool) {
 	})
 	state.ARN, state.Version = types.StringValue(peer.ARN), types.Int64Value(peer.Version)
 	state.Tags, state.Overwrite = sink.MapOrNull(peer.Tags), types.BoolPointerValue(peer.Overwrite)
-	return state, sink.Private{Mark: mark}, err == nil && peer.Name != "" && region != ""
+	state.Exposed = types.BoolValue(peer.Value != "")
+	private := sink.Private{Mark: mark, Move: awsstore.MoveFrom(peer.ARN, formatVersion(peer.Version))}
+	return state, private, err == nil && peer.Name != "" && region != ""
 }
