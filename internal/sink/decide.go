@@ -70,7 +70,7 @@ func decide(s situation) decision {
 		p.create()
 	case s.prior.carrying:
 		p.carry()
-	case s.prior.Move.underWay():
+	case s.prior.Move.UnderWay():
 		p.move()
 	default:
 		p.update()

@@ -32,7 +32,8 @@ const (
 	unchecked moveStage = "unchecked"
 )
 
-func (m Move) underWay() bool {
+// UnderWay reports whether the move is not over yet.
+func (m Move) UnderWay() bool {
 	return m.Stage != ""
 }
 
@@ -46,7 +47,7 @@ func (m *Move) Compare(liveVersion string) {
 
 // spares reports whether the sink must leave the live value as it is.
 func (m Move) spares(d declaration) bool {
-	return m.underWay() && !d.Overwrite.ValueBool() && !d.Overwrite.IsUnknown()
+	return m.UnderWay() && !d.Overwrite.ValueBool() && !d.Overwrite.IsUnknown()
 }
 
 // move is a plan's decision while a move is under way.

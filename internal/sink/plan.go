@@ -190,7 +190,7 @@ func (p *planner[M, P]) readLive(ctx context.Context, s situation, cached refres
 	case s.refreshed:
 		p.live, r.presence = cached.object, same
 	case len(s.replacing) == 0 || s.needsValues():
-		r = p.openLive(ctx, p.atPrior(), s.irreplaceable() || s.prior.Move.underWay())
+		r = p.openLive(ctx, p.atPrior(), s.irreplaceable() || s.prior.Move.UnderWay())
 	default:
 		return r
 	}

@@ -39,7 +39,7 @@ func (a *adapter[M, P]) Read(ctx context.Context, req resource.ReadRequest, resp
 		isSame, err = object.Refresh(reads, in)
 	}
 	switch presence := presenceOf(isSame, err); {
-	case in.Private.Move.underWay() && (presence == another || presence == absent):
+	case in.Private.Move.UnderWay() && (presence == another || presence == absent):
 		// The resource stays in state, so that its plan fails and does not show a create.
 		err = in.Private.Move.notFound()
 	case presence == another:

@@ -50,7 +50,7 @@ func (a *adapter[M, P]) Update(ctx context.Context, req resource.UpdateRequest, 
 	if err != nil {
 		// The response keeps the prior state, so the private state must not run ahead of it.
 		in.Private.Seen, in.Private.Guest = before.Seen, before.Guest
-		if in.Private.Exposed = before.Exposed; in.Private.Move.underWay() {
+		if in.Private.Exposed = before.Exposed; in.Private.Move.UnderWay() {
 			in.Private.Move.Stage = unchecked
 		}
 		in.savePrivate(ctx, resp.Private)
@@ -85,7 +85,7 @@ func (a *adapter[M, P]) createIfGone(ctx context.Context, in *Instance[M, P], d 
 	case undetermined:
 		return err
 	default:
-		if in.Private.Move.underWay() {
+		if in.Private.Move.UnderWay() {
 			return object.Fail(looks, in.Private.Move.notFound())
 		}
 		return a.create(call.AfterWrites(ctx), in, d)
@@ -117,7 +117,7 @@ func (a *adapter[M, P]) update(ctx context.Context, in *Instance[M, P], d declar
 		return a.write(ctx, object, in, visible, intent, d.keys())
 	case presence == undetermined:
 		return err
-	case in.Private.Move.underWay():
+	case in.Private.Move.UnderWay():
 		return object.Fail(ctx, in.Private.Move.notFound())
 	case planAllowsAnother:
 		return a.create(ctx, in, d)

@@ -132,7 +132,7 @@ func (p *parameter) IsSame(ctx context.Context, in *instance) (bool, error) {
 	if err != nil || marked(tags) {
 		return err == nil, err
 	}
-	if tags[ownerTag] == "" || in.Private.Guest {
+	if tags[ownerTag] == "" || in.Private.Guest || isMovedWithoutMark(in) {
 		if same, err := p.hasStamp(ctx, in); same || err != nil {
 			return same, err
 		}
@@ -144,6 +144,11 @@ func (p *parameter) IsSame(ctx context.Context, in *instance) (bool, error) {
 		p.tagList = sink.Known(tags)
 	}
 	return err == nil && marked(tags), err
+}
+
+// isMovedWithoutMark says that a mark on the parameter may be this resource's own, from a run of the same move that was killed.
+func isMovedWithoutMark(in *instance) bool {
+	return in.Private.Mark == "" && in.Private.Move.UnderWay()
 }
 
 func (p *parameter) hasStamp(ctx context.Context, in *instance) (bool, error) {
@@ -188,7 +193,7 @@ func (p *parameter) Refresh(ctx context.Context, in *instance) (bool, error) {
 		return false, err
 	}
 	unchanged := looksUnchanged(in, live)
-	checked := !unchanged || in.Private.Stale || hasTags(in)
+	checked := !unchanged || in.Private.Stale || hasTags(in) || isMovedWithoutMark(in)
 	if checked {
 		// A "not found" now is a lag, since the parameter has just been read.
 		if same, err := p.IsSame(ctx, in); fault.Is(err, fault.NotFound) {
@@ -197,7 +202,9 @@ func (p *parameter) Refresh(ctx context.Context, in *instance) (bool, error) {
 			return false, err
 		}
 		tags, _ := p.tags(ctx)
-		refreshTags(in, tags)
+		if refreshTags(in, tags); isMovedWithoutMark(in) {
+			in.Private.Mark = tags[ownerTag]
+		}
 	} else {
 		refreshTags(in, nil)
 	}
