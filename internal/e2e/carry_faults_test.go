@@ -43,7 +43,7 @@ func newCarriedStack(w *world) *carriedStack {
 		block: func(string) string { return fmt.Sprintf(carryingBlock, "generated", "") },
 	}}
 	for _, kind := range sinkKinds {
-		if kind.traits.PeerType == "" {
+		if kind.traits.PeerType == "" || kind.traits.RemovesKeys {
 			continue
 		}
 		service := kind.service(service{w, kind})

@@ -95,7 +95,7 @@ var sinkKinds = []sinkKind{
 		body: "metadata {\n name = \"shared\"\n namespace = var.namespace\n}\n data_wo = { key = %s }",
 		json: `{"metadata": [{"name": "shared", "namespace": %[2]q}], "data_wo": {"key": %[1]q}}`,
 		read: "kubernetes:GET", create: "kubernetes:PATCH", update: "kubernetes:PATCH", delete: "kubernetes:PATCH",
-		traits:   sinktest.Traits{Value: "data_wo", Keyed: true, RemovesKeys: true},
+		traits:   sinktest.Traits{Value: "data_wo", PeerType: "kubernetes_secret_v1_data", Keyed: true, RemovesKeys: true},
 		service:  func(s service) sinktest.Service { return kubeService{s} },
 		prepare:  func(w *world) { w.putKubeData("shared", data{}) },
 		importID: func(w *world) string { return w.Namespace + "/shared" },

@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform-provider-mayfly/internal/call"
+	"terraform-provider-mayfly/internal/clients"
 	"terraform-provider-mayfly/internal/fault"
 	"terraform-provider-mayfly/internal/managed"
 	"terraform-provider-mayfly/internal/report"
@@ -73,7 +74,9 @@ func (a *adapter[M, P]) create(ctx context.Context, in *Instance[M, P], d declar
 	arguments := a.store.Arguments(in.Model)
 	in.Private.Seen, in.Private.Carried = arguments.Version, nil
 	if wrote {
-		arguments.Age.Changed(time.Now())
+		if arguments.Changed(time.Now()); len(stateless.Private.Carried) == 0 {
+			clients.Shared[managed.Changes](in.Clients).Add(arguments.Age)
+		}
 	} else if made, err := object.Date(ctx, arguments.Version); err == nil {
 		arguments.Age.Changed(made)
 	} else {

@@ -40,7 +40,14 @@ func (m Move) UnderWay() bool {
 // Compare is for a store's Refresh. If the object was edited since the old state was saved, only an update
 // ends the move. Otherwise an apply that failed before that update would let the next run undo the edit.
 func (m *Move) Compare(liveVersion string) {
-	if m.Stage == unseen && m.Version != "" && m.Version != liveVersion {
+	if m.Version != "" && m.Version != liveVersion {
+		m.NeedsUpdate()
+	}
+}
+
+// NeedsUpdate keeps a move that is under way from ending without an update.
+func (m *Move) NeedsUpdate() {
+	if m.UnderWay() {
 		m.Stage = unchecked
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
 	"terraform-provider-mayfly/internal/call"
+	"terraform-provider-mayfly/internal/clients"
 	"terraform-provider-mayfly/internal/fault"
 	"terraform-provider-mayfly/internal/managed"
 	"terraform-provider-mayfly/internal/report"
@@ -171,6 +172,7 @@ func (a *adapter[M, P]) write(ctx context.Context, object Object[M, P], in *Inst
 	switch {
 	case f.altersValue(changes):
 		d.valueChanged(time.Now(), &in.Private, changes.keys())
+		clients.Shared[managed.Changes](in.Clients).Add(d.Age)
 	case intent == renew:
 		in.Diags.AddWarning("Nothing was rotated in "+a.label(ctx, in.Model), "Its value was due, but the configured one equals the live one. "+staysDue)
 	case intent == recordPin && a.kind.Keyed:

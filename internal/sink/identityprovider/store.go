@@ -243,6 +243,7 @@ func (store) Move(peerState []byte) (*model, sink.Private, bool) {
 	}
 	err := json.Unmarshal(peerState, &peer)
 	var private sink.Private
+	details := len(peer.Details)
 	for _, key := range slices.Sorted(maps.Keys(peer.Details)) {
 		if isSecret(key) {
 			private.Keys = append(private.Keys, key)
@@ -254,6 +255,6 @@ func (store) Move(peerState []byte) (*model, sink.Private, bool) {
 	state := adopted(peer.PoolID, peer.Name, managed.StringOrNull(cmp.Or(peer.Region, awsclient.RegionOfPool(peer.PoolID))))
 	state.Type, state.Details, state.Mapping = types.StringValue(peer.Type), sink.MapOrNull(peer.Details), sink.MapOf(peer.Mapping)
 	state.setIdentifiers(peer.Identifiers)
-	state.Exposed, private.Move.From = types.BoolValue(len(private.Keys) > 0), "the user pool "+peer.PoolID
+	state.Exposed, private.Move.From = types.BoolValue(len(peer.Details) < details), "the user pool "+peer.PoolID
 	return state, private, err == nil && peer.PoolID != "" && peer.Name != "" && peer.Type != ""
 }

@@ -40,6 +40,7 @@ func (dataStore) Kind() sink.Kind {
 	return sink.Kind{
 		Name: "kubernetes_secret_data", Noun: "Secret", Value: "data_wo", Pin: "data_wo_revision",
 		Scope: sink.SomeKeys, Keyed: true, Identity: identityAttributes(), ImportID: importID,
+		MovedFrom: []string{"kubernetes_secret_v1_data"},
 	}
 }
 
@@ -137,13 +138,16 @@ func (s *secretKeys) IsSame(ctx context.Context, in *dataInstance) (bool, error)
 	if err != nil {
 		return false, err
 	}
-	return live.Annotations[claimPrefix+in.Private.Mark] != "" || string(live.UID) == in.Private.ObjectID, nil
+	// The state of a move has no UID, so it stands for the first Secret that it finds.
+	firstFound := in.Private.ObjectID == "" && in.Private.Move.UnderWay()
+	return firstFound || live.Annotations[claimPrefix+in.Private.Mark] != "" || string(live.UID) == in.Private.ObjectID, nil
 }
 
 func (s *secretKeys) Refresh(ctx context.Context, in *dataInstance) (bool, error) {
 	same, err := s.IsSame(ctx, in)
 	if same {
 		live, _ := s.get(ctx)
+		in.Private.Move.NeedsUpdate() // Only an update can claim the keys.
 		refreshData(in, live)
 	}
 	return same, err

@@ -1,12 +1,8 @@
 package kubesecret
 
 import (
-	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
@@ -17,10 +13,8 @@ import (
 	"terraform-provider-mayfly/internal/call"
 	"terraform-provider-mayfly/internal/fault"
 	"terraform-provider-mayfly/internal/kube"
-	"terraform-provider-mayfly/internal/managed"
 	"terraform-provider-mayfly/internal/report"
 	"terraform-provider-mayfly/internal/sink"
-	"terraform-provider-mayfly/internal/tool/audit/detect"
 )
 
 // Secret is the resource mayfly_kubernetes_secret.
@@ -164,57 +158,4 @@ func (wholeStore) Import(ctx context.Context, in *wholeInstance, id string) erro
 		refreshWhole(in, live)
 	}
 	return err
-}
-
-// peerSecret is hashicorp/kubernetes' state. It holds secrets: never format it.
-type peerSecret struct {
-	Metadata []struct {
-		Name         string            `json:"name"`
-		GenerateName string            `json:"generate_name"`
-		Namespace    string            `json:"namespace"`
-		UID          string            `json:"uid"`
-		Version      string            `json:"resource_version"`
-		Labels       map[string]string `json:"labels"`
-		Annotations  map[string]string `json:"annotations"`
-	} `json:"metadata"`
-	Type         string            `json:"type"`
-	Immutable    bool              `json:"immutable"`
-	WaitForToken *bool             `json:"wait_for_service_account_token"`
-	Data         map[string]string `json:"data"`
-	BinaryData   map[string]string `json:"binary_data"`
-}
-
-func (wholeStore) Move(peerState []byte) (*wholeModel, sink.Private, bool) {
-	var peer peerSecret
-	if json.Unmarshal(peerState, &peer) != nil || len(peer.Metadata) != 1 {
-		return nil, sink.Private{}, false
-	}
-	from := peer.Metadata[0]
-	maps.DeleteFunc(from.Annotations, func(name, _ string) bool {
-		// kubectl keeps a copy of the data in its annotation.
-		return name == "kubectl.kubernetes.io/last-applied-configuration" || strings.HasPrefix(name, annotationPrefix)
-	})
-
-	state := adoptedWhole(location{Name: types.StringValue(from.Name), Namespace: types.StringValue(cmp.Or(from.Namespace, defaultNamespace))})
-	meta := state.meta()
-	meta.GenerateName, meta.UID = managed.StringOrNull(from.GenerateName), types.StringValue(from.UID)
-	meta.Labels, meta.Annotations = sink.MapOrNull(from.Labels), sink.MapOrNull(from.Annotations)
-	state.Type, state.Immutable = types.StringValue(cmp.Or(peer.Type, kube.TypeOpaque)), types.BoolValue(peer.Immutable)
-	state.WaitForToken = types.BoolValue(peer.WaitForToken == nil || *peer.WaitForToken)
-	state.Revision = meta.UID
-
-	private := sink.Private{Move: sink.Move{From: "the cluster where its UID is " + from.UID, Version: from.Version}}
-	values := map[string]string{}
-	maps.Copy(values, peer.Data)
-	maps.Copy(values, peer.BinaryData)
-	for _, key := range slices.Sorted(maps.Keys(values)) {
-		if !kube.ControllerKey(peer.Type, key) {
-			private.Inherited = append(private.Inherited, key)
-		}
-		if detect.Reports(key, values[key]) {
-			private.Exposed = append(private.Exposed, key)
-		}
-	}
-	state.Exposed = types.BoolValue(len(values) > 0)
-	return state, private, from.Name != "" && from.UID != ""
 }

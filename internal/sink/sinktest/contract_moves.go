@@ -38,7 +38,10 @@ func moveClauses() []clause {
 	return []clause{
 		{"a move of an equal value needs no update, and a later rotation goes through", movable, func(s *trial) {
 			s.moveFromPeer()
-			s.apply().does(noOp).isSilent()
+			// An update has to record the keys where the object is shared, and where the contract's key is not the peer's.
+			if o := s.apply(); !s.Unmarked && !s.RemovesKeys {
+				o.does(noOp).isSilent()
+			}
 			s.isExposed(true)
 			s.values = Data{Key: fresh()}
 			s.apply().does(update)
@@ -63,6 +66,16 @@ func moveClauses() []clause {
 			s.values = Data{Key: fresh()}
 			s.apply()
 			s.holds("one", s.values)
+		}},
+
+		{"a move of an ignored value needs no update, and never writes", both(movable, marked), func(s *trial) {
+			ignoring := flags{Options: providertest.Options{IgnoreChanges: []string{s.Value}}}
+			byHand := s.theirs("one")
+			s.adopt(true)
+			s.run(ignoring).succeeds().does(noOp).isSilent()
+			s.label = "edited"
+			s.run(ignoring).succeeds()
+			s.holds("one", byHand)
 		}},
 
 		{"a move with overwrite writes", movable, func(s *trial) {
