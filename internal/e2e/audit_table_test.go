@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"terraform-provider-mayfly/internal/tool/kinds"
+	"terraform-provider-mayfly/internal/tool/audit/kinds"
 )
 
 func TestAuditTableAgreesWithTheSchemas(t *testing.T) {
@@ -147,7 +147,7 @@ func (w *world) checkTableNames(providers []string, samples map[string]sampleObj
 		if len(names) == 0 {
 			continue
 		}
-		for pattern := range strings.FieldsSeq(row.Secret + " " + row.Public + " " + row.Carries) {
+		for pattern := range strings.FieldsSeq(row.Secret + " " + row.Public + " " + row.MayHold + " " + row.Empty + " " + row.EmptyUnlessSet) {
 			// The schema cannot name a map's keys.
 			parent, _, _ := strings.Cut(pattern, ".")
 			isIt := func(name string) bool { return matchesAny([]string{pattern, parent + `.\*`}, name) }

@@ -1,82 +1,27 @@
 package audit
 
 import (
-	"iter"
 	"strconv"
 	"strings"
+
+	"terraform-provider-mayfly/internal/tool/statefile"
 )
 
-// addressPieces splits an address into its quoted keys, and the text between them.
-func addressPieces(address string) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		for address != "" {
-			end := strings.IndexByte(address, '"')
-			if end == 0 {
-				end = endOfQuoted(address)
-			} else if end < 0 {
-				end = len(address)
-			}
-			if !yield(address[:end]) {
-				return
-			}
-			address = address[end:]
-		}
-	}
+// place identifies a finding. It may hold a secret, as an instance key or a map key.
+type place struct {
+	file                        int
+	address, deposed, attribute string
 }
 
-func endOfQuoted(text string) int {
-	for i := 1; i < len(text); i++ {
-		switch text[i] {
-		case '\\':
-			i++
-		case '"':
-			return i + 1
-		}
-	}
-	return len(text)
+// instance identifies one object of a file.
+func (p place) instance() place {
+	p.attribute = ""
+	return p
 }
 
-// instanceKeys yields the keys of an address that are strings.
-func instanceKeys(address string) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		for piece := range addressPieces(address) {
-			if piece[0] == '"' && !yield(unquoteKey(piece)) {
-				return
-			}
-		}
-	}
-}
-
-// unquoteKey reads an instance key out of an address.
-func unquoteKey(quoted string) string {
-	key, err := strconv.Unquote(quoted)
-	if err != nil {
-		key = strings.Trim(quoted, `"`)
-	}
-	return strings.ReplaceAll(strings.ReplaceAll(key, "$${", "${"), "%%{", "%{")
-}
-
-// blockOf puts [*] in place of each instance key of an address.
-func blockOf(address string) string {
-	if !strings.Contains(address, "[") {
-		return address
-	}
-	var block strings.Builder
-	inKey := false
-	for piece := range addressPieces(address) {
-		for i := 0; i < len(piece) && piece[0] != '"'; i++ {
-			switch c := piece[i]; {
-			case c == '[':
-				inKey = true
-				block.WriteString("[*]")
-			case c == ']':
-				inKey = false
-			case !inKey:
-				block.WriteByte(c)
-			}
-		}
-	}
-	return block.String()
+// block identifies all the instances of one block.
+func (p place) block() place {
+	return place{file: p.file, address: statefile.BlockOf(p.address)}
 }
 
 // formatPath writes a path as HCL would, with a mask for each step that hides says to hide.

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"terraform-provider-mayfly/internal/tool/kinds"
+	"terraform-provider-mayfly/internal/tool/audit/kinds"
 	"terraform-provider-mayfly/internal/tool/statefile"
 )
 
@@ -82,10 +82,11 @@ func (list allowList) eachCovered(findings []*finding) iter.Seq2[*allowLine, []*
 		// A written file has a line for each finding, so trying every line on every finding would not be linear.
 		byBlock := map[string][]*finding{}
 		for _, f := range findings {
-			byBlock[blockOf(f.address)] = append(byBlock[blockOf(f.address)], f)
+			block := statefile.BlockOf(f.address)
+			byBlock[block] = append(byBlock[block], f)
 		}
 		for _, line := range list {
-			candidates := byBlock[blockOf(line.address)]
+			candidates := byBlock[statefile.BlockOf(line.address)]
 			if candidates == nil || strings.Contains(line.address, "*") {
 				candidates = findings
 			}
@@ -117,9 +118,8 @@ func (list allowList) apply(findings []*finding, now time.Time, stderr io.Writer
 	}
 }
 
-// matchLine also reads \* as a backslash and a wildcard, which is what it means in files from earlier releases.
 func matchLine(pattern, text string) bool {
-	return kinds.Match(pattern, strings.ReplaceAll(text, "*", literalStar)) || kinds.Match(strings.ReplaceAll(pattern, literalStar, `\*`), text)
+	return kinds.Match(pattern, strings.ReplaceAll(text, "*", literalStar))
 }
 
 // covers accepts a key as it is printed or as it really is, so that a line keeps working when a key comes to be masked.

@@ -26,7 +26,7 @@ func TestTextReport(t *testing.T) {
   data["tls.key"] (known)                -> move to mayfly_kubernetes_secret
 random_password.db
   result (allowed)
-    copy: aws_db_instance.main password  -> use password_wo
+    copy: aws_db_instance.main password  -> use password_wo with a version of 0
     copy: output.url value               -> remove the output, or output the secret's name or ARN
 
 ` + reminder + `

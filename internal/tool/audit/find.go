@@ -5,8 +5,8 @@ import (
 	"slices"
 	"sync"
 
+	"terraform-provider-mayfly/internal/tool/audit/kinds"
 	"terraform-provider-mayfly/internal/tool/config"
-	"terraform-provider-mayfly/internal/tool/kinds"
 )
 
 // reason says why a value is a finding.
@@ -18,6 +18,7 @@ const (
 	reasonShape     reason = "shape"
 	reasonSuspected reason = "suspected"
 	reasonCopy      reason = "copy"
+	reasonPlanned   reason = "planned"
 	reasonLimit     reason = "limit"
 	reasonHash      reason = "hash"
 )
@@ -43,6 +44,8 @@ type finding struct {
 	twin *finding
 	// isSetting is true if each of its values is one.
 	isSetting bool
+	// isDigest is true of a copy that is a digest of its origin.
+	isDigest bool
 }
 
 // finder is one audit, of any number of files.
@@ -54,11 +57,29 @@ type finder struct {
 	findings    map[place]*finding
 }
 
-// find returns the findings in the objects, in the order of their files and addresses, and the masks for their names.
-func find(objects []object, suspects bool) ([]*finding, *Masks) {
-	f := &finder{suspects, newMatcher(), map[string][]string{}, map[place]*finding{}}
+func newFinder(suspects bool) *finder {
+	return &finder{suspects, newMatcher(), map[string][]string{}, map[place]*finding{}}
+}
+
+// find returns the findings in the objects, in the order of their files and addresses.
+func (f *finder) find(objects []object) []*finding {
+	sightings := f.findSecrets(objects)
+	for _, s := range slices.Concat(sightings, f.findCopies(objects)) {
+		// These reasons are the weakest, so they come last.
+		if s.stopped && f.findings[s.place] == nil {
+			s.reason = reasonLimit
+		}
+		if s.reason == reasonLimit || s.reason == reasonPlanned && f.findings[s.place] == nil {
+			f.record(s)
+		}
+	}
+	return f.finish(newMasks(f.matcher, sightings))
+}
+
+// findSecrets records what is secret in its own right, and gives the matcher the values to follow. It returns all that it saw.
+func (f *finder) findSecrets(objects []object) []*sighting {
 	sightings := f.spot(objects)
-	for _, s := range f.secretsAmong(sightings) {
+	for _, s := range f.secretsAmong(objects, sightings) {
 		origin := f.record(s)
 		for _, p := range s.parts {
 			if p.follow && (p.likelihood == certain || f.identifiers[p.text] == nil) {
@@ -67,15 +88,7 @@ func find(objects []object, suspects bool) ([]*finding, *Masks) {
 		}
 	}
 	f.matcher.build()
-	copies := f.findCopies(objects)
-	for _, s := range slices.Concat(sightings, copies) {
-		if s.stopped && f.findings[s.place] == nil {
-			s.reason = reasonLimit
-			f.record(s)
-		}
-	}
-	masks := newMasks(f.matcher, sightings)
-	return f.finish(masks), masks
+	return sightings
 }
 
 func (f *finder) spot(objects []object) []*sighting {
@@ -89,17 +102,17 @@ func (f *finder) spot(objects []object) []*sighting {
 }
 
 // secretsAmong returns the sightings that are secret in their own right, likeliest origins first.
-func (f *finder) secretsAmong(sightings []*sighting) []*sighting {
-	var secrets, seeds []*sighting
+func (f *finder) secretsAmong(objects []object, sightings []*sighting) []*sighting {
+	var secrets, generated []*sighting
 	for _, s := range sightings {
 		f.weighSuspicions(s)
-		if s.reason != "" {
+		if s.verdict.trait == kinds.MayBeAName {
+			generated = append(generated, s)
+		} else if s.reason != "" {
 			secrets = append(secrets, s)
-		} else if s.verdict.trait == kinds.Seed {
-			seeds = append(seeds, s)
 		}
 	}
-	secrets = append(secrets, plantedSeeds(seeds, secrets)...)
+	secrets = slices.DeleteFunc(sortGenerators(objects, generated, secrets), func(s *sighting) bool { return s.isUnknown })
 	for _, s := range secrets {
 		s.distance = s.guessDistance()
 	}
@@ -133,7 +146,7 @@ func (f *finder) namesAnother(s *sighting, text string) bool {
 func (f *finder) record(s *sighting) *finding {
 	found := f.findings[s.place]
 	if found == nil {
-		found = &finding{reason: s.reason, fix: s.wayOut(), first: s, rank: len(f.findings), isSetting: true}
+		found = &finding{reason: s.reason, first: s, rank: len(f.findings), isSetting: true}
 		f.findings[s.place] = found
 	}
 	found.isSetting = found.isSetting && s.isSetting
@@ -149,7 +162,7 @@ func (f *finder) findCopies(objects []object) []*sighting {
 		search := remembering(f.matcher.search)
 		return func(o object, l leaf) *sighting {
 			m := search(l.text)
-			if m.origin == nil && !m.stopped {
+			if m.origin == nil && !m.stopped || l.isReference {
 				return nil
 			}
 			s := sight(o, l, reasonCopy)
@@ -187,10 +200,7 @@ func (f *finding) link(s *sighting) {
 	case from == s.place && f.first != s:
 		f.twin = origin
 	default:
-		f.reason, f.origin = reasonCopy, origin
-		if s.match.isDigest && s.object.Deposed == "" {
-			f.fix = fixDigest
-		}
+		f.reason, f.origin, f.isDigest = reasonCopy, origin, s.match.isDigest
 	}
 }
 
@@ -211,6 +221,7 @@ func (f *finder) finish(masks *Masks) []*finding {
 	}
 	for _, found := range all {
 		found.address, found.attribute = masks.Address(found.first.place.address), masks.path(found.first)
+		found.fix = found.wayOut(nil)
 	}
 	slices.SortFunc(all, func(a, b *finding) int { return comparePlaces(a.first.place, b.first.place) })
 	return all

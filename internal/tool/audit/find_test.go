@@ -168,6 +168,16 @@ func TestFindings(t *testing.T) {
 			},
 			[]string{"aws_iot_certificate.it public_key shape"},
 		},
+		"a boolean is no secret, and nor is a sealed value": {
+			[]string{
+				resource("aws_mq_broker.it", `{"user": [{"console_access": true, "replication_user": false, "password": "v"}]}`, marked("user")),
+				resource("github_actions_secret.it", `{"encrypted_value": `+quote(token+token)+`}`, marked("encrypted_value")),
+			},
+			[]string{"aws_mq_broker.it user[0].password sensitive"},
+		},
+		"Mayfly's lists of keys are no secrets": {
+			[]string{resource("mayfly_secretsmanager_secret_data.it", `{"carrying": false, "moved_values": {"password": "result"}}`)}, nil,
+		},
 		"a plain parameter is reported but not followed": {
 			[]string{resource("aws_ssm_parameter.it", `{"type": "String", "value": "shop-assets"}`), note("arn:aws:s3:::shop-assets")},
 			[]string{"aws_ssm_parameter.it value known"},

@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"terraform-provider-mayfly/internal/tool/audit/detect"
-	"terraform-provider-mayfly/internal/tool/kinds"
+	"terraform-provider-mayfly/internal/tool/audit/kinds"
 	"terraform-provider-mayfly/internal/tool/statefile"
 )
 
@@ -42,7 +42,7 @@ func likelihoodOf(l *leaf, names *detect.Scanner) likelihood {
 	switch {
 	case l.makesSecret() && l.isAttribute():
 		return certain
-	case l.verdict.trait == kinds.Doubtful || !l.isAttribute():
+	case l.verdict.trait == kinds.MayBePlain || !l.isAttribute():
 		return possible.as(names.RoleOf(l.label.Name))
 	}
 	return likely.as(names.RoleOf(l.label.Name))

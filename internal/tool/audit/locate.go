@@ -7,28 +7,18 @@ import (
 	"terraform-provider-mayfly/internal/tool/config"
 )
 
-const (
-	fixTemplate = "use templatestring() on a local that holds file(...): it saves no hash"
-	fixFunction = "keep the ephemeral value out of the provider's function: use a built-in one"
-)
-
 // locate gives each finding its line, and adds the findings that only the configuration shows.
 func (r *report) locate(configuration *config.Config, stderr io.Writer) {
 	missing := 0
 	for _, f := range r.findings {
-		var names []string
-		for _, s := range f.first.path {
-			if !s.isIndex {
-				names = append(names, s.name)
-			}
-		}
-		written, isDeclared := configuration.Locate(f.first.place.address, names...)
+		written, isDeclared := configuration.Locate(f.first.place.address, f.first.names()...)
 		if !isDeclared {
 			missing++
 			continue
 		}
 		f.written = written
 		f.block, _ = configuration.Locate(f.first.place.address)
+		f.fix = f.wayOut(configuration.Find(f.first.place.address))
 	}
 	if missing > 0 {
 		_, _ = fmt.Fprintf(stderr, "audit: the configuration has no block for %s\n", counted(missing, "finding"))

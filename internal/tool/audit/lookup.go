@@ -2,31 +2,28 @@ package audit
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
-	"terraform-provider-mayfly/internal/tool/jsontree"
-	"terraform-provider-mayfly/internal/tool/kinds"
+	"terraform-provider-mayfly/internal/tool/audit/kinds"
 )
 
 // verdict is what the table says of one attribute.
 type verdict struct {
 	secret, public bool
 	trait          kinds.Trait
-	fix            string
+	fix, caveat    string
+	// These say that an apply leaves the attribute empty: always, or unless the configuration sets it.
+	empty, emptyUnlessSet bool
 }
 
-// lookup answers from the table, and remembers its answers.
-type lookup struct {
-	table  []kinds.Row
-	byKind map[string]*rules
-}
+// lookup remembers the rules for each kind of object, and for each set of conditions that has held for one.
+type lookup map[string]*rules
 
-// rules are the rows that apply to one kind of object.
+// rules are the rows that apply to an object.
 type rules struct {
 	rows     []kinds.Row
 	verdicts map[attributeName]verdict
-	// narrowed has the rules without the rows whose When fails, keyed by those conditions.
-	narrowed map[string]*rules
 }
 
 type attributeName struct {
@@ -34,66 +31,52 @@ type attributeName struct {
 	isAttribute  bool
 }
 
-func newLookup() *lookup {
-	return &lookup{kinds.Table(), map[string]*rules{}}
+// rulesFor takes a function that returns the text of one of the object's attributes.
+func (l lookup) rulesFor(kind string, valueOf func(attribute string) string) *rules {
+	if l[kind] == nil {
+		l[kind] = newRules(kinds.Table(), func(row kinds.Row) bool { return !row.Covers(kind) })
+	}
+	has := func(v kinds.Value) bool {
+		return valueOf(v.Attribute) != "" && kinds.Match(v.Pattern, valueOf(v.Attribute))
+	}
+	fails := func(row kinds.Row) bool {
+		return row.When.Attribute != "" && !has(row.When) || row.Unless.Attribute != "" && has(row.Unless)
+	}
+	key := kind
+	for i, row := range l[kind].rows {
+		if fails(row) {
+			key += " " + strconv.Itoa(i)
+		}
+	}
+	if l[key] == nil {
+		l[key] = newRules(l[kind].rows, fails)
+	}
+	return l[key]
 }
 
 func newRules(rows []kinds.Row, without func(kinds.Row) bool) *rules {
-	return &rules{slices.DeleteFunc(slices.Clone(rows), without), map[attributeName]verdict{}, map[string]*rules{}}
+	return &rules{slices.DeleteFunc(slices.Clone(rows), without), map[attributeName]verdict{}}
 }
 
-func (l *lookup) rulesFor(kind string, content jsontree.Value) *rules {
-	all := l.byKind[kind]
-	if all == nil {
-		all = newRules(l.table, func(row kinds.Row) bool {
-			return !row.Covers(kind)
-		})
-		l.byKind[kind] = all
-	}
-	var failed []string
-	for _, row := range all.rows {
-		if row.When != "" && !holds(row.When, content) {
-			failed = append(failed, row.When)
-		}
-	}
-	key := strings.Join(failed, " ")
-	if all.narrowed[key] == nil {
-		all.narrowed[key] = newRules(all.rows, func(row kinds.Row) bool { return slices.Contains(failed, row.When) })
-	}
-	return all.narrowed[key]
-}
-
-func holds(condition string, content jsontree.Value) bool {
-	path, pattern, _ := strings.Cut(condition, "=")
-	for name := range strings.SplitSeq(path, ".") {
-		content = unwrap(content.Member(name), nil)
-	}
-	return kinds.Match(pattern, content.Text)
-}
-
-func (r *rules) about(attribute attributeName) verdict {
-	found, known := r.verdicts[attribute]
+func (r *rules) about(a attributeName) verdict {
+	v, known := r.verdicts[a]
 	if known || len(r.rows) == 0 {
-		return found
+		return v
 	}
-	for _, row := range r.rows {
-		public, secret := attribute.in(row.Public), attribute.in(row.Secret)
-		if public || secret || attribute.in(row.Carries) {
-			found = verdict{secret && !public, public, row.Trait, row.Fix}
-			break
+	for _, row := range slices.Backward(r.rows) {
+		if public, secret := a.in(row.Public), a.in(row.Secret); public || secret || a.in(row.MayHold) {
+			v.secret, v.public, v.trait, v.fix, v.caveat = secret && !public, public, row.Trait, row.Fix, row.Caveat
 		}
+		v.empty, v.emptyUnlessSet = v.empty || a.in(row.Empty), v.emptyUnlessSet || a.in(row.EmptyUnlessSet)
 	}
-	r.verdicts[attribute] = found
-	return found
+	r.verdicts[a] = v
+	return v
 }
 
 func (a attributeName) in(list string) bool {
 	for pattern := range strings.FieldsSeq(list) {
-		if parent, name, qualified := strings.Cut(pattern, "."); qualified {
-			if kinds.Match(parent, a.parent) && kinds.Match(name, a.name) {
-				return true
-			}
-		} else if a.isAttribute && kinds.Match(pattern, a.name) {
+		parent, name, isQualified := strings.Cut(pattern, ".")
+		if isQualified && kinds.Match(parent, a.parent) && kinds.Match(name, a.name) || a.isAttribute && kinds.Match(pattern, a.name) {
 			return true
 		}
 	}

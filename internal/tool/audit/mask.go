@@ -26,7 +26,7 @@ type Masks struct {
 	set  *literal.Set
 }
 
-// MasksFor audits documents only to learn what must not be printed from them.
+// MasksFor learns the secrets of documents, without searching for their copies.
 func MasksFor(documents []*statefile.Document) *Masks {
 	var objects []object
 	for file, document := range documents {
@@ -34,8 +34,8 @@ func MasksFor(documents []*statefile.Document) *Masks {
 			objects = append(objects, object{o, file})
 		}
 	}
-	_, masks := find(objects, true)
-	return masks
+	f := newFinder(true)
+	return newMasks(f.matcher, f.findSecrets(objects))
 }
 
 // newMasks hides the parts of the sightings.
@@ -112,21 +112,18 @@ func (m *Masks) Name(name string) string {
 
 // Address returns an address with a mask in place of each key or name that holds a secret.
 func (m *Masks) Address(address string) string {
-	var text strings.Builder
-	for piece := range addressPieces(address) {
-		if piece[0] == '"' {
-			if key := unquoteKey(piece); m.holdsSecret(key) || m.holdsValue(key, true) || strings.ContainsFunc(piece, unicode.IsControl) {
-				piece = mask
+	address = statefile.ReplaceKeys(address, func(bracketed string) string {
+		for _, key := range statefile.StringKeys(bracketed) {
+			if m.holdsSecret(key) || m.holdsValue(key, true) || strings.ContainsFunc(bracketed, unicode.IsControl) {
+				return "[" + mask + "]"
 			}
-			text.WriteString(piece)
-			continue
 		}
-		for name := range strings.SplitAfterSeq(piece, ".") {
-			if m.Name(name) != name {
-				name = mask + name[len(strings.TrimRight(name, ".[")):]
-			}
-			text.WriteString(name)
+		return bracketed
+	})
+	if block := statefile.BlockOf(address); m.Name(block) != block {
+		for name := range strings.SplitSeq(block, ".") {
+			address = strings.ReplaceAll(address, name, m.Name(name))
 		}
 	}
-	return text.String()
+	return address
 }

@@ -36,6 +36,7 @@ A finding's reason is one of:
   shape      the value holds a private key, a vendor's token or a login
   suspected  the value stands under a name that says it is secret
   copy       the value holds another finding: plain, encoded or as a digest
+  planned    the value is unknown in the plan, and will be a secret
   limit      the value is compressed or encoded too deeply to search
   hash       with -config: a saved plan keeps a hash of an ephemeral value
 

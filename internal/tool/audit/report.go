@@ -1,12 +1,15 @@
 package audit
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"terraform-provider-mayfly/internal/tool/statefile"
 )
 
 // report is the result of one audit.
@@ -85,11 +88,11 @@ func (r *report) summary() (lines []string) {
 	if r.lacksMarks {
 		lines = append(lines, `OpenTofu stores no marks for data sources. To have them, audit what "tofu show -json" prints as well.`)
 	}
-	if len(r.findings) > 0 {
+	if slices.ContainsFunc(r.findings, func(f *finding) bool { return f.reason != reasonPlanned }) {
 		lines = append(lines, reminder)
 	}
 	if len(open) > 0 {
-		lines = append(lines, counted(r.countSecrets(open), "distinct secret")+", "+counted(countBlocks(open), "block")+" to edit.")
+		lines = append(lines, counted(countSecrets(open), "distinct secret")+", "+counted(countBlocks(open), "block")+" to edit.")
 	}
 	total := counted(len(open), "finding")
 	if allowed := len(r.findings) - len(open); allowed > 0 {
@@ -104,30 +107,22 @@ func (r *report) summary() (lines []string) {
 
 const reminder = "Rotate any secret that was ever in state: older versions, backups and saved plans still hold it."
 
-// countSecrets counts the values that the findings come from. All that one resource generates is one secret.
-func (r *report) countSecrets(findings []*finding) int {
-	generated := map[place]string{}
-	for _, f := range r.findings {
-		if instance := f.first.place.instance(); f.first.makesSecret() && generated[instance] == "" {
-			generated[instance] = f.first.text
-		}
-	}
-	values := map[string]bool{}
+// countSecrets counts the values that the findings come from. All that one resource generates or carries is one secret.
+func countSecrets(findings []*finding) int {
+	values, instances := map[string]bool{}, map[place]bool{}
 	for _, f := range findings {
-		if f.origin != nil {
-			f = f.origin
-		}
-		switch s := f.first; {
-		case f.isSetting || f.reason == reasonLimit || f.reason == reasonHash:
-		case s.makesSecret():
-			values[generated[s.place.instance()]] = true
+		f = cmp.Or(f.origin, f)
+		switch s := cmp.Or(f.twin, f).first; {
+		case s.makesSecret() || s.isCarried:
+			instances[s.place.instance()] = true
+		case f.isSetting || f.reason == reasonLimit || f.reason == reasonHash || f.reason == reasonPlanned:
 		case (f.reason == reasonShape || f.reason == reasonSuspected) && len(s.parts) > 0:
 			values[s.parts[0].text] = true
 		default:
 			values[strings.TrimSpace(s.text)] = true
 		}
 	}
-	return len(values)
+	return len(values) + len(instances)
 }
 
 // countBlocks goes by the configuration where it can, since one block may be behind two module calls or two files.
@@ -141,7 +136,7 @@ func countBlocks(findings []*finding) int {
 		if f.block.Path != "" {
 			blocks[block{file: f.block.Path, line: f.block.Line}] = true
 		} else {
-			blocks[block{file: f.file, address: strings.ReplaceAll(blockOf(f.address), "[*]", "")}] = true
+			blocks[block{file: f.file, address: statefile.BlockOf(f.address)}] = true
 		}
 	}
 	return len(blocks)
@@ -154,29 +149,23 @@ func counted(n int, noun string) string {
 	return fmt.Sprint(n, " ", noun)
 }
 
-// meaning completes a sentence that starts with a finding's address and attribute.
-func (r reason) meaning() string {
-	switch r {
-	case reasonSensitive:
-		return "is marked sensitive"
-	case reasonKnown:
-		return "is known to hold a secret"
-	case reasonShape:
-		return "holds a private key, a token or a login"
-	case reasonSuspected:
-		return "holds a value whose name says that it is secret"
-	case reasonCopy:
-		return "holds a copy of a secret"
-	case reasonLimit:
-		return "could not be searched to its end"
-	default:
-		return "puts a hash of an ephemeral value in a saved plan"
+// meanings complete a sentence that starts with a finding's address and attribute.
+func meanings() map[reason]string {
+	return map[reason]string{
+		reasonSensitive: "is marked sensitive",
+		reasonKnown:     "is known to hold a secret",
+		reasonShape:     "holds a private key, a token or a login",
+		reasonSuspected: "holds a value whose name says that it is secret",
+		reasonCopy:      "holds a copy of a secret",
+		reasonPlanned:   "will hold a secret after the apply",
+		reasonLimit:     "could not be searched to its end",
+		reasonHash:      "puts a hash of an ephemeral value in a saved plan",
 	}
 }
 
 // sentence describes a finding by itself, for an annotation.
 func (r *report) sentence(f *finding) string {
-	text := f.address + " " + f.attribute + " " + f.reason.meaning()
+	text := f.address + " " + f.attribute + " " + meanings()[f.reason]
 	if f.origin != nil {
 		text += " from " + f.origin.address + " " + f.origin.attribute
 	}

@@ -15,6 +15,8 @@ import (
 
 	"github.com/owenrumney/go-sarif/v3/pkg/report/v210/sarif"
 	"github.com/xeipuuv/gojsonschema"
+
+	"terraform-provider-mayfly/internal/tool/statefile"
 )
 
 func TestTextIsGrouped(t *testing.T) {
@@ -27,14 +29,14 @@ func TestTextIsGrouped(t *testing.T) {
 	}
 	document := state(append(resources,
 		resource("tls_private_key.it", `{"private_key_pem": "first7Form", "private_key_openssh": "second7Form"}`))...)
-	const storeFirst = "store it first, in a sink; then pin that with keep_existing, and use ephemeral "
+	const move = "move to mayfly_secretsmanager_secret_data, fed by ephemeral "
 	want := `kubernetes_secret.app[*] (2 instances)
   data.KEY_ID, data.LOG_LEVEL (known, no secret by itself)        -> move to mayfly_kubernetes_secret
 random_password.db[*] (2 instances)
-  bcrypt_hash, result (known)                                     -> ` + storeFirst + `random_password
+  bcrypt_hash, result (known)                                     -> ` + move + `random_password
     copy: kubernetes_secret.app[*] (2 instances) data.PW, data.URL  -> move to mayfly_kubernetes_secret
 tls_private_key.it
-  private_key_openssh, private_key_pem (known)                    -> ` + storeFirst + `tls_private_key
+  private_key_openssh, private_key_pem (known)                    -> ` + move + `tls_private_key, if no tls resource signs with it
 
 ` + reminder + `
 3 distinct secrets, 3 blocks to edit.
@@ -156,7 +158,7 @@ func TestAStarInAKeyIsNoWildcard(t *testing.T) {
 		}
 	}
 	expect(t, entries(t, state(keyed(`corp\ann`)), "-allow", file(t, `a_b.it["corp\\*"]`)))
-	expect(t, entries(t, state(keyed(`corp\ann`)), "-allow", file(t, `a_b.it["corp\*"]`)))
+	expect(t, entries(t, state(keyed(`corp\ann`)), "-allow", file(t, `a_b.it["corp\*"]`)), `a_b.it["corp\\ann"] password suspected`)
 }
 
 // configured makes the working directory a root module for smallStack, with a module from a registry.
@@ -189,11 +191,11 @@ func TestConfigGivesLines(t *testing.T) {
 	document := configured(t)
 	var got []string
 	for _, e := range entries(t, document, "-config", "a, b") {
-		got = append(got, fmt.Sprint(blockOf(e.Address), " ", e.Attribute, " ", e.Reason, " ", e.Path, ":", e.Line, " ", e.Module))
+		got = append(got, fmt.Sprint(statefile.BlockOf(e.Address), " ", e.Attribute, " ", e.Reason, " ", e.Path, ":", e.Line, " ", e.Module))
 	}
 	if want := []string{
 		"aws_db_instance.main password copy a, b/main.tf:3 ",
-		"module.theirs.aws_mq_broker.it[*] password known a, b/main.tf:5 corp/app/aws",
+		"module.theirs.aws_mq_broker.it password known a, b/main.tf:5 corp/app/aws",
 		"other_thing.it note copy :0 ",
 		"random_password.db result known a, b/main.tf:1 ",
 		"a_b.it value_wo hash a, b/main.tf:8 ",
@@ -256,8 +258,16 @@ func TestSARIFFingerprintsComeFromNamesAlone(t *testing.T) {
 		if err := json.Unmarshal([]byte(runOn(document, append(args, "-format", "sarif")...).stdout), &log); err != nil {
 			t.Fatal(err)
 		}
+		for _, rule := range log.Runs[0].Tool.Driver.Rules {
+			if rule.Short.Text == "" || rule.Full.Text == "" || rule.Help.Text == "" {
+				t.Errorf("GitHub requires more than %+v", rule)
+			}
+		}
 		for _, result := range log.Runs[0].Results {
 			all = append(all, result.Fingerprints["place/v1"])
+			if result.Fingerprints["primaryLocationLineHash"] != all[len(all)-1] {
+				t.Errorf("GitHub would not use %v", result.Fingerprints)
+			}
 			if strings.Contains(result.Message.Text, "](") {
 				t.Errorf("%q has a link", result.Message.Text)
 			}

@@ -5,8 +5,10 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"io"
+	"maps"
 	"net/url"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -31,8 +33,10 @@ type (
 		Successful bool `json:"executionSuccessful"`
 	}
 	sarifRule struct {
-		ID          reason    `json:"id"`
-		Description sarifText `json:"shortDescription"`
+		ID    reason    `json:"id"`
+		Short sarifText `json:"shortDescription"`
+		Full  sarifText `json:"fullDescription"`
+		Help  sarifText `json:"help"`
 	}
 	sarifText struct {
 		Text string `json:"text"`
@@ -60,8 +64,12 @@ type (
 func (r *report) writeSARIF(out io.Writer) error {
 	run := sarifRun{Invocations: []sarifInvocation{{len(r.unread) == 0}}, Results: []sarifResult{}}
 	run.Tool.Driver.Name = "Mayfly audit"
-	for _, why := range []reason{reasonSensitive, reasonKnown, reasonShape, reasonSuspected, reasonCopy, reasonLimit, reasonHash} {
-		run.Tool.Driver.Rules = append(run.Tool.Driver.Rules, sarifRule{why, sarifText{"An attribute " + why.meaning()}})
+	for _, why := range slices.Sorted(maps.Keys(meanings())) {
+		short := "An attribute " + meanings()[why]
+		full := short + ". Whoever can read the state or a saved plan, or an older copy of either, can read what is there."
+		const help = "Take the way out that the message gives, and rotate any secret that was in state. " +
+			`"terraform-provider-mayfly migrate" makes most such changes. To accept the finding, list it in the file that -allow names.`
+		run.Tool.Driver.Rules = append(run.Tool.Driver.Rules, sarifRule{why, sarifText{short}, sarifText{full}, sarifText{help}})
 	}
 	// Braces would be read as a placeholder, and brackets before a parenthesis as a link.
 	asText := strings.NewReplacer("{", "{{", "}", "}}", "](", "] (")
@@ -75,10 +83,12 @@ func (r *report) writeSARIF(out io.Writer) error {
 		// Masked keys, and a deposed object, can share a name.
 		if seen[name]++; f.allowedBy == nil {
 			sum := sha256.Sum256([]byte(name))
+			fingerprint := fmt.Sprintf("%x:%d", sum[:16], seen[name])
 			run.Results = append(run.Results, sarifResult{
 				Rule: f.reason, Level: "error", Message: sarifText{asText.Replace(r.sentence(f))},
-				Locations:    []sarifLocation{locationOf(f)},
-				Fingerprints: map[string]string{"place/v1": fmt.Sprintf("%x:%d", sum[:16], seen[name])},
+				Locations: []sarifLocation{locationOf(f)},
+				// GitHub reads only the second name.
+				Fingerprints: map[string]string{"place/v1": fingerprint, "primaryLocationLineHash": fingerprint},
 			})
 		}
 	}

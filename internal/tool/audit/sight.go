@@ -5,22 +5,16 @@ import (
 	"strings"
 
 	"terraform-provider-mayfly/internal/tool/audit/detect"
-	"terraform-provider-mayfly/internal/tool/kinds"
+	"terraform-provider-mayfly/internal/tool/audit/kinds"
 	"terraform-provider-mayfly/internal/tool/statefile"
 )
-
-// place identifies a finding. It may hold a secret, as an instance key or a map key.
-type place struct {
-	file                        int
-	address, deposed, attribute string
-}
 
 // sighting is one value at a place. A plan can have an old and a new one.
 type sighting struct {
 	leaf
 	object object
 	place  place
-	// reason is empty for a value that is no finding by itself: an identifier, a seed, or one that was not searched to its end.
+	// reason is empty for a value that is no finding by itself: a generated name, or one that was not searched to its end.
 	reason reason
 	// stopped is true if the search of the value ended at a limit.
 	stopped bool
@@ -55,6 +49,18 @@ func newSpotter(identify func(object, string)) inspector {
 }
 
 func (sp spotter) inspect(o object, l leaf) *sighting {
+	switch {
+	case l.isReference:
+		return nil
+	case l.isCarried:
+		return sight(o, l, reasonKnown)
+	case l.isUnknown && l.verdict.trait == kinds.MayBeAName:
+		return sight(o, l, "")
+	case l.isUnknown && l.willHoldSecret(o):
+		return sight(o, l, reasonPlanned)
+	case l.isUnknown:
+		return nil
+	}
 	result := sp.scan(l.text)
 	clues := result.Clues
 	if l.verdict.public {
@@ -74,7 +80,7 @@ func (sp spotter) inspect(o object, l leaf) *sighting {
 	case isIdentifier(o, &l):
 		sp.identify(o, strings.Clone(l.text)) // The text is part of its whole object, which is not to be kept.
 	}
-	if why == "" && !result.Stopped && l.verdict.trait != kinds.Seed {
+	if why == "" && !result.Stopped && l.verdict.trait != kinds.MayBeAName {
 		return nil
 	}
 	s := sight(o, l, why)
@@ -87,6 +93,14 @@ func (sp spotter) inspect(o object, l leaf) *sighting {
 	}
 	s.parts = splitter.parts
 	return s
+}
+
+// willHoldSecret is for a value that a plan does not know.
+func (l *leaf) willHoldSecret(o object) bool {
+	v := l.verdict
+	isKept := v.trait != kinds.WriteOnly && !strings.HasPrefix(o.Kind, "ephemeral.")
+	staysEmpty := v.empty || v.emptyUnlessSet && !isConfigured(o.Object, l.names())
+	return isKept && !staysEmpty && !v.public && (v.secret || l.marks.All() || l.marks.Partial())
 }
 
 // isIdentifier reports whether a value names its resource, or a version of it.
@@ -136,12 +150,12 @@ func (sp spotter) isSetting(l *leaf) bool {
 
 // makesSecret reports whether a value is one form of a secret that its own resource generates.
 func (l *leaf) makesSecret() bool {
-	return l.verdict.trait == kinds.Source || l.verdict.trait == kinds.Seed
+	return l.verdict.trait == kinds.Source || l.verdict.trait == kinds.MayBeAName
 }
 
 func (s *sighting) guessDistance() int {
 	switch {
-	case s.makesSecret() && s.object.Deposed == "" && s.path[0].name != "id":
+	case s.isCarried, s.makesSecret() && s.object.Deposed == "" && s.path[0].name != "id":
 		return 0
 	case s.reason == reasonShape:
 		return 5
@@ -157,30 +171,4 @@ func (s *sighting) guessDistance() int {
 		return 3
 	}
 	return 4
-}
-
-// The ways out that no row of the table has.
-const (
-	fixNone        = "none yet"
-	fixReference   = "none yet: pass the secret's name or ARN, not its value"
-	fixDigest      = "replace the digest with a sink's revision, or data mayfly_revision"
-	fixDeposed     = "apply, to destroy this deposed object"
-	fixInstanceKey = "key the instances by a name, not by a secret"
-	fixLimit       = "it is compressed or encoded too deeply to search: check it yourself, and then allow it"
-)
-
-func (s *sighting) wayOut() string {
-	switch {
-	case s.reason == reasonLimit:
-		return fixLimit
-	case s.object.Deposed != "":
-		return fixDeposed
-	case s.verdict.fix != "":
-		return s.verdict.fix
-	case s.path[0].name == instanceKey:
-		return fixInstanceKey
-	case (s.reason == reasonCopy || len(s.path) > 1 && s.reason == reasonSuspected) && !strings.HasPrefix(s.path[0].name, "("):
-		return fixReference
-	}
-	return fixNone
 }

@@ -28,7 +28,7 @@ func sweep(objects []object, wants func(object) bool, newInspector func() inspec
 	found := make([][]*sighting, runtime.GOMAXPROCS(0))
 	for worker := range found {
 		workers.Go(func() {
-			table, inspect := newLookup(), newInspector()
+			table, inspect := lookup{}, newInspector()
 			for i := int(next.Add(1)) - 1; i < len(objects); i = int(next.Add(1)) - 1 {
 				if !wants(objects[i]) {
 					continue

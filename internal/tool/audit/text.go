@@ -6,6 +6,8 @@ import (
 	"io"
 	"slices"
 	"strings"
+
+	"terraform-provider-mayfly/internal/tool/statefile"
 )
 
 // group is the findings that one line of the text report stands for: those of
@@ -30,7 +32,8 @@ type groupKey struct {
 func (r *report) groups() (roots []*group) {
 	byKey, byOrigin := map[groupKey]*group{}, map[*finding]*group{}
 	add := func(key groupKey, f *finding, list *[]*group) *group {
-		key.file, key.block, key.isDeposed = f.file, blockOf(f.address), f.first.place.deposed != ""
+		key.block = statefile.ReplaceKeys(f.address, func(string) string { return "[*]" })
+		key.file, key.isDeposed = f.file, f.first.place.deposed != ""
 		g := byKey[key]
 		if g == nil {
 			g = &group{groupKey: key}

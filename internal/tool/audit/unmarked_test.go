@@ -103,19 +103,3 @@ func TestWeakSecretsAreMasked(t *testing.T) {
 		"kubernetes_secret.it data.pw known", "kubernetes_secret.it data[(secret)] known",
 		"kubernetes_secret.it data.DB_PASSWORD known", "kubernetes_secret.it data.tabc known")
 }
-
-func TestARandomValueThatFeedsASecretIsItsOrigin(t *testing.T) {
-	seed := resource("random_id.key", `{"id": "nzKhx0RbEY7_2A", "hex": "9f32a1c7445b118effd8", "b64_std": "nzKhx0RbEY7/2A==", "byte_length": 10}`)
-	got := entries(t, state(seed, resource("kubernetes_secret.it", `{"data": {"SESSION": "9f32a1c7445b118effd8"}}`), note("nzKhx0RbEY7/2A==")))
-	expect(t, got, "random_id.key id known", "random_id.key hex known", "random_id.key b64_std known",
-		"kubernetes_secret.it data.SESSION copy of random_id.key.hex", "other_thing.it note copy of random_id.key.b64_std")
-	if fix := got[len(got)-1].Fix; !strings.HasPrefix(fix, "store it first") || !strings.Contains(fix, "random_bytes") {
-		t.Errorf("the way out is %q", fix)
-	}
-
-	suffix := resource("random_string.it", `{"id": "x7k2p9qa", "result": "x7k2p9qa"}`)
-	expect(t, entries(t, state(suffix, resource("aws_db_instance.it", `{"password": "Aa1!x7k2p9qa"}`))),
-		"random_string.it id known", "random_string.it result known", "aws_db_instance.it password copy of random_string.it.result")
-	expect(t, entries(t, state(suffix, resource("kubernetes_secret.it", `{"data": {"ASSETS": "shop-x7k2p9qa"}}`))),
-		"kubernetes_secret.it data.ASSETS known")
-}

@@ -1,7 +1,6 @@
 package audit
 
 import (
-	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,11 +17,17 @@ type pathPart struct {
 	isIndex, isAttribute bool
 }
 
-// leaf is one string, number or boolean in an object, or one key.
+// leaf is one string or number in an object, or one key.
 type leaf struct {
 	position
 	text     string
 	isString bool
+	// isUnknown is true of a value that only the apply will know. It has no text.
+	isUnknown bool
+	// isReference is true where the text is an address that a plan's configuration refers to.
+	isReference bool
+	// isCarried stands for the value that one of Mayfly's resources holds in its private state during a move.
+	isCarried bool
 }
 
 // position is where a walk stands, and what is known of the values there.
@@ -34,46 +39,99 @@ type position struct {
 	verdict verdict
 }
 
+// names returns the path without its indexes.
+func (p *position) names() (names []string) {
+	for _, step := range p.path {
+		if !step.isIndex {
+			names = append(names, step.name)
+		}
+	}
+	return names
+}
+
 // isAttribute is false for a map's entries and a list's elements.
 func (p *position) isAttribute() bool {
 	return p.path[len(p.path)-1].isAttribute
 }
 
-// walker visits the leaves of one object.
+// attribute returns the last step of the path that is not an index.
+func (p *position) attribute() pathPart {
+	for _, step := range slices.Backward(p.path) {
+		if !step.isIndex {
+			return step
+		}
+	}
+	return pathPart{}
+}
+
+// walker visits the leaves of one tree of an object.
 type walker struct {
 	rules *rules
 	visit func(leaf)
+	// isUnknowns is true in the tree that says which values are unknown.
+	isUnknowns bool
 }
 
 // walk visits each non-empty leaf of an object.
-func walk(o *statefile.Object, table *lookup, visit func(leaf)) {
-	root := position{path: make([]pathPart, 0, 8), label: detect.Label{Name: o.Kind}, marks: o.Marks}
-	jsontree.Read(string(o.Content), func(content jsontree.Value) {
-		if o.Layout == statefile.Expressions {
-			content = constantsOf(content)
+func walk(o *statefile.Object, table lookup, visit func(leaf)) {
+	content, unknowns := jsontree.Parse(string(o.Content)), jsontree.Parse(string(o.Unknown))
+	if o.Layout == statefile.Expressions {
+		content = withoutWrappers(content)
+	}
+	rules := table.rulesFor(o.Kind, func(attribute string) string {
+		// An unknown value that the configuration sets will probably be neither empty nor false.
+		names := strings.Split(attribute, ".")
+		if valueAt(unknowns, names).Text == "true" && isConfigured(o, names) {
+			return "true"
 		}
-		w := walker{table.rulesFor(o.Kind, content), visit}
-		switch {
-		case o.Layout == statefile.SingleValue || content.Kind != jsontree.Object:
-			at := w.member(&root, "value", true)
-			at.marks, at.label = o.Marks, detect.Label{Name: o.Address[strings.LastIndexByte(o.Address, '.')+1:]}
-			w.value(&at, content)
-		case o.Layout == statefile.FlatAttributes:
-			w.flat(root, content)
-		default:
-			w.members(&root, content, true)
-		}
+		return valueAt(content, names).Text
 	})
+	walker{rules: rules, visit: visit}.object(o, content)
+	walker{rules: rules, visit: visit, isUnknowns: true}.object(o, unknowns)
 
 	for _, extra := range o.Extras {
-		jsontree.Read(string(extra.Content), func(content jsontree.Value) {
-			said := table.rulesFor(o.Kind, jsontree.Value{}).about(attributeName{name: extra.Name, isAttribute: true})
-			walker{&rules{}, visit}.value(&position{path: []pathPart{{name: extra.Name}}, verdict: said}, content)
-		})
+		at := position{path: []pathPart{{name: extra.Name}}, verdict: rules.about(attributeName{name: extra.Name, isAttribute: true})}
+		walker{rules: newRules(nil, nil), visit: visit}.value(&at, jsontree.Parse(string(extra.Content)))
 	}
-	for key := range instanceKeys(o.Address) {
+	if strings.HasPrefix(o.Kind, "mayfly_") && content.Member("carrying").Text == "true" {
+		visit(leaf{position: position{path: []pathPart{{name: statefile.Private}}}, isCarried: true})
+	}
+	for _, key := range statefile.StringKeys(o.Address) {
 		visit(leaf{position: position{path: []pathPart{{name: instanceKey}}}, text: key, isString: true})
 	}
+}
+
+func (w walker) object(o *statefile.Object, content jsontree.Value) {
+	if content.Kind == jsontree.Null {
+		return
+	}
+	root := position{path: make([]pathPart, 0, 8), label: detect.Label{Name: o.Kind}, marks: o.Marks}
+	switch {
+	case o.Layout == statefile.SingleValue || content.Kind != jsontree.Object:
+		at := w.member(&root, "value", true)
+		at.marks, at.label = o.Marks, detect.Label{Name: o.Address[strings.LastIndexByte(o.Address, '.')+1:]}
+		w.value(&at, content)
+	case o.Layout == statefile.FlatAttributes:
+		w.flat(root, content)
+	default:
+		w.members(&root, content, true)
+	}
+}
+
+// valueAt follows names through objects, and through the first block of a list.
+func valueAt(value jsontree.Value, names []string) jsontree.Value {
+	for _, name := range names {
+		if value.Kind == jsontree.Array && len(value.Items) > 0 {
+			value = value.Items[0]
+		}
+		value = unwrap(value.Member(name), nil)
+	}
+	return value
+}
+
+// isConfigured reports whether a plan's configuration sets an attribute, or does not say.
+func isConfigured(o *statefile.Object, names []string) bool {
+	return o.Block == nil || valueAt(jsontree.Parse(string(o.Block.Content)), names).Kind != jsontree.Null
 }
 
 // instanceKey is the attribute under which a secret in an object's address is reported.
@@ -91,9 +149,14 @@ func (w walker) value(at *position, value jsontree.Value) {
 	case jsontree.Object:
 		// A block is stored as a list of objects, and a map as an object.
 		w.members(at, value, at.path[len(at.path)-1].isIndex)
+	case jsontree.Bool:
+		// A boolean is no secret, even with a mark.
+		if w.isUnknowns && value.Text == "true" {
+			w.visit(leaf{position: *at, isUnknown: true})
+		}
 	default:
 		if value.Text != "" {
-			w.visit(leaf{*at, value.Text, value.Kind == jsontree.String})
+			w.visit(leaf{position: *at, text: value.Text, isString: value.Kind == jsontree.String, isReference: value.Kind == reference})
 		}
 	}
 }
@@ -106,8 +169,8 @@ func (w walker) members(at *position, object jsontree.Value, isBlock bool) {
 			continue
 		}
 		next = w.member(at, member.Key, isBlock)
-		if len(at.path) > 0 {
-			key := position{path: next.path, verdict: verdict{fix: next.verdict.fix}}
+		if len(at.path) > 0 && !w.isUnknowns {
+			key := position{path: next.path, verdict: verdict{fix: next.verdict.fix, caveat: next.verdict.caveat}}
 			// With no value under it to report, a key of a secret map may be the secret itself.
 			if (at.marks.All() || at.verdict.secret) && isEmpty(member) && detect.LooksGenerated(member.Key) {
 				key.marks, key.verdict = at.marks, next.verdict
@@ -148,19 +211,14 @@ func (p *position) element(index string) position {
 }
 
 func (w walker) member(at *position, name string, isAttribute bool) position {
-	parent := ""
-	for _, s := range slices.Backward(at.path) {
-		if !s.isIndex {
-			parent = s.name
-			break
-		}
-	}
-	found := w.rules.about(attributeName{parent, name, isAttribute})
+	found := w.rules.about(attributeName{at.attribute().name, name, isAttribute})
 	// What the table says of a map holds for its entries. A block's attributes each have their own say.
 	if found == (verdict{}) && !isAttribute {
 		found = at.verdict
 	}
-	found.fix = cmp.Or(found.fix, at.verdict.fix)
+	if found.fix == "" {
+		found.fix, found.caveat = at.verdict.fix, at.verdict.caveat
+	}
 	label := detect.Label{Name: name, Parent: at.label.Name}
 	return position{append(at.path, pathPart{name: name, isAttribute: isAttribute}), label, at.marks.At(name), found}
 }
@@ -181,15 +239,22 @@ func unwrap(value jsontree.Value, m *statefile.Marks) jsontree.Value {
 	return value
 }
 
-// constantsOf turns a configured block into the values that it spells out.
-func constantsOf(expression jsontree.Value) jsontree.Value {
+// reference is the kind that withoutWrappers gives to an address that an expression refers to.
+const reference jsontree.Kind = -1
+
+// withoutWrappers turns a configured block into the constants that it spells out, and the addresses that it refers to.
+func withoutWrappers(expression jsontree.Value) jsontree.Value {
 	for i, item := range expression.Items {
 		if item.Key == "constant_value" {
 			item.Key = expression.Key
 			return item
 		}
-		expression.Items[i] = constantsOf(item)
+		expression.Items[i] = withoutWrappers(item)
 	}
-	expression.Text = "" // Any other string is a reference.
+	if len(expression.Items) == 1 && expression.Member("references").Kind == jsontree.Array {
+		expression.Kind, expression.Items = jsontree.Array, expression.Items[0].Items
+	} else if expression.Kind == jsontree.String {
+		expression.Kind = reference
+	}
 	return expression
 }

@@ -23,14 +23,15 @@ const Command = "inventory"
 const (
 	InTime       = 0
 	CouldNotTell = 1
-	Late         = 2
+	// Late is also the code for an exposed value, with -fail-exposed.
+	Late = 2
 )
 
-const usage = `Usage: terraform-provider-mayfly inventory [-json] [-max-age DURATION] [FILE...]
+const usage = `Usage: terraform-provider-mayfly inventory [FLAGS] [FILE...]
 
 Lists each object that Mayfly writes: its keys, whether it is pinned, the blocks
-that feed it, when it changed and when it is due. It makes no network call and
-prints no value.
+that feed it, when it changed, when it is due, and whether it is exposed: older
+copies of the state still hold it. It makes no network call and prints no value.
 
 FILE is a state file, or what "state pull" printed, from Terraform or OpenTofu.
 With no FILE, or with "-", it reads standard input:
@@ -39,9 +40,10 @@ With no FILE, or with "-", it reads standard input:
 
   -json              print {"secrets": [...]} for a program to read
   -max-age DURATION  also fail for a pinned value that is older, or has no date
+  -fail-exposed      also fail for an exposed value
 
-Exit status: 0 if all is in time, 2 if a value is overdue or too old, 1 if it
-could not tell.
+Exit status: 0 if all is well, 2 if a value is overdue or fails one of those
+flags, 1 if it could not tell.
 `
 
 // Run lists the states that args name, or else stdin, and returns the exit code.
@@ -57,6 +59,7 @@ func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 func run(args []string, stdin io.Reader, stdout, stderr io.Writer) (int, error) {
 	flags := flag.NewFlagSet(Command, flag.ContinueOnError)
 	isJSON, maxAge, isAgeValid := flags.Bool("json", false, ""), time.Duration(0), true
+	failExposed := flags.Bool("fail-exposed", false, "")
 	flags.Func("max-age", "", func(text string) error {
 		parsed, ok := age.Parse(text)
 		maxAge, isAgeValid = parsed, isAgeValid && ok
@@ -89,7 +92,7 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) (int, error) 
 	switch {
 	case unread > 0:
 		return CouldNotTell, err
-	case slices.ContainsFunc(secrets, (*secret).isLate):
+	case slices.ContainsFunc(secrets, func(s *secret) bool { return s.Problem != "" || *failExposed && s.Exposed }):
 		return Late, err
 	}
 	return InTime, err

@@ -41,12 +41,13 @@ func stack() string {
 		resource("random_password", `"result": "`+password+`"`),
 		resource("mayfly_secretsmanager_secret_data",
 			`"secret_id": "arn:aws:secretsmanager:eu-west-1:1:secret:db-Ab3dE9", "data_wo_revision": "1", `+
-				`"changed_at": "2020-01-01T10:00:00Z", "rotate_after": "90d"`,
+				`"changed_at": "2020-01-01T10:00:00Z", "rotate_after": "90d", "exposed": true`,
 			private(`{"keys": ["password"]}`),
 			`"dependencies": ["aws_secretsmanager_secret.db", "data.aws_region.this", "module.a.ephemeral.random_password.db"]`),
 		resource("mayfly_kubernetes_secret", `"id": "shop/app", "data_wo_revision": null, "changed_at": "2021-02-03T00:00:00Z"`,
 			private(`{"inherited": [`+strings.Join(keys, ",")+`]}`), `"index_key": "`+password+`"`,
 			`"dependencies": ["data.aws_ssm_parameter.a", "kubernetes_namespace.shop", "random_password.it"]`),
+		resource("mayfly_receipt", `"of": "opaque"`),
 		resource("mayfly_ssm_parameter", `"id": "/old"`, `"deposed": "00a1b2c3"`),
 		resource("mayfly_iam_access_key", `"id": "AKIA", "secret_id": "mail", "keys": {"secret": "SECRET"}`),
 		resource("mayfly_cognito_user_pool_client", `"id": "web", "user_pool_id": "pool"`, `"index_key": 0`),
@@ -68,10 +69,12 @@ func TestTable(t *testing.T) {
 2020-01-01  2020-03-31  yes     mayfly_secretsmanager_secret_data.it
     writes  db-Ab3dE9: password
     from    module.a.ephemeral.random_password.db
+    EXPOSED
     OVERDUE
 
 An earlier release stored no dates. "terraform apply -refresh-only" adds them.
-4 written, 2 pinned, 1 late.
+Older copies of the state still hold each exposed value. Rotate it.
+4 written, 2 pinned, 1 late, 1 exposed.
 `
 	if code, got, _ := runOn(stack()); code != Late || got != want {
 		t.Errorf("got %d:\n%s", code, got)
@@ -83,8 +86,8 @@ func TestJSON(t *testing.T) {
 	got := strings.Join(strings.Fields(printed), "")
 	for _, want := range []string{
 		`{"secrets":[{"address":"mayfly_cognito_user_pool_client.it[1]","object":"pool/api","keys":[],"pinned":false,"fed_by":[],` +
-			`"changed_at":null,"due_at":null}`,
-		`"changed_at":"2020-01-01T10:00:00Z","due_at":"2020-03-31T10:00:00Z","problem":"overdue"}]}`,
+			`"changed_at":null,"due_at":null,"exposed":false}`,
+		`"changed_at":"2020-01-01T10:00:00Z","due_at":"2020-03-31T10:00:00Z","exposed":true,"problem":"overdue"}]}`,
 	} {
 		if !strings.Contains(got, want) || strings.Contains(got, password) {
 			t.Errorf("got %s", got)
@@ -108,6 +111,41 @@ func TestWhatIsLate(t *testing.T) {
 	} {
 		if code, got, _ := runOn(state(resource("mayfly_ssm_parameter", test.attributes)), "-max-age", test.maxAge); code != test.want {
 			t.Errorf("%+v: got %d:\n%s", test, code, got)
+		}
+	}
+}
+
+func TestAnExposedValueFailsOnlyWhenAsked(t *testing.T) {
+	for exposed, want := range map[string]int{"true": Late, "false": InTime, "null": InTime} {
+		document := state(resource("mayfly_ssm_parameter", `"exposed": `+exposed))
+		unasked, _, _ := runOn(document)
+		if code, got, _ := runOn(document, "-fail-exposed"); code != want || unasked != InTime || strings.Contains(got, "EXPOSED") != (want == Late) {
+			t.Errorf("%s: got %d and %d:\n%s", exposed, unasked, code, got)
+		}
+	}
+}
+
+func TestWhatLiesBehindAnotherResourceIsNotNamedAsASource(t *testing.T) {
+	const (
+		generator, read = `"ephemeral.random_password.root"`, `"ephemeral.mayfly_secretsmanager_secret_version.other"`
+		stored          = `"mayfly_secretsmanager_secret_data.it", ` + generator
+		database        = `"aws_db_instance.it", "random_password.it", ` + stored
+	)
+	for dependencies, want := range map[string]string{
+		database:                             "[] [aws_db_instance.it]",
+		database + ", " + read:               "[ephemeral.mayfly_secretsmanager_secret_version.other] [aws_db_instance.it]",
+		stored:                               "[] [mayfly_secretsmanager_secret_data.it]",
+		stored + ", " + read:                 "[mayfly_secretsmanager_secret_data.it ephemeral.mayfly_secretsmanager_secret_version.other] []",
+		`"random_password.it", "aws_vpc.it"`: "[random_password.it] []",
+	} {
+		_, printed, _ := runOn(state(
+			resource("mayfly_secretsmanager_secret_data", "", `"dependencies": [`+generator+`]`),
+			resource("aws_db_instance", "", `"dependencies": ["random_password.it", `+stored+`]`),
+			resource("mayfly_ssm_parameter", "", `"dependencies": [`+dependencies+`]`),
+		), "-json")
+		var got struct{ Secrets []secret }
+		if err := json.Unmarshal([]byte(printed), &got); err != nil || fmt.Sprint(got.Secrets[1].FedBy, got.Secrets[1].Via) != want {
+			t.Errorf("%s: got %s", dependencies, printed)
 		}
 	}
 }

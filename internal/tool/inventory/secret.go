@@ -11,21 +11,25 @@ import (
 	"time"
 
 	"terraform-provider-mayfly/internal/age"
+	"terraform-provider-mayfly/internal/stateformat"
 	"terraform-provider-mayfly/internal/tool/audit"
-	"terraform-provider-mayfly/internal/tool/kinds"
 	"terraform-provider-mayfly/internal/tool/statefile"
 )
 
 // secret is what one resource instance writes. Its fields are those of the JSON.
 type secret struct {
-	Address   string     `json:"address"`
-	Object    string     `json:"object"`
-	Keys      []string   `json:"keys"`
-	Pinned    bool       `json:"pinned"`
-	FedBy     []string   `json:"fed_by"`
+	Address string   `json:"address"`
+	Object  string   `json:"object"`
+	Keys    []string `json:"keys"`
+	Pinned  bool     `json:"pinned"`
+	FedBy   []string `json:"fed_by"`
+	// Via are blocks that it depends on, whose own sources may or may not feed it too.
+	Via       []string   `json:"via,omitempty"`
 	ChangedAt *time.Time `json:"changed_at"`
 	DueAt     *time.Time `json:"due_at"`
-	// Problem is empty unless the secret fails the run.
+	// Exposed is true while older copies of the state hold the value.
+	Exposed bool `json:"exposed"`
+	// Problem is empty unless the secret is late.
 	Problem string `json:"problem,omitempty"`
 	File    string `json:"file,omitempty"`
 }
@@ -39,6 +43,7 @@ type attributes struct {
 	Keys         map[string]string `json:"keys"`
 	ChangedAt    string            `json:"changed_at"`
 	RotateAfter  string            `json:"rotate_after"`
+	Exposed      bool              `json:"exposed"`
 
 	GenerateSecret      bool   `json:"generate_secret"`
 	ClientSecretVersion string `json:"client_secret_wo_version"`
@@ -47,23 +52,23 @@ type attributes struct {
 const (
 	accessKey = "mayfly_iam_access_key"
 	appClient = "mayfly_cognito_user_pool_client"
+	receipt   = "mayfly_receipt"
 )
 
 // secretsOf returns a state's secrets in the order of their addresses.
 func secretsOf(document *statefile.Document) (secrets []*secret, err error) {
-	table := kinds.Table()
+	g := graphOf(document)
 	for _, o := range document.Objects {
-		if o.Stored == nil || o.Deposed != "" || !strings.HasPrefix(o.Kind, "mayfly_") {
+		if o.Deposed != "" || !strings.HasPrefix(o.Kind, "mayfly_") || o.Kind == receipt {
 			continue
 		}
 		s, err := secretOf(o)
 		if err != nil {
 			// The block is named without its keys, which have not been masked yet.
-			return nil, fmt.Errorf("%q: %w", o.Kind+"."+o.Stored.Name, err)
+			return nil, fmt.Errorf("%q: %w", statefile.BlockOf(o.Address), err)
 		}
 		if s != nil {
-			s.FedBy = append([]string{}, o.Stored.Dependencies...)
-			s.FedBy = slices.DeleteFunc(s.FedBy, func(block string) bool { return !yieldsSecrets(table, block) })
+			s.FedBy, s.Via = g.sources(o.Dependencies)
 			secrets = append(secrets, s)
 		}
 	}
@@ -74,52 +79,30 @@ func secretsOf(document *statefile.Document) (secrets []*secret, err error) {
 // secretOf returns nil for an app client that has no secret.
 func secretOf(o *statefile.Object) (*secret, error) {
 	var a attributes
-	var all map[string]json.RawMessage
-	if json.Unmarshal(o.Content, &a) != nil || json.Unmarshal(o.Content, &all) != nil {
+	if json.Unmarshal(o.Content, &a) != nil {
 		return nil, errors.New("its attributes are damaged")
 	}
-	keys, err := ownedKeys(o)
-	if err != nil {
-		return nil, err
+	var owned stateformat.OwnedKeys
+	if raw, err := o.PrivateState(stateformat.PrivateKey); err != nil || raw != nil && json.Unmarshal(raw, &owned) != nil {
+		return nil, errors.New("its private state is damaged")
 	}
-	s := &secret{Address: o.Address, Object: cmp.Or(a.SecretID, a.ID), Keys: keys, Pinned: hasPin(all)}
+	s := &secret{Address: o.Address, Object: cmp.Or(a.SecretID, a.ID), Pinned: o.HasPin(), Exposed: a.Exposed}
+	s.Keys = append([]string{}, owned.All()...)
 	if a.UserPoolID != "" {
 		s.Object = a.UserPoolID + "/" + cmp.Or(a.ProviderName, a.ID)
 	}
 	switch o.Kind {
 	case accessKey:
-		members := map[string]string{"id": kinds.AccessKeyIDMember, "secret": kinds.AccessKeySecretMember}
+		members := map[string]string{"id": stateformat.AccessKeyIDMember, "secret": stateformat.AccessKeySecretMember}
 		maps.Copy(members, a.Keys)
-		s.Keys, s.Pinned = slices.Collect(maps.Values(members)), true
+		s.Keys, s.Pinned = slices.Sorted(maps.Values(members)), true
 	case appClient:
 		if !a.GenerateSecret && a.ClientSecretVersion == "" {
 			return nil, nil
 		}
 		s.Pinned = false // It has no age of its own, so no apply could satisfy -max-age.
 	}
-	slices.Sort(s.Keys)
 	return s, s.date(a)
-}
-
-// ownedKeys returns the keys that a sink has written, or has taken over with a `moved` block.
-func ownedKeys(o *statefile.Object) ([]string, error) {
-	var private struct{ Keys, Inherited []string }
-	raw, err := o.PrivateState("mayfly")
-	if err != nil || raw != nil && json.Unmarshal(raw, &private) != nil {
-		return nil, errors.New("its private state is damaged")
-	}
-	keys := append(append([]string{}, private.Keys...), private.Inherited...)
-	slices.Sort(keys)
-	return slices.Compact(keys), nil
-}
-
-func hasPin(attributes map[string]json.RawMessage) bool {
-	for name, value := range attributes {
-		if (strings.HasSuffix(name, "_wo_version") || strings.HasSuffix(name, "_wo_revision")) && string(value) != "null" {
-			return true
-		}
-	}
-	return false
 }
 
 // date leaves both dates nil for a state that an earlier release wrote.
@@ -138,22 +121,6 @@ func (s *secret) date(a attributes) error {
 	return nil
 }
 
-// yieldsSecrets tells a block that a value can come from, from one that a sink only depends on, such as its namespace.
-func yieldsSecrets(table []kinds.Row, block string) bool {
-	names := strings.Split(block, ".")
-	for len(names) > 2 && names[0] == "module" {
-		names = names[2:]
-	}
-	kind := strings.Join(names[:len(names)-1], ".")
-	if names[0] == "ephemeral" || strings.HasPrefix(kind, "mayfly_") {
-		return true
-	}
-	return slices.ContainsFunc(table, func(row kinds.Row) bool {
-		readsSecrets := names[0] == "data" && row.Secret != "" && !strings.Contains(row.Kinds, "*")
-		return (row.Trait == kinds.Source || row.Trait == kinds.Seed || readsSecrets) && row.Covers(kind)
-	})
-}
-
 // judge says what is wrong with the secret's age, if anything is. A maxAge of zero sets no limit.
 func (s *secret) judge(now time.Time, maxAge time.Duration) {
 	switch {
@@ -167,16 +134,14 @@ func (s *secret) judge(now time.Time, maxAge time.Duration) {
 	}
 }
 
-func (s *secret) isLate() bool {
-	return s.Problem != ""
-}
-
 func (s *secret) mask(masks *audit.Masks) {
 	s.Address, s.Object = masks.Address(s.Address), masks.Name(s.Object)
 	for i, key := range s.Keys {
 		s.Keys[i] = masks.Name(key)
 	}
-	for i, block := range s.FedBy {
-		s.FedBy[i] = masks.Address(block)
+	for _, blocks := range [][]string{s.FedBy, s.Via} {
+		for i, block := range blocks {
+			blocks[i] = masks.Address(block)
+		}
 	}
 }

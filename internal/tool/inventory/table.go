@@ -22,7 +22,7 @@ func writeTable(out io.Writer, secrets []*secret, unread int) error {
 	buffered := bufio.NewWriter(out) // Flush returns the first error.
 	say := func(format string, args ...any) { _, _ = fmt.Fprintf(buffered, format+"\n", args...) }
 	const row, detail = "%-10s  %-10s  %-6s  %s", "    %-8s%s"
-	pinned, late, undated := 0, 0, 0
+	var pinned, late, exposed, undated int
 	for i, s := range secrets {
 		if i == 0 || s.File != secrets[i-1].File {
 			if s.File != "" {
@@ -35,7 +35,14 @@ func writeTable(out io.Writer, secrets []*secret, unread int) error {
 		if len(s.FedBy) > 0 {
 			say(detail, "from", list("", "", s.FedBy))
 		}
-		if s.isLate() {
+		if len(s.Via) > 0 {
+			say(detail, "via", list("", "", s.Via))
+		}
+		if s.Exposed {
+			exposed++
+			say("    EXPOSED")
+		}
+		if s.Problem != "" {
 			late++
 			say("    %s", strings.ToUpper(s.Problem))
 		}
@@ -52,7 +59,10 @@ func writeTable(out io.Writer, secrets []*secret, unread int) error {
 	if undated > 0 {
 		say(`An earlier release stored no dates. "terraform apply -refresh-only" adds them.`)
 	}
-	say("%d written, %d pinned, %d late.", len(secrets), pinned, late)
+	if exposed > 0 {
+		say("Older copies of the state still hold each exposed value. Rotate it.")
+	}
+	say("%d written, %d pinned, %d late, %d exposed.", len(secrets), pinned, late, exposed)
 	if unread > 0 {
 		say("This inventory is not complete: %d of its files could not be read.", unread)
 	}

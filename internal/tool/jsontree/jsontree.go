@@ -1,12 +1,11 @@
-// Package jsontree reads JSON into a tree that lives only as long as one call.
-// Its strings are parts of the input and its memory is used again, which makes
-// it several times quicker than decoding into maps.
+// Package jsontree reads JSON into a tree that keeps the order of members. Its
+// strings are parts of the input, which makes it quicker than decoding into maps.
 package jsontree
 
 import (
 	"bytes"
+	"slices"
 	"strings"
-	"sync"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -46,34 +45,23 @@ func (v Value) Member(key string) Value {
 }
 
 type parser struct {
-	decoder  jsontext.Decoder
-	input    bytes.Buffer
-	text     string
-	unquoted []byte
-	// open has the items of the containers that are being read, and closed has those of the finished ones.
-	open, closed []Value
+	decoder *jsontext.Decoder
+	text    string
+	// open has the items of the containers that are being read.
+	open []Value
 }
 
-var parsers sync.Pool
-
-// Read calls use with the tree of text, and reports false instead if text is
-// not one JSON value. The tree's strings may be kept, but not its Items.
-func Read(text string, use func(Value)) bool {
-	p, reused := parsers.Get().(*parser)
-	if !reused {
-		p = &parser{}
+// Parse returns the tree of text, or null if text is not one JSON value.
+func Parse(text string) Value {
+	if text == "" {
+		return Value{}
 	}
-	defer parsers.Put(p)
-	p.text, p.open, p.closed = text, p.open[:0], p.closed[:0]
-	p.input.Reset()
-	p.input.WriteString(text)
-	p.decoder.Reset(&p.input, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
-
-	value, ok := p.value()
-	if ok = ok && strings.TrimSpace(text[p.decoder.InputOffset():]) == ""; ok {
-		use(value)
+	decoder := jsontext.NewDecoder(bytes.NewBufferString(text), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	p := parser{decoder: decoder, text: text}
+	if value, ok := p.value(); ok && strings.TrimSpace(text[decoder.InputOffset():]) == "" {
+		return value
 	}
-	return ok
+	return Value{}
 }
 
 // value is recursive, which is safe because the decoder refuses more than 10,000 levels.
@@ -97,8 +85,7 @@ func (p *parser) value() (Value, bool) {
 		if raw = raw[strings.IndexByte(raw, '"'):]; strings.IndexByte(raw, '\\') < 0 {
 			return Value{Kind: String, Text: raw[1 : len(raw)-1]}, true
 		}
-		p.unquoted, _ = jsontext.AppendUnquote(p.unquoted[:0], raw) // Invalid UTF-8 is replaced, which is all that can be wrong.
-		return Value{Kind: String, Text: string(p.unquoted)}, true
+		return Value{Kind: String, Text: token.String()}, true
 	default:
 		return Value{Kind: Number, Text: token.String()}, true
 	}
@@ -118,7 +105,7 @@ func (p *parser) container(kind Kind, end jsontext.Kind) (Value, bool) {
 		p.open = append(p.open, item)
 	}
 	_, err := p.decoder.ReadToken()
-	start := len(p.closed)
-	p.closed, p.open = append(p.closed, p.open[first:]...), p.open[:first]
-	return Value{Kind: kind, Items: p.closed[start:]}, err == nil
+	items := slices.Clone(p.open[first:])
+	p.open = p.open[:first]
+	return Value{Kind: kind, Items: items}, err == nil
 }

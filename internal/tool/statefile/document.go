@@ -4,7 +4,7 @@ package statefile
 
 import (
 	"encoding/json"
-	"strconv"
+	"slices"
 	"strings"
 
 	"terraform-provider-mayfly/internal/tool/jsontree"
@@ -51,6 +51,17 @@ type Object struct {
 	// Extras are what the CLI keeps beside a resource's attributes.
 	Extras []Extra
 
+	// Dependencies are the blocks that an instance in a state depends on, directly or not.
+	Dependencies []string
+
+	// Unknown is set on a resource or an output as a plan will leave it. It has the
+	// structure of Content, with true in place of each value that only the apply will know.
+	Unknown json.RawMessage
+	// Block is what a plan's configuration says of a resource, if it has it.
+	Block *Object
+	// ModuleSource is set on such a block in someone else's module.
+	ModuleSource string
+
 	// Stored is nil unless the object is a resource instance in a stored state.
 	Stored *Stored
 }
@@ -81,6 +92,13 @@ const (
 	SingleValue                  // an output's or a variable's value
 )
 
+// HasPin reports whether a resource has the version of a write-only argument set.
+func (o *Object) HasPin() bool {
+	return slices.ContainsFunc(jsontree.Parse(string(o.Content)).Items, func(item jsontree.Value) bool {
+		return item.Text != "" && (strings.HasSuffix(item.Key, "_wo_version") || strings.HasSuffix(item.Key, "_wo_revision"))
+	})
+}
+
 func (d *Document) add(o *Object) {
 	d.Objects = append(d.Objects, o)
 }
@@ -90,40 +108,10 @@ func (d *Document) addResource(o *Object) {
 	d.add(o)
 }
 
-func (d *Document) addValue(kind, address string, value json.RawMessage, sensitive *Marks) {
-	d.add(&Object{Address: address, Kind: kind, Content: value, Layout: SingleValue, Marks: sensitive})
-}
-
-// kindOf returns a resource's kind, which is also how its address starts.
-func kindOf(mode, resourceType string) string {
-	if mode == "managed" || mode == "" {
-		return resourceType
-	}
-	return mode + "." + resourceType
-}
-
-func inModule(module, address string) string {
-	if module == "" {
-		return address
-	}
-	return module + "." + address
-}
-
-// indexOf writes an instance key as the CLIs do in an address.
-func indexOf(key json.RawMessage) (index string) {
-	if key == nil {
-		return ""
-	}
-	jsontree.Read(string(key), func(key jsontree.Value) {
-		switch key.Kind {
-		case jsontree.Number:
-			index = "[" + key.Text + "]"
-		case jsontree.String:
-			index = "[" + strings.ReplaceAll(strings.ReplaceAll(strconv.Quote(key.Text), "${", "$${"), "%{", "%%{") + "]"
-		default:
-		}
-	})
-	return index
+func (d *Document) addValue(kind, address string, value json.RawMessage, sensitive *Marks) *Object {
+	o := &Object{Address: address, Kind: kind, Content: value, Layout: SingleValue, Marks: sensitive}
+	d.add(o)
+	return o
 }
 
 // extras leaves out the members that were absent.

@@ -48,7 +48,7 @@ func (m *Marks) set(key string, below *Marks) {
 // UnmarshalJSON reads the marks of "show -json": the value's own structure,
 // with true in place of each sensitive part.
 func (m *Marks) UnmarshalJSON(raw []byte) error {
-	jsontree.Read(string(raw), func(structure jsontree.Value) { *m = marksOf(structure) })
+	*m = marksOf(jsontree.Parse(string(raw)))
 	return nil
 }
 
@@ -69,12 +69,10 @@ func marksOf(structure jsontree.Value) Marks {
 type storedPaths struct{ marks *Marks }
 
 func (p *storedPaths) UnmarshalJSON(raw []byte) error {
-	jsontree.Read(string(raw), func(paths jsontree.Value) {
-		p.marks = &Marks{}
-		for _, path := range paths.Items {
-			p.marks.add(path.Items)
-		}
-	})
+	p.marks = &Marks{}
+	for _, path := range jsontree.Parse(string(raw)).Items {
+		p.marks.add(path.Items)
+	}
 	return nil
 }
 

@@ -43,8 +43,9 @@ type shownModule struct {
 	Resources []struct {
 		Address, Mode, Type     string
 		Index, Values, Identity json.RawMessage
-		Deposed                 string `json:"deposed_key"`
-		Marks                   *Marks `json:"sensitive_values"`
+		Deposed                 string   `json:"deposed_key"`
+		Marks                   *Marks   `json:"sensitive_values"`
+		Dependencies            []string `json:"depends_on"`
 	} `json:"resources"`
 	Children []shownModule `json:"child_modules"`
 }
@@ -56,6 +57,7 @@ type resourceChange struct {
 
 type change struct {
 	Before, After, Importing json.RawMessage
+	Unknown                  json.RawMessage `json:"after_unknown"`
 	BeforeMarks              *Marks          `json:"before_sensitive"`
 	AfterMarks               *Marks          `json:"after_sensitive"`
 	GeneratedConfig          json.RawMessage `json:"generated_config"`
@@ -88,6 +90,7 @@ type configuredModule struct {
 		Sensitive bool
 	} `json:"variables"`
 	Calls map[string]struct {
+		Source      string
 		Expressions map[string]constant
 		Module      configuredModule
 	} `json:"module_calls"`
@@ -116,7 +119,7 @@ func (d *Document) addShown(s shown) {
 		before := Object{Address: c.Address, Kind: kindOf(c.Mode, c.Type), Deposed: c.Deposed}
 		after := before
 		before.Content, before.Marks = c.Change.Before, c.Change.BeforeMarks
-		after.Content, after.Marks = c.Change.After, c.Change.AfterMarks
+		after.Content, after.Marks, after.Unknown = c.Change.After, c.Change.AfterMarks, c.Change.Unknown
 		after.Extras = extras(Extra{"(import)", c.Change.Importing}, Extra{"(generated)", c.Change.GeneratedConfig})
 		d.addResource(&before)
 		d.addResource(&after)
@@ -129,7 +132,7 @@ func (d *Document) addShown(s shown) {
 	}
 	for name, c := range s.OutputChanges {
 		d.addValue(KindOutput, "output."+name, c.Before, c.BeforeMarks)
-		d.addValue(KindOutput, "output."+name, c.After, c.AfterMarks)
+		d.addValue(KindOutput, "output."+name, c.After, c.AfterMarks).Unknown = c.Unknown
 	}
 	for name, variable := range s.Variables {
 		d.addValue(KindVariable, "var."+name, variable.Value, markedIf(s.Configuration.Root.Variables[name].Sensitive))
@@ -137,7 +140,11 @@ func (d *Document) addShown(s shown) {
 	for name, provider := range s.Configuration.Providers {
 		d.add(&Object{Address: "provider." + name, Kind: KindProvider, Content: provider.Expressions, Layout: Expressions})
 	}
-	d.addConfiguration("", s.Configuration.Root)
+	instances, blocks := d.Objects, map[string]*Object{}
+	d.addConfiguration("", "", s.Configuration.Root, blocks)
+	for _, o := range instances {
+		o.Block = blocks[BlockOf(o.Address)]
+	}
 	d.addValue(KindChecks, KindChecks, s.Checks, nil)
 }
 
@@ -154,6 +161,7 @@ func (d *Document) addShownModule(module shownModule) {
 		d.addResource(&Object{
 			Address: address, Kind: kindOf(resource.Mode, resource.Type), Deposed: resource.Deposed,
 			Content: resource.Values, Marks: resource.Marks, Extras: extras(Extra{"(identity)", resource.Identity}),
+			Dependencies: resource.Dependencies,
 		})
 	}
 	for _, child := range module.Children {
@@ -161,14 +169,16 @@ func (d *Document) addShownModule(module shownModule) {
 	}
 }
 
-// addConfiguration adds the constants that a plan copies from the configuration.
-func (d *Document) addConfiguration(path string, module configuredModule) {
+// addConfiguration adds the constants that a plan copies from the configuration, and lists its resource blocks by address.
+func (d *Document) addConfiguration(path, source string, module configuredModule, blocks map[string]*Object) {
 	for _, resource := range module.Resources {
-		d.add(&Object{
+		block := &Object{
 			Address: inModule(path, resource.Address), Kind: kindOf(resource.Mode, resource.Type),
-			Content: resource.Expressions, Layout: Expressions,
+			Content: resource.Expressions, Layout: Expressions, ModuleSource: source,
 			Extras: extras(Extra{"(provisioner)", resource.Provisioners}, Extra{"(for_each)", resource.ForEach}),
-		})
+		}
+		blocks[block.Address] = block
+		d.add(block)
 	}
 	for _, a := range module.Actions {
 		d.add(&Object{Address: inModule(path, a.Address), Kind: kindOf("action", a.Type), Content: a.Expressions, Layout: Expressions})
@@ -184,6 +194,9 @@ func (d *Document) addConfiguration(path string, module configuredModule) {
 		for argument, expression := range call.Expressions {
 			d.addValue(KindVariable, child+".var."+argument, expression.Value, markedIf(call.Module.Variables[argument].Sensitive))
 		}
-		d.addConfiguration(child, call.Module)
+		if strings.HasPrefix(call.Source, ".") {
+			call.Source = source // A local module belongs to whoever calls it.
+		}
+		d.addConfiguration(child, call.Source, call.Module, blocks)
 	}
 }

@@ -6,7 +6,8 @@ import (
 	"slices"
 )
 
-const privateState = "(private)"
+// Private is the name of the extra that holds a provider's private state.
+const Private = "(private)"
 
 // Stored is what only a stored state says of a resource instance.
 type Stored struct {
@@ -17,13 +18,11 @@ type Stored struct {
 	// Provider is written like provider["registry.terraform.io/hashicorp/aws"].alias.
 	Provider string
 	Tainted  bool
-	// Dependencies are the blocks that the instance depends on, directly or not, with no instance keys.
-	Dependencies []string
 }
 
 // PrivateState returns what a provider on the plugin framework keeps under a key, or nil if there is nothing.
 func (o *Object) PrivateState(key string) ([]byte, error) {
-	at := slices.IndexFunc(o.Extras, func(e Extra) bool { return e.Name == privateState })
+	at := slices.IndexFunc(o.Extras, func(e Extra) bool { return e.Name == Private })
 	if at < 0 {
 		return nil, nil
 	}
@@ -82,11 +81,12 @@ func (d *Document) addStateFile(state stateFile) {
 			o := &Object{
 				Address: inModule(resource.Module, kind+"."+resource.Name+indexOf(instance.IndexKey)),
 				Kind:    kind, Deposed: instance.Deposed, Content: instance.Attributes, Marks: instance.SensitivePaths.marks,
-				Extras: extras(Extra{privateState, instance.Private}, Extra{"(identity)", instance.Identity}),
+				Extras: extras(Extra{Private, instance.Private}, Extra{"(identity)", instance.Identity}),
 				Stored: &Stored{
 					Module: resource.Module, Name: resource.Name, Key: indexOf(instance.IndexKey), Provider: resource.Provider,
-					Tainted: instance.Status == "tainted", Dependencies: instance.Dependencies,
+					Tainted: instance.Status == "tainted",
 				},
+				Dependencies: instance.Dependencies,
 			}
 			if instance.FlatAttributes != nil {
 				o.Content, o.Layout = instance.FlatAttributes, FlatAttributes

@@ -144,6 +144,11 @@ func readName(text string) name {
 	return n
 }
 
+// IsTelling reports whether a name, such as "cookie_key", says that its value is secret.
+func IsTelling(name string) bool {
+	return readName(name).hint != noHint
+}
+
 func isAboutWord(word string) bool {
 	return identifierWords.has(word) || settingWords.has(word) || aboutWords.has(word)
 }

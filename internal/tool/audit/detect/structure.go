@@ -18,7 +18,9 @@ func eachInJSON(text string, visit func(Label, jsontree.Value)) bool {
 			each(label.Item(value, i), item)
 		}
 	}
-	return jsontree.Read(text, func(root jsontree.Value) { each(Label{}, root) })
+	root := jsontree.Parse(text)
+	each(Label{}, root)
+	return root.Kind != jsontree.Null
 }
 
 // Item returns the label of one item of the array or object that l is the label of.

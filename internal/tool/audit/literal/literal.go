@@ -8,6 +8,7 @@
 package literal
 
 import (
+	"cmp"
 	"encoding/binary"
 	"math/bits"
 )
@@ -31,7 +32,7 @@ type anchor struct {
 	index, offset int
 }
 
-// New returns a set of strings, none of which may be empty.
+// New returns a set of strings. An empty one is never found.
 func New(strings []string) *Set {
 	return build(strings, 0)
 }
@@ -46,7 +47,7 @@ func build(strings []string, fold uint64) *Set {
 	const longestGram, longestStride = 6, 6
 	shortest := longestGram + longestStride - 1
 	for _, text := range strings {
-		shortest = min(shortest, len(text))
+		shortest = min(shortest, cmp.Or(len(text), shortest))
 	}
 	s := &Set{strings: strings, size: min(shortest, longestGram), fold: fold}
 	s.stride, s.mask = shortest-s.size+1, 1<<(8*s.size)-1
@@ -75,7 +76,7 @@ func build(strings []string, fold uint64) *Set {
 				rarest, least = start, cost
 			}
 		}, 0)
-		for offset := rarest; offset < rarest+s.stride; offset++ {
+		for offset := rarest; offset < rarest+s.stride && text != ""; offset++ {
 			s.add(anchor{s.gramAt(text, offset), index, offset})
 		}
 	}
