@@ -1,6 +1,7 @@
 name: Audit
 on: pull_request
 permissions:
+  actions: read # A private repository needs this to upload the report.
   contents: read
   id-token: write
   security-events: write
@@ -15,17 +16,11 @@ jobs:
       - uses: hashicorp/setup-terraform@v3
         with:
           terraform_wrapper: false # The wrapper would copy the plan into the step's outputs.
+      - uses: YOUR-ORG/terraform-provider-mayfly/.github/actions/install@main # Pin it to a commit.
       - uses: aws-actions/configure-aws-credentials@v5
         with:
           role-to-assume: ${{ vars.PLAN_ROLE }}
           aws-region: eu-west-1
-      - name: Install the provider and the audit
-        run: |
-          mkdir -p ~/.terraform.d/plugins
-          cp -R mirror/. ~/.terraform.d/plugins
-          unzip -p mirror/terraform.local/mayfly/mayfly/*_linux_amd64.zip 'terraform-provider-mayfly*' >"$RUNNER_TEMP/terraform-provider-mayfly"
-          chmod +x "$RUNNER_TEMP/terraform-provider-mayfly"
-          echo "$RUNNER_TEMP" >>"$GITHUB_PATH"
       - name: Plan
         run: |
           terraform init -input=false
@@ -35,7 +30,9 @@ jobs:
         run: |
           terraform-provider-mayfly audit -config . -allow audit.allow -format sarif <"$RUNNER_TEMP/plan.json" >audit.sarif || test $? -eq 2
       - uses: github/codeql-action/upload-sarif@v4
+        continue-on-error: true # Without code scanning, the gate below still decides.
         with:
           sarif_file: audit.sarif
       - name: Fail on any finding
+        if: ${{ !cancelled() }}
         run: terraform-provider-mayfly audit -config . -allow audit.allow -format github <"$RUNNER_TEMP/plan.json"

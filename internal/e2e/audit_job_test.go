@@ -3,12 +3,9 @@
 package e2e
 
 import (
-	"archive/zip"
-	"bytes"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"go.yaml.in/yaml/v3"
@@ -25,31 +22,27 @@ func TestAuditJobOfTheGuide(t *testing.T) {
 	w.ok(err)
 
 	var workflow struct {
-		Jobs struct {
-			Audit struct{ Steps []struct{ Run string } }
+		Permissions map[string]string
+		Jobs        struct {
+			Audit struct{ Steps []struct{ Run, If string } }
 		}
 	}
 	w.ok(yaml.Unmarshal(must(os.ReadFile(job)), &workflow))
-	var release bytes.Buffer
-	zipper := zip.NewWriter(&release)
-	must(must(zipper.CreateHeader(&zip.FileHeader{Name: "terraform-provider-mayfly_v0.1.0"})).Write(must(os.ReadFile(stack.Binary))))
-	w.ok(zipper.Close())
-	w.write("mirror/terraform.local/mayfly/mayfly/terraform-provider-mayfly_0.1.0_linux_amd64.zip", release.String())
+	equal(w, "the right that upload-sarif needs in a private repository", workflow.Permissions["actions"], "read")
 	w.write("audit.allow", "")
 	secret := w.marker()
 	w.write("main.tf", `resource "terraform_data" "it" {
 		  input = { DB_PASSWORD = "`+secret+`" }
 		}`)
 
-	// A runner starts each step's script with these flags, and with the folders in GITHUB_PATH on its PATH.
+	// A runner starts each step's script with these flags. The Action that installs the commands has a test of its own.
 	temp, tools := t.TempDir(), t.TempDir()
 	w.ok(os.Symlink(w.workspace.CLI, filepath.Join(tools, "terraform")))
+	w.ok(os.Symlink(stack.Binary, filepath.Join(tools, "terraform-provider-mayfly")))
 	runStep := func(script string) (output, int) {
-		added, _ := os.ReadFile(filepath.Join(temp, "path"))
 		step := exec.CommandContext(w.Context(), "bash", "-eo", "pipefail", "-c", script)
 		step.Dir, step.Env = w.workspace.Dir, []string{
-			"HOME=" + w.workspace.Env["HOME"], "RUNNER_TEMP=" + temp, "GITHUB_PATH=" + filepath.Join(temp, "path"), "CHECKPOINT_DISABLE=1",
-			"PATH=" + strings.Join(append(strings.Fields(string(added)), tools, os.Getenv("PATH")), ":"),
+			"HOME=" + w.workspace.Env["HOME"], "RUNNER_TEMP=" + temp, "CHECKPOINT_DISABLE=1", "PATH=" + tools + ":" + os.Getenv("PATH"),
 		}
 		printed, _ := step.CombinedOutput()
 		return w.output(string(printed)), step.ProcessState.ExitCode()
@@ -60,6 +53,7 @@ func TestAuditJobOfTheGuide(t *testing.T) {
 		equal(w, "the exit code after\n"+printed.text, code, 0)
 	}
 	w.output(w.readFile("audit.sarif")).has(`"ruleId": "suspected"`, `"uri": "main.tf"`).lacks(secret)
+	equal(w, "when the gate runs", steps[len(steps)-1].If, "${{ !cancelled() }}")
 	gate := steps[len(steps)-1].Run
 	printed, code := runStep(gate)
 	printed.has("::error file=main.tf,line=2,").lacks(secret)

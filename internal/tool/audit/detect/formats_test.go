@@ -39,7 +39,7 @@ func example(re *syntax.Regexp, pick func(choices []rune) rune) string {
 }
 
 func TestEveryPrefixedTokenIsFoundAndItsPlaceholderIsNot(t *testing.T) {
-	random := rand.New(rand.NewPCG(1, 1)) //nolint:gosec // A test must repeat.
+	random := rand.New(rand.NewPCG(1, 2)) //nolint:gosec // A test must repeat.
 	anyOf := func(choices []rune) rune { return choices[random.IntN(len(choices))] }
 	filler := func(choices []rune) rune {
 		return choices[max(slices.Index(choices, 'x'), slices.Index(choices, '0'), 0)]
@@ -62,7 +62,7 @@ func TestEveryPrefixedTokenIsFoundAndItsPlaceholderIsNot(t *testing.T) {
 
 // They are compiled only when a text has their sign, so a mistake would otherwise show on some user's state.
 func TestEveryOtherPatternCompiles(t *testing.T) {
-	for _, f := range slices.Concat(embedded(), logins(), commands()) {
+	for _, f := range slices.Concat(embedded(), logins(), commands(), namings()) {
 		if _, err := regexp.Compile(f.pattern); err != nil {
 			t.Errorf("%s: %v", f.name, err)
 		}

@@ -1,8 +1,11 @@
 package detect
 
 import (
+	"cmp"
 	"slices"
 	"strings"
+
+	"terraform-provider-mayfly/internal/tool/jsontree"
 )
 
 // Label is where a value stands.
@@ -43,13 +46,20 @@ func (s *Scanner) Judge(l Label, value string) (Clue, bool) {
 		return Clue{}, false
 	}
 	value = withoutScheme(strings.Trim(strings.TrimSpace(value), `'"`))
+	if inner, isAnchored := strings.CutPrefix(value, "^"); isAnchored && l.Loose {
+		value = strings.TrimSuffix(inner, "$") // A rule may match a secret with a regular expression.
+	}
+	if strings.HasPrefix(value, "{") && jsontree.Parse(value).Kind == jsontree.Object {
+		clue, found := s.generatedMember(value)
+		return clue, found && n.hint > keyHint
+	}
 	if decoded := strings.TrimSpace(DecodeText(value)); decoded != "" {
+		if strings.Contains(decoded, "\n") || strings.HasPrefix(decoded, "{") {
+			return s.generatedMember(decoded)
+		}
 		// Docker keeps a login as base64 of "user:password".
 		if _, password, found := strings.Cut(decoded, ":"); found && n.stem == "auth" {
 			return Clue{password, true}, isLoginPassword(password)
-		}
-		if strings.Contains(decoded, "\n") || strings.HasPrefix(decoded, "{") {
-			return Clue{}, false // A document is searched for what it holds.
 		}
 		// Nobody encodes a name or a setting under such a name.
 		value, n.hint = decoded, min(n.hint+1, passwordHint)
@@ -63,6 +73,17 @@ func (s *Scanner) Judge(l Label, value string) (Clue, bool) {
 		}
 	}
 	return Clue{Text: value}, len(value) >= shortest && n.bearsOut(value, l.Loose) && !isStandIn(value) && !n.isPublic(value)
+}
+
+// generatedMember finds the secret of a token that is a document, whose members often have names of one letter.
+func (s *Scanner) generatedMember(document string) (clue Clue, found bool) {
+	Pairs(document, func(l Label, value string) {
+		value = strings.TrimSpace(cmp.Or(DecodeText(value), value))
+		if !found && !s.name(l.Name).isAbout && isDense(value, 12) && !IsUUID(value) && !IsPublic(value) && !isStandIn(value) {
+			clue, found = Clue{Text: value}, true
+		}
+	})
+	return clue, found
 }
 
 // withoutScheme removes the word that comes before a credential in an Authorization header.
@@ -103,7 +124,7 @@ func (n name) isPublic(value string) bool {
 }
 
 func isCode(value string) bool {
-	return strings.ContainsAny(value, "([*^") && patterns().code.MatchString(value)
+	return strings.ContainsAny(value, "([*^|") && patterns().code.MatchString(value)
 }
 
 // couldBePassword accepts even a weak password, but no setting, sentence, code or name of something else.

@@ -17,7 +17,7 @@ const (
 
 // tellingWords is what a text must have, in any letter case, for one of its names to give a hint.
 const tellingWords = "pass pwd pw= pw: _pw otpw ndpw secret token key cred auth salt seed psk hmac pepper bearer _pat verify " +
-	"signature webhook hook_url licen cookie _pin stringdata mnemonic encrypt"
+	"signature webhook hook_url licen cookie _pin stringdata mnemonic encrypt community header referer useragent x- X-"
 
 // wordList has a space on each side of each word.
 type wordList string
@@ -35,7 +35,7 @@ const (
 		"hash hashed hashes encrypted enc ciphertext sealed length len ttl expiry expiration expires policy mode method algorithm " +
 		"prefix suffix format pattern regex header field label param parameter env var variable selector alias uuid guid uid sid " +
 		"revision rev description hint prompt message template stdin sub aud serial command cmd pair ring vault accessor public " +
-		"kms chars charset characters alphabet kid contract "
+		"kms chars charset characters alphabet kid contract nonce trace commit build "
 
 	// These change nothing after a telling word.
 	fillerWords wordList = " value values data string text plain plaintext raw base b hex pem json wo prod production " +
@@ -139,14 +139,22 @@ func readName(text string) name {
 		n.holdsSecrets = n.hint >= tokenHint && strings.HasSuffix(word, "s") && stem != "pass"
 		break
 	}
-	n.holdsSecrets = n.holdsSecrets || n.last == "headers" ||
-		isOneOf(strings.Join(words, ""), "stringdata", "secretenv", "envsecret", "secretdata", "customheader")
+	// A long random value in one of these headers is there to let a caller in.
+	joined := strings.Join(words, "")
+	if n.hint == noHint && !n.isAbout && (isCustomHeader(text) || n.last == "referer" || strings.HasSuffix(joined, "useragent")) {
+		n.hint = keyHint
+	}
+	n.holdsSecrets = n.holdsSecrets || isOneOf(n.last, "headers", "header") || isOneOf(joined, "stringdata", "secretenv", "envsecret", "secretdata")
 	return n
 }
 
 // IsTelling reports whether a name, such as "cookie_key", says that its value is secret.
 func IsTelling(name string) bool {
 	return readName(name).hint != noHint
+}
+
+func isCustomHeader(name string) bool {
+	return len(name) > 2 && name[0]|0x20 == 'x' && name[1] == '-' && !strings.HasSuffix(strings.ToLower(name), "id")
 }
 
 func isAboutWord(word string) bool {
@@ -167,7 +175,7 @@ func tellingStem(word string) (stem, glued string) {
 	if isOneOf(word, "bypass", "compass", "surpass", "overpass", "monkey", "turkey", "hotkey") {
 		return "", ""
 	}
-	for _, stem := range []string{"password", "passwd", "passphrase", "passcode", "pass", "pwd", "pw", "secret", "token", "key"} {
+	for _, stem := range []string{"password", "passwd", "passphrase", "passcode", "pass", "pwd", "pw", "secret", "token", "key", "community"} {
 		for _, ending := range []string{stem, stem + "s"} {
 			if glued, found := strings.CutSuffix(word, ending); found {
 				return stem, glued
@@ -205,7 +213,7 @@ func hintOf(stem, qualifier string, before []string) hint {
 		return hintOfKey(qualifier, isPublic || slices.Contains(before, "kms"))
 	case "credential", "credentials", "creds", "authorization", "bearer", "pat":
 		return tokenHint
-	case "signature", "cookie", "pin", "seed", "salt":
+	case "signature", "cookie", "pin", "seed", "salt", "community":
 		return vagueHint(stem, qualifier)
 	}
 	return keyHint
@@ -227,7 +235,8 @@ func hintOfKey(qualifier string, isPublic bool) hint {
 func vagueHint(stem, qualifier string) hint {
 	switch {
 	case stem == "cookie" && !isOneOf(qualifier, "affinity", "sticky"), stem == "seed" && qualifier != "random",
-		stem == "salt" && qualifier != "randomization", stem == "signature" && qualifier == "access":
+		stem == "salt" && qualifier != "randomization", stem == "signature" && qualifier == "access",
+		stem == "community" && isOneOf(qualifier, "snmp", "ro", "rw"):
 		return keyHint
 	case stem == "pin" && isOneOf(qualifier, "user", "hsm", "so", "admin"):
 		return passwordHint

@@ -20,7 +20,9 @@ type sign struct {
 
 type signList struct {
 	signs []sign
+	// set finds all but the short signs, which would slow its search for every other.
 	set   *literal.Set
+	short []int
 }
 
 // allSigns is built on first use, so that it costs the provider's start nothing.
@@ -28,7 +30,7 @@ var allSigns = sync.OnceValue(listSigns)
 
 func listSigns() *signList {
 	signs := []sign{
-		{"-----BEGIN ", lookForPrivateKey()}, {"PuTTY-User-Key-File-", (*scan).puttyKey},
+		{"-----BEGIN ", lookForPrivateKey()}, {"@", (*scan).bareLogin},
 		{"://", (*scan).urlLogin}, {"Basic ", (*scan).basicLogin}, {"basic ", (*scan).basicLogin},
 	}
 	add := func(formats []format, look func(f format, sign string) func(*scan, string, int) int) {
@@ -42,14 +44,17 @@ func listSigns() *signList {
 	add(embedded(), lookAlongLine(isToken, true))
 	add(logins(), lookAlongLine(isLoginPassword, true))
 	add(commands(), lookAlongLine(isArgumentPassword, false))
+	add(namings(), lookForNames)
 	for word := range strings.FieldsSeq(tellingWords) {
 		signs = append(signs, sign{text: word})
 	}
-	texts := make([]string, len(signs))
+	texts, short := make([]string, len(signs)), []int{}
 	for i, s := range signs {
-		texts[i] = s.text
+		if texts[i] = s.text; len(s.text) < 3 {
+			texts[i], short = "", append(short, i)
+		}
 	}
-	return &signList{signs, literal.NewFolded(texts)}
+	return &signList{signs, literal.NewFolded(texts), short}
 }
 
 // shapes adds the secrets that text gives away by their form, and returns the offsets of its telling words.
@@ -57,7 +62,7 @@ func (s *scan) shapes(text string) (telling []int) {
 	list := allSigns()
 	// No sign is looked at twice in the same stretch, which keeps the work linear.
 	var searched map[int]int
-	list.set.Each(text, func(i, at int) {
+	found := func(i, at int) {
 		switch sign := list.signs[i]; {
 		case sign.look == nil:
 			telling = append(telling, at)
@@ -69,7 +74,14 @@ func (s *scan) shapes(text string) (telling []int) {
 				searched[i] = end
 			}
 		}
-	})
+	}
+	list.set.Each(text, found)
+	for _, i := range list.short {
+		for rest, sign := text, list.signs[i].text; strings.Contains(rest, sign); {
+			rest = rest[strings.Index(rest, sign)+len(sign):]
+			found(i, len(text)-len(rest)-len(sign))
+		}
+	}
 	slices.Sort(telling)
 	return telling
 }
@@ -123,6 +135,17 @@ func lookAlongLine(isSecret func(string) bool, isShape bool) func(format, string
 	}
 }
 
+func lookForNames(f format, _ string) func(*scan, string, int) int {
+	pattern := lazily(f.pattern)
+	return func(s *scan, text string, at int) int {
+		const reach = 256
+		for _, groups := range pattern().FindAllStringSubmatch(text[max(at-reach, 0):min(at+2*reach, len(text))], -1) {
+			s.add(s.Judge(Label{Name: groups[1], Loose: true}, secretOf(groups)))
+		}
+		return at + reach
+	}
+}
+
 // isToken tells a real token from one in documentation, and from a name that happens to start like one.
 func isToken(text string) bool {
 	return (isDense(text, 12) || IsUUID(text)) && !isMadeUp(text)
@@ -157,13 +180,6 @@ func lookForPrivateKey() func(*scan, string, int) int {
 	}
 }
 
-func (s *scan) puttyKey(text string, at int) int {
-	_, key, found := strings.Cut(text[at:], "Private-Lines: ")
-	_, key, _ = strings.Cut(key, "\n")
-	s.add(Clue{key[:span(key, Base64)], true}, found)
-	return len(text)
-}
-
 func (s *scan) urlLogin(text string, at int) int {
 	const longest = 2048
 	rest := text[at+len("://") : min(at+longest, len(text))]
@@ -190,6 +206,26 @@ func (s *scan) urlLogin(text string, at int) int {
 		}
 	case strings.HasSuffix(text[:at], "https") && len(user) >= 20 && !isSentryAddress(rest[len(authority):]):
 		s.add(Clue{user, true}, isToken(user) && !IsUUID(user)) // Git hosts take a token in place of a user.
+	}
+	return at
+}
+
+// bareLogin looks at "user:password@host" with no scheme before it, and at Oracle's "user/password@host:port".
+func (s *scan) bareLogin(text string, at int) int {
+	const longest = 256
+	before, after := text[max(at-longest, 0):at], text[at+1:min(at+longest, len(text))]
+	login := before[strings.LastIndexAny(before, " \t\n\"'=,")+1:]
+	host := after[:span(after, inName)]
+	port, hasPort := strings.CutPrefix(after[len(host):], ":")
+	hasPort = hasPort && span(port, digit) > 0
+	user, password, found := strings.Cut(login, ":")
+	if !found && hasPort {
+		user, password, _ = strings.Cut(login, "/")
+	}
+	// An image with its digest has this form too, and so has an email address after its kind.
+	isAddress := isOneOf(user, "mailto", "sip", "user", "group", "serviceAccount") && !hasPort && !has(password, upper)
+	if host != "" && host != "sha256" && !isAddress && all(user, inName) && !strings.Contains(password, ":") && !strings.HasPrefix(password, "//") {
+		s.add(Clue{Text: password}, (isDense(password, 12) || hasPort && looksChosen(password)) && isLoginPassword(password))
 	}
 	return at
 }

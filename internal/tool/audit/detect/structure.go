@@ -1,6 +1,7 @@
 package detect
 
 import (
+	"cmp"
 	"strings"
 
 	"terraform-provider-mayfly/internal/tool/jsontree"
@@ -29,6 +30,9 @@ func (l Label) Item(container jsontree.Value, i int) Label {
 		if i > 0 && isFlag(container.Items[i-1].Text) {
 			return Label{Name: container.Items[i-1].Text}
 		}
+		if i == 1 && len(container.Items) == 2 && isCustomHeader(container.Items[0].Text) {
+			return Label{Name: container.Items[0].Text, Loose: true}
+		}
 		if name, found := nameInHelmSet(container, i); found {
 			return Label{Name: name}
 		}
@@ -41,7 +45,7 @@ func (l Label) Item(container jsontree.Value, i int) Label {
 			prefix = ""
 		}
 		if name, found := nameBeside(container, prefix); found {
-			return Label{Name: name, Parent: l.Name, isPaired: true}
+			return Label{Name: name, Parent: l.Name, Loose: isComparand(key), isPaired: true}
 		}
 	}
 	if key == "data" && container.Member("kind").Text == "Secret" {
@@ -66,7 +70,7 @@ func nameInHelmSet(settings jsontree.Value, i int) (name string, found bool) {
 // member returns the label of a member. One called "value" or the like goes by the name of what holds it.
 func (l Label) member(key string) Label {
 	switch key {
-	case "value", "Value", "default", "Default", "defaultValue", "constant_value", "plaintext", "literal", "list":
+	case "value", "Value", "default", "Default", "defaultValue", "constant_value", "plaintext", "literal", "list", "exact":
 		return Label{Name: l.Name, Parent: l.Parent}
 	}
 	return Label{Name: key, Parent: l.Name}
@@ -78,6 +82,9 @@ func isFlag(text string) bool {
 
 // cutValue recognises the second half of a name and value pair, such as "ParameterValue", and returns its first word.
 func cutValue(key string) (prefix string, isValue bool) {
+	if isComparand(key) {
+		return "", true
+	}
 	if prefix, isValue = cutSuffixFold(strings.TrimSuffix(key, "s"), "value"); isValue {
 		if isOneOf(prefix, "plaintext_", "insecure_", "string_", "string", "secure_", "secure", "default_") {
 			prefix = ""
@@ -86,8 +93,21 @@ func cutValue(key string) (prefix string, isValue bool) {
 	return prefix, isValue
 }
 
+// isComparand recognises the member of a firewall's or a router's rule that says what a header must be.
+func isComparand(key string) bool {
+	switch key {
+	case "search_string", "SearchString", "target_string", "regex_string", "RegexString", "match_values", "matchValues",
+		"match", "exact_match", "prefix_match", "string_match":
+		return true
+	}
+	return false
+}
+
 // cutName recognises the first half of a name and value pair.
 func cutName(key string) (prefix string, isName bool) {
+	if key == "header" || key == "Header" || key == "selector" {
+		return "", true
+	}
 	if prefix, isName = cutSuffixFold(key, "name"); !isName {
 		prefix, isName = cutSuffixFold(key, "key")
 	}
@@ -107,18 +127,32 @@ func nameBeside(pair jsontree.Value, prefix string) (name string, found bool) {
 	const most = 64 // A larger object is a map, and searching it for each entry would not be linear.
 	for _, item := range pair.Items[:min(len(pair.Items), most)] {
 		if item.Kind != jsontree.String {
+			if isOneOf(item.Key, "field_to_match", "FieldToMatch", "match_variables") {
+				return matchedField(item), true
+			}
 			continue
 		}
 		if pointsToStore(item.Text) {
 			return "", true
 		}
 		own, isName := cutName(item.Key)
-		isUsual := prefix == "" && !found && isOneOf(own, "variable_", "secret_", "header_", "http_header_", "parameter_", "env_")
+		isUsual := prefix == "" && !found && (isOneOf(own, "variable_", "secret_", "parameter_", "env_") || strings.Contains(own, "eader"))
 		if isName && (own == prefix || isUsual) {
 			name, found = item.Text, true
 		}
 	}
 	return name, found
+}
+
+// matchedField returns the name of the header, the cookie or the query argument that a firewall's rule looks at.
+func matchedField(field jsontree.Value) (name string) {
+	if isOneOf(field.Key, "", "name", "Name", "data", "selector") {
+		name = field.Text
+	}
+	for _, item := range field.Items {
+		name = cmp.Or(name, matchedField(item))
+	}
+	return name
 }
 
 // pointsToStore recognises the types that CodeBuild gives to a variable whose value is a secret's name.

@@ -34,13 +34,14 @@ func compilePatterns() *expressions {
 				`env|file|keybase|ref|sha\d+|md5|urn|secureref):.+)`,
 			`(?s:(?:@Microsoft\.|ENC[\[(]|\{cipher\}|\$ANSIBLE_VAULT|!(?:Ref|Sub|GetAtt|vault|secret)\b|projects/|alias/|rds!|\[\w+\().*)`,
 			`(?:AQI[CD]A|AQEC|Ag[A-D]|CiQA|wc[A-Z]MA)[\w+/=]{100,}`, `[*&][a-z][\w-]*`,
-			// A password's hash.
+			// A digest, or a password's hash.
+			`sha(?:256|384|512)-\S+`,
 			`(?:\$(?:\d[abxy]?|y|apr1|argon2\w+|pbkdf2[\w-]*|scrypt)\$|\{S?SHA\d*\}|SCRAM-SHA-256\$|pbkdf2_sha\d+\$)\S+`,
 			// A path or an address.
 			`(?:~|\.\.?|[A-Za-z]:)[/\\].*`, `/[a-z][a-z0-9_.-]*(?:/.*)?`, `[a-z][\w+.:-]*://.*`,
 			`.*\.(?:pem|key|json|ya?ml|txt|crt|zip|p12|jks|pub|env)`),
 		code: oneOf(`(?s:(?:[A-Za-z_][a-z_]+(?:[A-Z][a-z]+)*[.:]*)+[(\[](?:["'$)].*|[a-z_.]+(?:[,)\]].*)?|))`,
-			`[A-Z]+\(\d+(?:\).*)?`, `.*\.\*.*`, `\^.*\$`),
+			`[A-Z]+\(\d+(?:\).*)?`, `.*\.\*.*`, `\^.*\$`, `.*\[\S*(?:a-[zf]|A-[ZF]|0-9).*`, `(?:\(\?i\))?[\^(]*[\w./-]{3,}(?:\|[\w./-]{3,})+[)$]*`),
 		public: oneOf(
 			`arn:[\w-]+:\S+`, `/subscriptions/\S+`, `projects/\S+`, // the names of cloud objects
 			`A(?:KIA|SIA|IDA|ROA)[A-Z0-9]{16,17}`, `[a-z]+-(?:[0-9a-f]{8}|[0-9a-f]{17})`, // AWS's IDs

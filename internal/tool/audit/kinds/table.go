@@ -38,6 +38,7 @@ func general() []Row {
 			Fix: "pass a sink's revision, or data mayfly_revision, not the value", Caveat: replaces},
 		{Kinds: "data.terraform_remote_state", MayHold: "outputs",
 			Fix: "remove that state's output, and read the secret as an ephemeral resource"},
+		{Kinds: "data.http", Public: "response_headers"},
 		{Kinds: "data.local_sensitive_file", Secret: "content content_base64", Fix: "use ephemeral mayfly_file"},
 		{Kinds: "data.local_file", MayHold: "content content_base64", Fix: "use ephemeral mayfly_file"},
 		{Kinds: "local_sensitive_file", Secret: "content content_base64", Fix: fixFile},

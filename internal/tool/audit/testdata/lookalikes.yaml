@@ -179,6 +179,34 @@ env:
   - A: AKIA<upper9>EXAMPLE
   - A: sg-<hex17>
   - A: hf_transformers_pipeline_for_summarization
+  - TOKEN_CONFIG: '«{"ttl": 3600, "issuer": "https://login.corp.io"}»'
+  - AUTH_TOKEN: '«{"client_id": "<32>", "region": "eu-west-1"}»'
+  - PAGE_TOKEN: '«{"offset": "<32>"}»'
+  - CREDENTIALS: '{"type": "external_account", "audience": "//iam.googleapis.com/projects/<digits12>/pools/ci"}'
+  - SECRETS: '{"db": "arn:aws:secretsmanager:eu-west-1:111122223333:secret:db-<6>", "cache": "shop-cache-<6>"}'
+  - A: s.addEventListenerWithPassiveMode
+  - A: s.<lower8>.amazonaws.com
+  - A: v1.<hex7>
+  - A: shop:v1.<hex40>
+  - A: secret_manager_rotation_lambda_for_the_production_db
+  - A: token-service:production-eu-west-1-blue-deployment
+  - A: mailto:jane.doe84@corp.io
+  - A: user:JaneDoe1984@corp.io
+  - A: serviceAccount:p<digits12>-<lower6>@gcp-sa-logging.iam.gserviceaccount.com
+  - A: serviceAccount:<lower24>@shop.iam.gserviceaccount.com
+  - A: ghcr.io/corp/app:<hex40>@sha256:<hex64>
+  - A: npm:left-pad@1.3.0
+  - A: corp/<20>@v1.2.3
+  - A: app:${DB_PASSWORD}@db:5432
+  - A: git@github.com:corp/app.git
+  - A: deploy@10.0.0.4:22
+  - A: arn:aws:sts::111122223333:assumed-role/Admin_<hex16>/jane@corp.io
+  - A: AROA<upper17>:jane.doe@corp.io
+  - ALLOWED_HEADERS: Authorization,X-Api-Key,X-Amz-Security-Token
+  - EXTRA_HEADERS: '[["X-Request-Id", "<32>"], ["X-Api-Key", "${API_KEY}"]]'
+  - FIELDS: '["password", "passwordConfirmation2"]'
+  - COMMUNITY: <24>
+  - SNMP_COMMUNITY: public
 
 texts:
   - "TOKEN=$(curl -sX PUT http://169.254.169.254/latest/api/token -H \"X-aws-ec2-metadata-token-ttl-seconds: 21600\")\n"
@@ -280,6 +308,38 @@ texts:
   - "fields @timestamp | filter @message like /password=/"
   - "SELECT id, password FROM users WHERE token = :token"
   - "CREATE TABLE users (password VARCHAR(255), token CHAR(64));"
+  - "if ($http_x_api_key != $expected) { return 403; }"
+  - "if ($http_x_api_key = \"\") { return 401; }"
+  - "if (token.type === 'access_token_v2') { next(); }"
+  - "if key_id == \"<32>\":\n    pass\n"
+  - "if auth == 'oauth2' or password != 'changeme':\n    pass\n"
+  - "[ \"$cache_key\" != \"<hex40>\" ] && rebuild"
+  - "http-request deny unless { req.hdr(X-Api-Key) -m found }"
+  - "rule: Header(`X-Canary`, `always`)"
+  - "match:\n  - headers:\n      x-tenant-id:\n        exact: <uuid>\n"
+  - "headers:\n  X-Frame-Options: DENY\n  Strict-Transport-Security: max-age=31536000\n  ETag: <hex32>\n"
+  - "headers:\n  Content-Security-Policy: script-src 'sha256-<base43>='\n  X-Amz-Cf-Id: <54>\n"
+  - "curl -H 'X-Request-Id: <32>' -H 'Content-MD5: <base22>==' -H 'If-Match: <hex32>' https://app.corp.io"
+  - "curl -H 'X-GitHub-Api-Version: 2022-11-28' -H 'Cookie: lang=en' https://app.corp.io"
+  - "requests.get(url, auth=(user, password))"
+  - "requests.get(url, auth=(\"user\", \"pass\"))"
+  - "user app on #<hex64> ~* +@all\nuser default off\n"
+  - "\"app\" \"md5<hex32>\"\n"
+  - "*:*:*:app:${PGPASSWORD}\n"
+  - "arn:aws:rds:*:*:db:shop\narn:*:*:*:*:role/a\n"
+  - "[smtp.corp.io]:587 ${SMTP_USER}:${SMTP_PASSWORD}\n"
+  - "rocommunity public 127.0.0.1\n"
+  - "tokens: [access, refresh]\napi_keys = [\"shop-web\", \"shop-mobile\"]\n"
+  - "keys: [<hex40>]\nssh_keys = [\"<digits8>\"]\n"
+  - "<AdministratorPassword>\n  <Value>${admin_password}</Value>\n  <PlainText>true</PlainText>\n</AdministratorPassword>\n"
+  - "<password>\n</password>\n<host>\n  db1.corp.io\n</host>\n"
+  - "<key>CFBundleIdentifier</key>\n<string>io.corp.<lower16></string>\n"
+  - "ldapsearch -x -D cn=admin -w \"$LDAP_PASSWORD\" -b dc=corp"
+  - "sqlplus app/$DB_PASSWORD@SHOP @init.sql\nsqlplus / as sysdba\n"
+  - "aws ssm put-parameter --name /db/password --value \"$PW\"\naws ssm put-parameter --name /build --value <hex40>\n"
+  - "const apiKey: string = process.env.API_KEY;\nlet token: Token2 = next();\n"
+  - "const token = `Bearer ${accessToken}`;\n"
+  - "uses: actions/checkout@<hex40>\n"
 
 resources:
   - aws_iam_role: {assume_role_policy: '{"Statement": [{"Action": ["iam:ChangePassword", "sts:GetSessionToken"], "Condition": {"StringEquals": {"token.actions.githubusercontent.com:sub": "repo:corp/app:ref:refs/heads/main", "sts:ExternalId": "<uuid>"}}}]}', unique_id: AROA<upper17>}
@@ -352,3 +412,27 @@ resources:
   - newrelic_dashboard: {guid: «1234567|VIZ|DASHBOARD|da:<digits7>»}
   - tls_self_signed_cert: {allowed_uses: [key_encipherment], key_algorithm: RSA}
   - data.terraform_remote_state: {outputs: {value: {db_password_secret: shop-db-<6>, api_key_id: <lower10>, ssh_key: deploy-<hex8>}, type: [object, {}]}}
+  - aws_wafv2_web_acl: {byte_match_statement: [{search_string: HeadlessChrome, field_to_match: [{single_header: [{name: user-agent}]}]}]}
+  - aws_wafv2_web_acl: {byte_match_statement: [{search_string: "Bearer ", field_to_match: [{single_header: [{name: authorization}]}]}]}
+  - aws_wafv2_web_acl: {byte_match_statement: [{search_string: Basic, field_to_match: [{single_header: [{name: authorization}]}]}]}
+  - aws_wafv2_web_acl: {byte_match_statement: [{search_string: "${jndi:", field_to_match: [{single_header: [{name: x-api-key}]}]}]}
+  - aws_wafv2_web_acl: {byte_match_statement: [{search_string: sk_test_, field_to_match: [{single_header: [{name: x-api-key}]}]}]}
+  - aws_wafv2_web_acl: {byte_match_statement: [{search_string: <hex32>, field_to_match: [{ja3_fingerprint: [{fallback_behavior: MATCH}]}]}]}
+  - aws_wafv2_web_acl: {byte_match_statement: [{search_string: /reset-password/v2, field_to_match: [{uri_path: [{}]}]}]}
+  - aws_wafv2_web_acl: {byte_match_statement: [{search_string: <uuid>, field_to_match: [{single_header: [{name: x-tenant-id}]}]}]}
+  - aws_wafv2_web_acl: {byte_match_statement: [{search_string: <lower14>.cloudfront.net, field_to_match: [{single_header: [{name: host}]}]}]}
+  - aws_wafv2_web_acl: {regex_match_statement: [{regex_string: "^[A-Za-z0-9]{32}$", field_to_match: [{single_header: [{name: x-api-key}]}]}]}
+  - aws_wafv2_web_acl: {regex_match_statement: [{regex_string: "(?i)(AhrefsBot|MJ12bot|PetalBot)", field_to_match: [{single_header: [{name: user-agent}]}]}]}
+  - aws_wafv2_web_acl: {regex_match_statement: [{regex_string: "^Bearer [A-Za-z0-9_-]+", field_to_match: [{single_header: [{name: authorization}]}]}]}
+  - aws_wafv2_web_acl: {payload_type: JSON, password_field: [{identifier: /password}], username_field: [{identifier: /username}]}
+  - aws_lb_listener_rule: {condition: [{http_header: [{http_header_name: X-Canary, values: [blue-2024]}]}]}
+  - aws_lb_listener_rule: {condition: [{http_header: [{http_header_name: Authorization, values: ["Bearer *"]}]}]}
+  - aws_lb_listener_rule: {condition: [{http_header: [{http_header_name: X-Api-Key, values: ["*"]}], host_header: [{values: [<lower20>.corp.io]}]}]}
+  - aws_cloudfront_cache_policy: {headers_config: [{headers: [{items: [Authorization, CloudFront-Viewer-JA3-Fingerprint]}]}]}
+  - aws_cloudfront_response_headers_policy: {custom_headers_config: [{items: [{header: X-Build-Version, value: <hex40>}]}]}
+  - aws_s3_bucket_policy: {policy: '{"Statement": [{"Condition": {"StringLike": {"aws:Referer": "https://shop.io/*", "aws:UserAgent": "aws-sdk-go/1.44.0"}}}]}'}
+  - aws_iam_role: {assume_role_policy: '{"Statement": [{"Condition": {"StringEquals": {"sts:ExternalId": "<hex32>"}}}]}'}
+  - azurerm_cdn_frontdoor_firewall_policy: {match_condition: [{selector: X-Azure-FDID, match_values: [<uuid>]}]}
+  - google_compute_backend_service: {custom_request_headers: ["X-Client-Geo:{client_region}", "X-Trace-Id: <hex32>"]}
+  - google_compute_security_policy: {match: [{expr: [{expression: "token.recaptcha_action.score >= 0.8 && request.headers['cookie'].contains('lang=en')"}]}]}
+  - data.http: {response_headers: {Etag: '"<hex32>"', X-Amz-Id-2: <base76>, X-Amzn-Requestid: <uuid>, Cf-Ray: <hex16>-AMS, X-Github-Request-Id: <upper20>, X-Amz-Cf-Pop: AMS1-C1, X-Fastly-Request-Id: <hex40>, X-Served-By: cache-ams<digits7>-AMS}}

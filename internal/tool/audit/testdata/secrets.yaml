@@ -165,6 +165,47 @@ env:
   - A: jdbc:db2://db:50000/shop:user=app;password=<16>;
   - A: app/<16>@db:1521/shop
   - A: robot:<20>@registry.corp.io
+  - AGENT_TOKEN: '«{"i": "4419", "s": "<48>"}»'
+  - TUNNEL_TOKEN: '«{"t":"<uuid>","s":"«<32>»"}»'
+  - ENROLLMENT_TOKEN: '«{"ver":"8.1","adr":["10.0.0.1:9200"],"fgr":"<hex64>","k":"<20>:<22>"}»'
+  - API_KEY: '«{"n":"ci","v":"<32>"}»'
+  - BROKER_CREDENTIALS: '{"u": "app", "p": "<24>"}'
+  - AGENT_SECRET: "«n=ci\nv=<32>\n»"
+  - A: s.<24>
+  - A: s.<24>.<5>
+  - A: b.AAAAAQ<url120>
+  - A: v1.<hex40>
+  - A: xoxo-<digits12>-<digits12>-<hex32>
+  - A: AAAA<7>:APA91b<url134>
+  - A: EAA<120>
+  - A: AAAAAAAAAAAAAAAAAAAAA<30>%3D<50>
+  - A: sl.<url135>
+  - A: amzn.mws.<uuid>
+  - A: access_token$production$<lower16>$<hex32>
+  - A: secret_<43>
+  - A: K10<hex64>::server:<hex32>
+  - A: token-<lower5>:<lower54>
+  - A: sha256~<url43>
+  - A: k8s-aws-v1.aHR0cHM6<url300>
+  - A: pat<14>.<hex64>
+  - A: pat-na1-<uuid>
+  - A: figd_<url40>
+  - A: AVNS_<19>
+  - A: xai-<80>
+  - A: r8_<37>
+  - A: v1.0-<hex24>-<hex146>
+  - A: SUA<upper55>
+  - A: deploy:Summer2024!@files.corp.io:22
+  - A: app:<lower20>@db.corp.io/shop
+  - A: <8>:<24>@10.0.0.4:5672
+  - HTTP_PROXY: svc_proxy:<14>@proxy:3128
+  - BUNDLE_GEMS__CONTRIBSYS__COM: <hex8>:<hex8>
+  - OTEL_EXPORTER_OTLP_HEADERS: x-honeycomb-team=<22>
+  - EXTRA_HEADERS: '[["Accept", "text/plain"], ["X-Api-Key", "<32>"]]'
+  - EXTRA_HEADERS: '[{"header": "X-Auth-Token", "value": "<32>"}]'
+  - EXTRA_HEADERS: "Accept: text/plain; X-Api-Key: <32>"
+  - EXTRA_HEADERS: Authorization=Bearer%20<32>
+  - SNMP_COMMUNITY: <16>
 
 texts:
   - "#!/bin/bash\nexport DD_API_KEY=<hex32>\n"
@@ -279,6 +320,71 @@ texts:
   - "<entry key=\"db.password\"><16></entry>"
   - "<wsse:Password Type=\"PasswordText\"><16></wsse:Password>"
   - "<add name=\"db\" connectionString=\"Data Source=db;User ID=sa;Password=<16>\" />"
+  - "export VAULT=s.<24>\n"
+  - "vault operator unseal <base44>\n"
+  - "if ($http_x_api_key != \"<32>\") { return 403; }"
+  - "if ($http_x_origin_secret = <32>) { set $ok 1; }"
+  - "map $http_authorization $ok {\n  default 0;\n  \"Bearer <32>\" 1;\n}\n"
+  - "http-request deny unless { req.hdr(X-Api-Key) -m str <32> }"
+  - "if (req.http.X-Purge-Token != \"<32>\") { return (synth(403)); }"
+  - "if (request.headers['x-origin-secret'].value !== '<32>') { return deny; }"
+  - "if event['headers'].get('x-api-key') == '<32>':\n    pass\n"
+  - "rule: Host(`a.corp.io`) && Header(`X-Api-Key`, `<32>`)"
+  - "RewriteCond %{HTTP:X-Api-Key} !^<32>$"
+  - "match:\n  - headers:\n      x-api-key:\n        exact: <32>\n"
+  - "headers:\n  - name: x-api-key\n    string_match:\n      exact: <32>\n"
+  - "headers:\n  - header: X-Auth-Token\n    value: <32>\n"
+  - "headers:\n  X-From-Edge: <32>\n"
+  - "request_headers_to_add:\n  - header:\n      key: x-api-key\n      value: <32>\n"
+  - "[OUTPUT]\n    Name http\n    Header X-Api-Key <32>\n"
+  - "header_up X-Api-Key <32>"
+  - "curl -H 'Cookie: session=<32>' https://app.corp.io"
+  - "curl -H 'X-From-Edge: <32>' https://app.corp.io"
+  - "requests.get(url, auth=(\"app\", \"<16>\"))"
+  - "conn.setRequestProperty(\"X-Api-Key\", \"<32>\");"
+  - "user app on ><20> ~* +@all\n"
+  - "\"app\" \"<20>\"\n\"report\" \"<20>\"\n"
+  - "db.corp.io:6432:*:app:<16>\n"
+  - "*:*:*:app:<16>\n"
+  - "[smtp.corp.io]:587 mailer:<20>\n"
+  - "listen stats\n  stats auth admin:<12>9\n"
+  - "userlist ops\n  user admin insecure-password <14>\n"
+  - "rocommunity <16> 10.0.0.0/8\n"
+  - "authentication {\n  auth_type PASS\n  auth_pass <8>\n}\n"
+  - "crypto isakmp key <24> address 10.0.0.1\n"
+  - "key \"ddns\" {\n  algorithm hmac-sha256;\n  secret \"<base43>=\";\n};\n"
+  - "-----BEGIN OpenVPN Static key V1-----\n<hex32>\n<hex32>\n-----END OpenVPN Static key V1-----\n"
+  - "---- BEGIN SSH2 ENCRYPTED PRIVATE KEY ----\nComment: \"a\"\n<base70>\n---- END SSH2 ENCRYPTED PRIVATE KEY ----\n"
+  - "KafkaServer {\n  org.apache.kafka.common.security.plain.PlainLoginModule required\n  user_app=\"<20>\";\n};\n"
+  - "gitlab_rails['smtp_password'] = \"<16>\"\n"
+  - "define('NONCE_SALT', '<symbols64>');"
+  - "api_keys = [\"<32>\", \"<32>\"]\n"
+  - "tokens: [<32>, <32>]\n"
+  - "password = \"\"\"\n<20>\n\"\"\"\n"
+  - "<AdministratorPassword>\n  <Value><16></Value>\n  <PlainText>true</PlainText>\n</AdministratorPassword>\n"
+  - "<key>APIToken</key>\n<string><32></string>\n"
+  - "<password>\n  <20>\n</password>\n"
+  - "<header name=\"X-Api-Key\"><32></header>"
+  - "<param-name>db.password</param-name>\n<param-value><16></param-value>\n"
+  - "<property name=\"password\"><value><16></value></property>"
+  - "echo 'mysql-server mysql-server/root_password password <14>' | debconf-set-selections"
+  - "ldapsearch -x -D cn=admin -w <16> -b dc=corp"
+  - "smbclient //files/share -U 'app%<16>'"
+  - "sqlplus app/<16>@SHOP @init.sql"
+  - "mc alias set store https://s3.corp.io admin <24>"
+  - "mosquitto_passwd -b /etc/mosquitto/passwd app <14>"
+  - "aws ssm put-parameter --name /db/password --type SecureString --value <20>"
+  - "amazon-ssm-agent -register -code <20> -id <uuid> -region eu-west-1"
+  - "output {\n  elasticsearch {\n    password => \"<16>\"\n  }\n}\n"
+  - "<match **>\n  @type forward\n  shared_key <24>\n</match>\n"
+  - "DB_PASSWORD ?= <16>\n"
+  - "db_password <- \"<16>\"\n"
+  - "const apiKey: string = \"<32>\";\n"
+  - "const token = `<32>`;\n"
+  - "(def config {:password \"<16>\"})"
+  - "{default_pass, <<\"<16>\">>}"
+  - "users:\n  - name: app\n    passwords:\n      - <16>\n"
+  - "<32>,admin,1,\"system:masters\"\n"
 
 resources:
   - aws_ecs_task_definition: {container_definitions: '[{"environment": [{"value": "<32>", "name": "API_TOKEN"}], "name": "app"}]'}
@@ -350,3 +456,39 @@ resources:
   - data.terraform_remote_state: {outputs: {value: {rds_master_password: <16>}, type: [object, {}]}}
   - data.terraform_remote_state: {outputs: {value: {redis_primary_access_key: <base43>=}, type: [object, {}]}}
   - data.terraform_remote_state: {config: {value: {secret_key: <base40>}, type: [object, {}]}}
+  - aws_wafv2_rule_group: {byte_match_statement: [{search_string: <32>, field_to_match: [{single_header: [{name: x-from-cdn}]}]}]}
+  - aws_wafv2_web_acl: {byte_match_statement: [{search_string: <uuid>, field_to_match: [{body: [], single_query_argument: [{name: token}]}]}]}
+  - aws_wafv2_web_acl: {byte_match_statement: [{search_string: <32>, field_to_match: [{cookies: [{match_pattern: [{included_cookies: [bypass_token]}]}]}]}]}
+  - aws_wafv2_web_acl: {byte_match_statement: [{search_string: <32>, field_to_match: [{headers: [{match_pattern: [{included_headers: [x-api-key]}], match_scope: VALUE}]}]}]}
+  - aws_wafv2_web_acl: {regex_match_statement: [{regex_string: ^<32>$, field_to_match: [{single_header: [{name: x-api-key}]}]}]}
+  - aws_wafv2_web_acl: {rule_json: '[{"Statement": {"ByteMatchStatement": {"SearchString": "<32>", "FieldToMatch": {"SingleHeader": {"Name": "x-api-key"}}}}}]'}
+  - aws_waf_byte_match_set: {byte_match_tuples: [{target_string: <32>, field_to_match: [{type: HEADER, data: x-origin-verify}]}]}
+  - aws_lb_listener_rule: {condition: [{http_header: [{http_header_name: X-From-Edge, values: [<32>]}]}]}
+  - aws_lb_listener_rule: {condition: [{query_string: [{key: token, value: <32>}]}]}
+  - aws_cloudformation_stack: {template_body: '{"HttpHeaderConfig": {"HttpHeaderName": "X-Origin-Verify", "Values": ["<32>"]}}'}
+  - aws_cloudformation_stack: {template_body: '{"OriginCustomHeaders": [{"HeaderName": "X-From-Edge", "HeaderValue": "<32>"}]}'}
+  - aws_vpclattice_listener_rule: {header_matches: [{name: x-api-key, case_sensitive: true, match: [{exact: <32>, prefix: ""}]}]}
+  - aws_appmesh_route: {match: [{header: [{name: x-auth-token, match: [{exact: <32>}]}]}]}
+  - aws_cloudfront_response_headers_policy: {custom_headers_config: [{items: [{header: X-Api-Key, override: true, value: <32>}]}]}
+  - aws_s3_bucket_policy: {policy: '{"Statement": [{"Condition": {"StringEquals": {"aws:Referer": "<32>"}}}]}'}
+  - aws_s3_bucket_policy: {policy: '{"Statement": [{"Condition": {"StringLike": {"aws:UserAgent": ["<32>"]}}}]}'}
+  - aws_kinesis_firehose_delivery_stream: {request_configuration: [{common_attributes: [{name: api-key, value: <32>}]}]}
+  - aws_cloudwatch_event_target: {http_target: [{header_parameters: {X-From-Bus: <32>}}]}
+  - aws_iot_topic_rule: {http: [{http_header: [{key: X-From-Iot, value: <32>}]}]}
+  - google_compute_url_map: {header_matches: [{header_name: x-api-key, exact_match: <32>, prefix_match: ""}]}
+  - google_compute_security_policy: {match: [{expr: [{expression: "request.headers['x-api-key'] == '<32>'"}]}]}
+  - google_compute_backend_service: {custom_request_headers: ["X-Origin-Secret:<32>"]}
+  - google_compute_backend_service: {custom_request_headers: ["X-From-Edge: <32>"]}
+  - cloudflare_ruleset: {rules: [{expression: 'any(http.request.headers["x-bypass-token"][*] eq "<32>")'}]}
+  - cloudflare_ruleset: {action_parameters: [{headers: [{name: X-From-Edge, operation: set, value: <32>}]}]}
+  - cloudflare_healthcheck: {header: [{header: X-Api-Key, values: [<32>]}]}
+  - azurerm_cdn_frontdoor_firewall_policy: {match_condition: [{match_variable: RequestHeader, selector: X-Api-Key, operator: Equal, match_values: [<32>]}]}
+  - azurerm_web_application_firewall_policy: {match_conditions: [{match_variables: [{variable_name: RequestHeaders, selector: X-Api-Key}], match_values: [<32>]}]}
+  - azurerm_cdn_frontdoor_rule: {request_header_condition: [{header_name: X-Api-Key, match_values: [<32>]}]}
+  - fastly_service_vcl: {header: [{name: auth, action: set, destination: http.X-Api-Key, source: '"<32>"'}]}
+  - kubernetes_deployment_v1: {http_get: [{http_header: [{name: X-Probe, value: <32>}]}]}
+  - kubernetes_ingress_v1: {annotations: {alb.ingress.kubernetes.io/conditions.app: '[{"httpHeaderConfig": {"httpHeaderName": "X-Api-Key", "values": ["<32>"]}}]'}}
+  - pagerduty_webhook_subscription: {delivery_method: [{custom_header: [{name: X-Foo, value: <32>}]}]}
+  - datadog_webhook: {custom_headers: '{"X-From-Monitor": "<32>"}'}
+  - docker_container: {command: [curl, -H, "X-Api-Key:<32>"]}
+  - aws_ecs_task_definition: {container_definitions: '[{"command": ["redis-server", "--requirepass", "<20>"]}]'}
