@@ -72,7 +72,8 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	case command == "" && (*debug || os.Getenv("TF_PLUGIN_MAGIC_COOKIE") != ""): // A CLI sets that for its plugins.
 		err = serve(*debug)
 	default:
-		err = errors.New(usage + "\nThe first argument must be one of these commands")
+		_, _ = fmt.Fprint(stderr, "The first argument must be one of these commands.\n\n"+usage)
+		return 1
 	}
 	if err != nil {
 		_, _ = fmt.Fprintln(stderr, err)

@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"context"
 	"reflect"
-	"slices"
 	"sync"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/aws/arn"
+	"github.com/aws/smithy-go/middleware"
 
 	"terraform-provider-mayfly/internal/call"
 	"terraform-provider-mayfly/internal/fault"
@@ -79,7 +79,7 @@ func (f *Factory) Client(ctx context.Context, target Target) (*Client, error) {
 
 	config.Credentials = f.identity(config, target.RoleARN)
 	config.Region = cmp.Or(target.Region, config.Region)
-	config.APIOptions = append(slices.Clip(config.APIOptions), inAccount(f.accountOf(target)))
+	config.APIOptions = []func(*middleware.Stack) error{supervisor{f, f.accountOf(target)}.addTo}
 	return &Client{Config: config, Target: Target{config.Region, target.RoleARN}, policy: f.policy, shared: &f.shared}, nil
 }
 

@@ -22,7 +22,7 @@ import (
 type operation struct {
 	action   string // "ssm:GetParameter"; empty for the SDK's own calls to SSO and metadata services
 	region   string
-	account  string // empty if it is not known without a call
+	account  string
 	maxReply int64
 	input    any // the SDK's input struct; it holds secrets
 	attempts int
@@ -36,10 +36,7 @@ type reply struct {
 	requestID string
 }
 
-type (
-	operationKey struct{}
-	accountKey   struct{}
-)
+type operationKey struct{}
 
 func operationIn(ctx context.Context) *operation {
 	op, _ := middleware.GetStackValue(ctx, operationKey{}).(*operation)
@@ -59,29 +56,22 @@ func (op *operation) inputJSON() []byte {
 	return encoded
 }
 
-// inAccount marks a client's calls as those of an account, for the pacer.
-func inAccount(account string) func(*middleware.Stack) error {
-	mark := func(
-		ctx context.Context, in middleware.InitializeInput, next middleware.InitializeHandler,
-	) (middleware.InitializeOutput, middleware.Metadata, error) {
-		return next.HandleInitialize(middleware.WithStackValue(ctx, accountKey{}, account), in)
-	}
-	return func(stack *middleware.Stack) error {
-		return stack.Initialize.Add(middleware.InitializeMiddlewareFunc("mayfly.account", mark), middleware.Before)
-	}
+// supervisor gives every SDK call a deadline, a retry policy, a log line for
+// each attempt, and a fault in place of the SDK's error.
+type supervisor struct {
+	*Factory
+	account string // whose rates the calls count against; empty if it is not known without a call
 }
 
-// supervise gives every SDK call a deadline, a retry policy, a log line for
-// each attempt, and a fault in place of the SDK's error.
-func (f *Factory) supervise(stack *middleware.Stack) error {
+func (s supervisor) addTo(stack *middleware.Stack) error {
 	return errors.Join(
-		stack.Initialize.Add(middleware.InitializeMiddlewareFunc("mayfly.operation", f.runOperation), middleware.After),
-		stack.Finalize.Add(middleware.FinalizeMiddlewareFunc("mayfly.attempt", f.runAttempt), middleware.After),
+		stack.Initialize.Add(middleware.InitializeMiddlewareFunc("mayfly.operation", s.runOperation), middleware.After),
+		stack.Finalize.Add(middleware.FinalizeMiddlewareFunc("mayfly.attempt", s.runAttempt), middleware.After),
 		stack.Deserialize.Add(middleware.DeserializeMiddlewareFunc("mayfly.reply", readWholeReply), middleware.After),
 	)
 }
 
-func (f *Factory) runOperation(
+func (s supervisor) runOperation(
 	ctx context.Context, in middleware.InitializeInput, next middleware.InitializeHandler,
 ) (middleware.InitializeOutput, middleware.Metadata, error) {
 	serviceID := middleware.GetServiceID(ctx)
@@ -99,10 +89,9 @@ func (f *Factory) runOperation(
 	}
 	op := &operation{
 		action: service.iamPrefix + ":" + middleware.GetOperationName(ctx), region: awsmiddleware.GetRegion(ctx),
-		maxReply: service.maxReply, input: in.Parameters,
+		account: s.account, maxReply: service.maxReply, input: in.Parameters,
 	}
-	op.account, _ = middleware.GetStackValue(ctx, accountKey{}).(string)
-	ctx, timeout, cancel := f.policy.Bound(middleware.WithStackValue(ctx, operationKey{}, op))
+	ctx, timeout, cancel := s.policy.Bound(middleware.WithStackValue(ctx, operationKey{}, op))
 	defer cancel()
 
 	out, metadata, err := next.HandleInitialize(ctx, in)

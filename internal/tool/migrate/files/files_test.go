@@ -64,18 +64,17 @@ func TestWriteKeepsModesAndCanBeUndone(t *testing.T) {
 }
 
 func TestAFailureLeavesEveryFileAsItWas(t *testing.T) {
-	for want, arrange := range map[string]func(last string) (path string, err error){
-		"it is read-only":           func(last string) (string, error) { return last, os.WriteFile(last, nil, 0o444) },
-		"it is not a regular file":  func(last string) (string, error) { return last, os.Symlink("a.tf", last) },
-		"no such file or directory": func(last string) (string, error) { return filepath.Join(last, "main.tf"), nil },
+	for want, name := range map[string]string{
+		"it is read-only": "read-only.tf", "it is not a regular file": "link.tf", "no such file or directory": "missing/main.tf",
 	} {
 		t.Run(want, func(t *testing.T) {
 			dir, changes := folder(t)
-			path, err := arrange(filepath.Join(dir, "z"))
-			ok(t, err)
+			ok(t, os.WriteFile(filepath.Join(dir, "read-only.tf"), nil, 0o400))
+			ok(t, os.Symlink("a.tf", filepath.Join(dir, "link.tf")))
+			path := filepath.Join(dir, name)
 			changes[path] = []byte("new")
 			before := look(t, dir)
-			_, err = Write(t.Context(), changes)
+			_, err := Write(t.Context(), changes)
 			for _, part := range []string{want, path, "no file was changed"} {
 				if err == nil || !strings.Contains(err.Error(), part) {
 					t.Errorf("the error lacks %q: %v", part, err)
