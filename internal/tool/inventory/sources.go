@@ -53,10 +53,8 @@ func (g graph) sources(dependencies []string) (fedBy, via []string) {
 func (g graph) yieldsSecrets(block string) bool {
 	kind := kindOf(block)
 	if _, known := g.yields[kind]; !known {
-		g.yields[kind] = strings.HasPrefix(kind, "ephemeral.") || slices.ContainsFunc(kinds.Table(), func(row kinds.Row) bool {
-			readsSecrets := strings.HasPrefix(kind, "data.") && row.Secret != "" && !strings.Contains(row.Kinds, "*")
-			return (row.Trait == kinds.Source || row.Trait == kinds.MayBeAName || readsSecrets) && row.Covers(kind)
-		})
+		_, isSource := kinds.For(kind).Yields()
+		g.yields[kind] = isSource || strings.HasPrefix(kind, "ephemeral.") || slices.Contains([]string{"random_string", "random_id", "random_uuid"}, kind)
 	}
 	return g.yields[kind]
 }
