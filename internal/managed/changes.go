@@ -10,10 +10,11 @@ import (
 type Changes struct {
 	mu                sync.Mutex
 	written, replaced [][]byte
+	numbers           sync.Map
 }
 
-// Add records a write. before is what the object held, as far as that is known.
-func (c *Changes) Add(written, before map[string][]byte) {
+// Wrote records a write. before is what the object held, as far as that is known.
+func (c *Changes) Wrote(written, before map[string][]byte) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for key, value := range written {
@@ -31,4 +32,9 @@ func (c *Changes) Brought(value []byte) bool {
 		}
 	}
 	return false
+}
+
+// Add records the number that a write has reached.
+func (c *Changes) Add(age Age) {
+	c.numbers.Store(age.Number.String(), true)
 }
