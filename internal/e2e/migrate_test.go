@@ -5,9 +5,6 @@ package e2e
 import (
 	"testing"
 
-	"github.com/aws/aws-sdk-go-v2/service/secretsmanager"
-
-	"terraform-provider-mayfly/internal/sandbox"
 	"terraform-provider-mayfly/internal/tool/migrate"
 )
 
@@ -17,43 +14,122 @@ func (w *world) migrate(code int, args ...string) output {
 	return w.subcommand(migrate.Command, code, "", args...)
 }
 
-// The first step needs hashicorp/aws, so here a person has written it. The Secret
-// is immutable, so the second step would replace it if its plan did not know the value.
-func TestMigrateSwapsAGeneratorAndReplacesNothing(t *testing.T) {
+// migrateAndApply makes the one step, and returns what its apply printed.
+func (w *world) migrateAndApply(args ...string) output {
+	w.Helper()
+	w.migrate(migrate.Stepped, append(args, "-write")...)
+	w.migrate(migrate.NothingToDo, append(args, "-write")...)
+	w.piped("init")
+	return w.applyMove()
+}
+
+// applyMove applies, and requires that nothing is replaced or destroyed.
+func (w *world) applyMove() output {
+	w.Helper()
+	return w.output(w.piped("apply", "-auto-approve")).has(" 0 destroyed").lacks("must be replaced", "replaces a live value")
+}
+
+// pipedFails returns what a command printed that must fail. Like piped, it does not search for leaks.
+func (w *world) pipedFails(args ...string) output {
+	w.Helper()
+	printed, err := w.workspace.Run(w.Context(), args...)
+	equal(w, "it fails after\n"+printed, err != nil, true)
+	return w.output(printed)
+}
+
+func (w *world) findings() []string {
+	w.Helper()
+	return places(w.audit(w.readFile("terraform.tfstate")))
+}
+
+// hashicorp/kubernetes allows a Secret that is missing and an item that is null, and Mayfly neither.
+func TestMigrateAdaptsWhatOnlyThePeerAllows(t *testing.T) {
 	slow(t)
 	onBoth(t, func(w *world) {
 		w.unsetEnv("TF_LOG", "TF_LOG_PATH")
-		w.createSecret(secretsmanager.CreateSecretInput{Name: new("db")})
-		w.write("versions.tf", sandbox.Requirements)
+		w.putKubeData("theirs", data{"kept": "by them"})
 		w.write("main.tf", `variable "namespace" {}
+variable "optional" { default = null }
 
-resource "random_password" "db" {
-  for_each = toset(["db"])
-  length   = 24
-}
-
-resource "mayfly_secretsmanager_secret_data" "db" {
-  for_each  = toset(["db"])
-  secret_id = each.key
-  data_wo   = { password = random_password.db[each.key].result }
-}
-
-resource "mayfly_kubernetes_secret" "db" {
+data "kubernetes_secret_v1" "missing" {
   metadata {
-    name      = "db"
+    name      = "missing"
+    namespace = var.namespace
+  }
+}
+
+resource "kubernetes_secret_v1" "it" {
+  metadata {
+    name      = "it"
     namespace = var.namespace
   }
   immutable = true
-  data_wo   = { password = random_password.db["db"].result }
+  data      = merge({ a = try(data.kubernetes_secret_v1.missing.data["p"], "fallback") }, { b = var.optional })
+}
+
+resource "kubernetes_secret_v1" "filled" {
+  metadata {
+    name      = "filled"
+    namespace = var.namespace
+  }
+  lifecycle { ignore_changes = [data] }
+}
+
+resource "kubernetes_secret_v1_data" "extra" {
+  metadata {
+    name      = "theirs"
+    namespace = var.namespace
+  }
+  data       = { added = kubernetes_secret_v1.it.data.a }
+  depends_on = ["kubernetes_secret_v1.it"]
 }
 `)
 		w.piped("apply", "-auto-approve")
-		stored := w.liveMembers("db")
-		w.migrate(migrate.Stepped, "-write")
-		w.output(w.piped("apply", "-auto-approve")).has("0 added, 1 changed, 1 destroyed")
-		equal(w, "what is stored", w.liveMembers("db"), stored)
-		equal(w, "what is delivered", w.kubeData("db"), stored)
-		equal(w, "findings", places(w.audit(w.readFile("terraform.tfstate"))), nil)
-		w.migrate(migrate.NothingToDo)
+		w.putKubeData("filled", data{"by": "hand"})
+		w.piped("apply", "-auto-approve", "-refresh-only")
+		w.migrateAndApply().has("0 added, 1 changed")
+		equal(w, "the Secrets", []data{w.kubeData("it"), w.kubeData("filled"), w.kubeData("theirs")},
+			[]data{{"a": "fallback"}, {"by": "hand"}, {"kept": "by them", "added": "fallback"}})
+		equal(w, "findings", w.findings(), nil)
+		w.output(w.piped("plan")).has("No changes.")
 	})
+}
+
+func TestMigratePutsTheFilesBackIfAPlanWouldDelete(t *testing.T) {
+	slow(t)
+	onBoth(t, func(w *world) {
+		w.unsetEnv("TF_LOG", "TF_LOG_PATH")
+		const code = `variable "namespace" {}
+variable "extras" { default = 1 }
+
+resource "terraform_data" "extra" { count = var.extras }
+
+resource "kubernetes_secret_v1" "it" {
+  metadata {
+    name      = "${terraform.workspace}-it"
+    namespace = var.namespace
+  }
+  data = { a = "b" }
+}
+`
+		w.write("main.tf", code)
+		w.write("prod.tfvars", "extras = 0")
+		w.piped("workspace", "new", "prod")
+		w.piped("apply", "-auto-approve")
+		lock := w.readFile(".terraform.lock.hcl")
+		w.migrateWithCLI(migrate.CouldNotTell, "-write", "--", "-var-file={workspace}.tfvars").has("terraform_data.extra[0]", "put back")
+		equal(w, "the files", []string{w.readFile("main.tf"), w.readFile(".terraform.lock.hcl")}, []string{code, lock})
+		w.migrateWithCLI(migrate.Stepped, "-write").has("1 moved, 0 left")
+	})
+}
+
+// migrateWithCLI lets migrate run the workspace's CLI, in the workspace's environment.
+func (w *world) migrateWithCLI(code int, args ...string) output {
+	w.Helper()
+	launcher := *w.workspace
+	launcher.CLI = stack.Binary
+	command := launcher.Command(w.Context(), append([]string{migrate.Command, "-cli", w.workspace.CLI}, args...)...)
+	printed, _ := command.CombinedOutput()
+	equal(w, "the exit code after\n"+string(printed), command.ProcessState.ExitCode(), code)
+	return w.output(string(printed))
 }

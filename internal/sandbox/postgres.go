@@ -45,7 +45,16 @@ func (s *Stack) StartPostgres(ctx context.Context) (*Postgres, error) {
 
 // LogIn connects as a user, and returns the server's refusal if there is one.
 func (p *Postgres) LogIn(host, user, password string) error {
-	psql := p.stack.Command("psql", "--host="+host, "--port="+p.Port, "--username="+user, "--dbname=postgres", "--no-password", "--command=select 1")
+	return p.run(host, user, password, "select 1")
+}
+
+// SetPassword changes a user's password as an administrator would, behind Terraform's back. Neither may need quoting.
+func (p *Postgres) SetPassword(user, password string) error {
+	return p.run("127.0.0.1", "postgres", p.AdminPassword, fmt.Sprintf("alter role %s password '%s'", user, password))
+}
+
+func (p *Postgres) run(host, user, password, statement string) error {
+	psql := p.stack.Command("psql", "--host="+host, "--port="+p.Port, "--username="+user, "--dbname=postgres", "--no-password", "--command="+statement)
 	psql.Env = append(psql.Env, "PGPASSWORD="+password)
 	if output, err := psql.CombinedOutput(); err != nil {
 		return fmt.Errorf("psql: %w\n%s", err, output)

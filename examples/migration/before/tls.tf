@@ -1,27 +1,17 @@
-resource "tls_private_key" "shop" {
-  algorithm   = "ECDSA"
-  ecdsa_curve = "P256"
+# A deploy key. Its public half is given to the Git server.
+resource "tls_private_key" "deploy" {
+  algorithm = "ED25519"
 }
 
-resource "tls_self_signed_cert" "shop" {
-  private_key_pem       = tls_private_key.shop.private_key_pem
-  dns_names             = ["shop.example"]
-  validity_period_hours = 24 * 365
-  allowed_uses          = ["digital_signature", "server_auth"]
-}
-
-resource "kubernetes_secret_v1" "tls" {
+resource "kubernetes_secret_v1" "deploy_key" {
   metadata {
-    name      = "tls"
+    name      = "deploy-key"
     namespace = var.namespace
   }
-  type = "kubernetes.io/tls"
-  data = {
-    "tls.crt" = tls_self_signed_cert.shop.cert_pem
-    "tls.key" = tls_private_key.shop.private_key_pem
-  }
+  type = "kubernetes.io/ssh-auth"
+  data = { ssh-privatekey = tls_private_key.deploy.private_key_openssh }
 }
 
-output "certificate" {
-  value = tls_self_signed_cert.shop.cert_pem
+output "deploy_key" {
+  value = tls_private_key.deploy.public_key_openssh
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"crypto/rand"
 	"fmt"
 	"os/exec"
 	"strings"
@@ -8,7 +9,7 @@ import (
 	"terraform-provider-mayfly/internal/tool/migrate/migratetest"
 )
 
-// serviceBlocks is one service's five blocks. Two move at once, and the password takes two steps.
+// serviceBlocks is one service's five blocks. Three of them move.
 const serviceBlocks = `
 resource "random_password" "NAME" {
   length = 32
@@ -36,37 +37,68 @@ output "NAME" {
 }
 `
 
+// configuration times each command on an input, and on one that is ten times as large.
 func (b *bench) configuration() {
-	sizes := []int{2000, 20000}
-	names := []string{"audit -config", "migrate, first step", "migrate, second step"}
-	var runs []func() sample
-	for _, blocks := range sizes {
-		first, second := b.stackOf(blocks), b.stackOf(blocks)
-		b.subcommand(second, "migrate -write")
-		check(migratetest.Apply(second, nil))
-		runs = append(runs,
-			func() sample { return b.subcommand(first, "audit -config . terraform.tfstate") },
-			func() sample { return b.subcommand(first, "migrate") },
-			func() sample { return b.subcommand(second, "migrate") })
-	}
-	got := inTurn(runs)
-	for i, name := range names {
-		small, large := got[i], got[len(names)+i]
-		fmt.Printf("  %-22s %7.3f s %7.3f s => ten times the blocks take %.1f times the time\n",
-			name, small.seconds, large.seconds, large.seconds/small.seconds)
+	for _, test := range []struct {
+		name, arguments string
+		size            int
+		files           func(size int) migratetest.Files
+	}{
+		{"audit -config, 2,000 blocks", "audit -config . terraform.tfstate", 2000, oneFile},
+		{"migrate, 2,000 blocks", "migrate", 2000, oneFile},
+		{"migrate, 1,000 keys", "migrate", 1000, oneSecret},
+		{"migrate -recursive, 400 files", "migrate -recursive", 400, repository},
+	} {
+		var runs []func() sample
+		for _, size := range []int{test.size, 10 * test.size} {
+			dir := must(b.NewWorkspace(b.Stack.Tool("env", "terraform"))).Dir
+			check(test.files(size).Write(dir))
+			runs = append(runs, func() sample { return b.subcommand(dir, test.arguments) })
+		}
+		got := inTurn(runs)
+		fmt.Printf("  %-30s %7.3f s %7.3f s => ten times as many take %.1f times the time\n",
+			test.name, got[0].seconds, got[1].seconds, got[1].seconds/got[0].seconds)
 	}
 }
 
-// stackOf returns a folder with all the blocks in one file, and their state.
-func (b *bench) stackOf(blocks int) string {
-	var text strings.Builder
+func service(i int) string {
+	return strings.ReplaceAll(serviceBlocks, "NAME", fmt.Sprint("service", i))
+}
+
+// oneFile has all the blocks in one file, and a state with their passwords.
+func oneFile(blocks int) migratetest.Files {
+	var code, resources []string
 	for i := range blocks / 5 {
-		text.WriteString(strings.ReplaceAll(serviceBlocks, "NAME", fmt.Sprint("service", i)))
+		code = append(code, service(i))
+		resources = append(resources, fmt.Sprintf(
+			`{"mode": "managed", "type": "random_password", "name": "service%d", "instances": [{"attributes": {"result": %q}}]}`, i, rand.Text()))
 	}
-	dir := must(b.NewWorkspace(b.Stack.Tool("env", "terraform"))).Dir
-	check(migratetest.Files{"main.tf": text.String()}.Write(dir))
-	check(migratetest.Apply(dir, nil))
-	return dir
+	return migratetest.Files{
+		"main.tf":           strings.Join(code, ""),
+		"terraform.tfstate": `{"version": 4, "lineage": "bench", "resources": [` + strings.Join(resources, ",") + "]}",
+	}
+}
+
+// oneSecret has one Secret whose keys all come from one JSON secret.
+func oneSecret(keys int) migratetest.Files {
+	var items strings.Builder
+	for i := range keys {
+		fmt.Fprintf(&items, "    key%d = jsondecode(data.aws_ssm_parameter.all.value).key%[1]d\n", i)
+	}
+	return migratetest.Files{"main.tf": "data \"aws_ssm_parameter\" \"all\" { name = \"/all\" }\n" +
+		"resource \"kubernetes_secret_v1\" \"all\" {\n  data = {\n" + items.String() + "  }\n}\n"}
+}
+
+// repository has roots of three files. Each calls a module of its own, and one that they all share.
+func repository(files int) migratetest.Files {
+	all := migratetest.Files{"modules/shared/main.tf": service(0)}
+	for i := range files / 4 {
+		root := fmt.Sprint("roots/", i, "/")
+		all[root+"providers.tf"] = "provider \"aws\" { region = \"eu-west-1\" }\nprovider \"kubernetes\" { config_path = \"kube\" }\n"
+		all[root+"modules.tf"] = "module \"own\" { source = \"./own\" }\nmodule \"shared\" { source = \"../../modules/shared\" }\n"
+		all[root+"main.tf"], all[root+"own/main.tf"] = service(1), service(2)
+	}
+	return all
 }
 
 // subcommand runs one that must find something, which both report by exit status 2.

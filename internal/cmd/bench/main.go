@@ -27,7 +27,7 @@ var scenarios = []struct {
 	{"scale", "Quiet plan of 200 and of 2,000 Secrets: the provider's own process", (*bench).scale},
 	{"faults", "Time to report a fault", (*bench).faults},
 	{"audit", "Audit of a state with 5,000 secrets and a copy of each", (*bench).audit},
-	{"config", "Audit with -config, and migrate, of 2,000 and of 20,000 blocks", (*bench).configuration},
+	{"config", "Audit with -config, and migrate, on an input and on ten times as much", (*bench).configuration},
 	{"size", "Stripped binary", (*bench).size},
 }
 

@@ -57,20 +57,20 @@ func (d *demo) rotation(ctx context.Context) error {
 	d.err = d.workspace.Copy(filepath.Join(d.tenant.Stack.Root, example))
 	first, second := "first-"+rand.Text()[:16], "second-"+rand.Text()[:16]
 
-	d.step("4. Store a JSON secret in Secrets Manager, and apply " + example)
+	d.step("5. Store a JSON secret in Secrets Manager, and apply " + example)
 	d.store(ctx, first)
 	d.terraform(ctx, "init")
 	d.terraform(ctx, "apply -auto-approve", "Apply complete")
 	d.showSecret(ctx, first)
 	d.terraform(ctx, "plan", "No changes")
 
-	d.step("5. Rotate the secret. The configuration stays as it is: no counter to bump")
+	d.step("6. Rotate the secret. The configuration stays as it is: no counter to bump")
 	d.store(ctx, second)
 	d.terraform(ctx, "plan -out=saved.tfplan", "will be updated", "Plan:", "Warning:", "What differs")
 	d.terraform(ctx, "apply saved.tfplan", "Apply complete")
 	d.showSecret(ctx, second)
 
-	d.step("6. Search for both passwords: raw, base64, hex, and their digests")
+	d.step("7. Search for both passwords: raw, base64, hex, and their digests")
 	if d.err != nil {
 		return d.err
 	}

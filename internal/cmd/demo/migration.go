@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"terraform-provider-mayfly/internal/tool/audit"
+	"terraform-provider-mayfly/internal/tool/inventory"
 	"terraform-provider-mayfly/internal/tool/migrate"
 )
 
@@ -32,10 +33,9 @@ resource "kubernetes_secret_v1" "shop" {
 }
 `
 
-// migration audits a stack, has migrate rewrite it, and audits it again.
+// migration audits a stack, has migrate rewrite it, audits it again, and rotates what was exposed.
 func (d *demo) migration(ctx context.Context) error {
-	owner := fmt.Sprintf(`{"metadata": {"name": "db-owner"}, "stringData": {"password": %q}}`, rand.Text())
-	d.err = errors.Join(d.tenant.Stack.Cluster.Do(ctx, http.MethodPost, d.tenant.SecretsPath(), owner), d.workspace.Write("main.tf", usualWay))
+	d.err = errors.Join(d.tenant.Stack.Cluster.Do(ctx, http.MethodPost, d.tenant.SecretsPath(), ownerSecret()), d.workspace.Write("main.tf", usualWay))
 
 	d.step("1. Audit a stack that copies a password the usual way")
 	d.terraform(ctx, "init")
@@ -43,7 +43,7 @@ func (d *demo) migration(ctx context.Context) error {
 	d.subcommand(ctx, audit.Found, "audit terraform.tfstate")
 	before, err1 := d.tenant.KubernetesSecret(ctx, "shop")
 
-	d.step("2. Have migrate write the change, and apply it")
+	d.step("2. Migrate it in one step: one change, and one apply")
 	d.subcommand(ctx, migrate.Stepped, "migrate")
 	d.subcommand(ctx, migrate.Stepped, "migrate -write")
 	d.terraform(ctx, "init")
@@ -61,7 +61,18 @@ func (d *demo) migration(ctx context.Context) error {
 		return errors.New("the migration changed the live Secret")
 	}
 	fmt.Println("   The live Secret is the same object, with the same value.")
-	return nil
+
+	d.step("4. Older copies of the state still hold that password, until it is rotated")
+	d.subcommand(ctx, inventory.Late, "inventory -fail-exposed terraform.tfstate")
+	fmt.Println("   Cluster  The password in the Secret db-owner is rotated")
+	d.err = errors.Join(d.err, d.tenant.Stack.Cluster.Do(ctx, http.MethodPut, d.tenant.SecretsPath()+"/db-owner", ownerSecret()))
+	d.terraform(ctx, "apply -auto-approve", "Apply complete")
+	d.subcommand(ctx, inventory.InTime, "inventory -fail-exposed terraform.tfstate")
+	return d.err
+}
+
+func ownerSecret() string {
+	return fmt.Sprintf(`{"metadata": {"name": "db-owner"}, "stringData": {"password": %q}}`, rand.Text())
 }
 
 // subcommand runs the provider's binary in the workspace. It must exit with the given code.

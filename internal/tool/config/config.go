@@ -1,4 +1,4 @@
-// Package config reads a root module and the modules that it calls. It answers
+// Package config reads root modules and the modules that they call. It answers
 // two questions: where is this address written, and where does this value flow?
 //
 // It evaluates nothing. A folder is read once however often it is called, so an
@@ -6,6 +6,7 @@
 package config
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -13,26 +14,55 @@ import (
 	"github.com/zclconf/go-cty/cty"
 )
 
-// Config is a root module with all that it calls.
+// Config is one or more roots, with all that they call.
 type Config struct {
-	Root *Module
-	// Modules starts with the root.
+	Roots   []*Root
 	Modules []*Module
+	// Unread has the folders that LoadAll had to leave out.
+	Unread []Unread
+}
+
+// Unread is a folder that could not be read.
+type Unread struct {
+	Dir string
+	Err error
+}
+
+// Root is a folder in which a CLI is run.
+type Root struct {
+	Dir string
+	// Module is in the same folder, unless a Terragrunt unit names another as its source.
+	Module *Module
+	// Unit is nil unless Terragrunt runs it.
+	Unit *Unit
+	// Prefixes has each module that the root reaches, with what the addresses start with in its first call.
+	Prefixes map[*Module]string
 }
 
 // Module is one folder of configuration files.
 type Module struct {
 	// Dir starts with the folder that was given to Load.
 	Dir string
-	// Source is set for someone else's module: one that is installed, or lies outside the root's folder.
+	// Source is set for someone else's module, which `init` installs. It has no files until then.
 	Source string
-	Files  []*File
+	// WhyNotEditable completes the sentence "it is in …" for a module that no tool should edit, and is otherwise empty.
+	WhyNotEditable string
+	Files          []*File
 	// Blocks are in the order of the files.
 	Blocks []*Block
 	// Callers are the module blocks that call it.
 	Callers []*Block
+	// Roots are all that reach it, and TopOf those whose root module it is.
+	Roots, TopOf []*Root
 
+	// RealDir is the folder's absolute path, through no link.
+	RealDir   string
 	byAddress map[string]*Block
+}
+
+// IsRoot reports whether a CLI is run on the module itself. Other modules may call it as well.
+func (m *Module) IsRoot() bool {
+	return len(m.TopOf) > 0
 }
 
 // Block returns the block with an address such as "data.aws_region.this" or "var.name", or nil.
@@ -48,12 +78,25 @@ func (m *Module) Prefix() string {
 	return m.Callers[0].FullAddress() + "."
 }
 
-// File is one file of a module.
+// File is one file of a module, or of Terragrunt's settings.
 type File struct {
-	Path   string
-	Source []byte
+	Path string
+	// RealPath is the absolute path, through no link.
+	RealPath string
+	Source   []byte
 	// WhyNotEditable completes the sentence "it is in …" for a file that no tool should edit, and is otherwise empty.
 	WhyNotEditable string
+	// Generator is the Terragrunt block whose text this is, or nil.
+	Generator *Block
+
+	blocks []*Block
+	// twins are the files of all modules that have the same real path, this one included.
+	twins []*File
+}
+
+// Twins returns the file as each module sees it, where it is linked into several.
+func (f *File) Twins() []*File {
+	return f.twins
 }
 
 // Text returns a part of the file.
@@ -92,6 +135,8 @@ type Block struct {
 	Syntax *hclsyntax.Block
 	// Overridden says that another file changes this block, or takes its place.
 	Overridden bool
+	// VariesByUnit says of a generate block that the units which include it get different text.
+	VariesByUnit bool
 	// Callee is the module that a module block calls.
 	Callee *Module
 
@@ -99,6 +144,37 @@ type Block struct {
 	Refs, Uses []*Ref
 
 	arguments hcl.Attributes
+}
+
+// Twins returns the block as each module sees it, where its file is linked into several.
+func (b *Block) Twins() []*Block {
+	if len(b.File.twins) < 2 {
+		return []*Block{b}
+	}
+	var twins []*Block
+	at := slices.Index(b.File.blocks, b)
+	for _, file := range b.File.twins {
+		twins = append(twins, file.blocks[at])
+	}
+	return twins
+}
+
+// Nested returns the first nested block of a type, or nil.
+func (b *Block) Nested(name string) *hclsyntax.Block {
+	if b.Syntax == nil {
+		return nil
+	}
+	for _, inner := range b.Syntax.Body.Blocks {
+		if inner.Type == name {
+			return inner
+		}
+	}
+	return nil
+}
+
+// Has reports whether the block has an argument or a nested block of this name. JSON does not tell the two apart.
+func (b *Block) Has(name string) bool {
+	return b.Argument(name) != nil || b.Nested(name) != nil
 }
 
 // Address is the block's name within its module, or "" if it has none.

@@ -53,6 +53,7 @@ module "own" { source = "./own" }
 module "far" { source = "git::https://me:hunter2@example.com/far.git?sshkey=abc" }
 module "beside" { source = "../beside" }
 provider "aws" { alias = "west" }
+module "unseen" { source = "a/b/c" }
 `, "\n", "\r\n"),
 		"more.tf.json":                       "{\"output\": {\"o\": {\n\"value\": 1}}}",
 		"own/main.tf":                        "\ndata \"a_b\" \"c\" {}\nvariable \"v\" {}",
@@ -70,8 +71,9 @@ provider "aws" { alias = "west" }
 		"output.o value":                     "root/more.tf.json:2",
 		`module.own["a].\"b"].data.a_b.c[*]`: "root/own/main.tf:2",
 		"module.own.var.v":                   "root/own/main.tf:3",
-		"module.beside.a_b.c":                "beside/main.tf:1 ../beside from root/main.tf:15",
+		"module.beside.a_b.c":                "beside/main.tf:1",
 		"module.far[0].module.sub.a_b.c":     "root/.terraform/modules/far/sub/main.tf:1 git::https://example.com/far.git from root/main.tf:14",
+		"module.unseen.a_b.c":                "root/main.tf:17 a/b/c from root/main.tf:17",
 		"a_b.absent":                         "",
 		"module.absent.a_b.c":                "",
 	} {
@@ -93,7 +95,6 @@ func TestLoadRefuses(t *testing.T) {
 		"root/a.tf.json:1: not valid HCL":       {"a.tf.json": "{hunter2"},
 		"Wrong number of labels":                {"main.tf": `resource "a" {}`},
 		`module "m": there is no folder ./gone`: {"main.tf": `module "m" { source = "./gone" }`},
-		`it is not installed`:                   {"main.tf": `module "m" { source = "a/b/c" }`},
 		"the module calls itself":               {"main.tf": `module "m" { source = "./" }`},
 		"var.a is also declared at root/a.tf:1": {"a.tf": `variable "a" {}`, "b.tf": `variable "a" {}`},
 		"root has no .tf files":                 {"notes.txt": ""},
@@ -118,7 +119,7 @@ func TestReferencesSayWhatTheyTake(t *testing.T) {
 		`a_b.many[*].m[0].name`:                  "[*] m.name",
 		`a_b.many.*.y[0]`:                        ".* y",
 		`a_b.many[0]`:                            "[0] whole",
-		`values(a_b.many)[0].y`:                  "whole values",
+		`values(a_b.many)[0].y`:                  "y values",
 		`{ for k, v in a_b.many : k => f(v.y) if v.z }`:   "y z f",
 		`[for v in a_b.many : g(v)]`:                      "whole g",
 		`[for v in a_b.one.x : [for w in v : g(w)]]`:      "x g",
@@ -204,7 +205,7 @@ func TestAValueIsFollowedThroughLocalsAndModules(t *testing.T) {
 func TestDependenciesFollowOnlyTheOutputsThatAreRead(t *testing.T) {
 	config := mustLoad(t, flowing())
 	key := config.Find("ephemeral.a_b.key")
-	if Dependencies([]*Block{config.Find("output.names")})[key] || !Dependencies([]*Block{config.Find("a_b.user")})[key] {
+	if Dependencies(config.Find("output.names").Refs)[key] != nil || Dependencies(config.Find("a_b.user").Refs)[key] == nil {
 		t.Error("only the resource depends on the key")
 	}
 }

@@ -11,7 +11,7 @@ func (r *Ref) Carrier() *Block {
 	switch from := r.From; {
 	case from.Kind == Local:
 		return from.Module.Block(from.Address())
-	case from.Kind == Output && r.In("value") && len(from.Module.Callers) > 0:
+	case from.Kind == Output && r.In("value") && !from.Module.IsRoot():
 		return from.Module.Block(from.Address())
 	case from.Kind == Call:
 		return from.Callee.Block("var." + r.Argument[0])
@@ -24,6 +24,11 @@ func (r *Ref) Carrier() *Block {
 // A variable or an output is followed as a whole, in every call. So is a local
 // value, except that one which is written as an object keeps its members apart.
 func Follow(start []*Ref) []*Ref {
+	return FollowExcept(start, nil)
+}
+
+// FollowExcept is Follow without the given references, and without what only they lead to.
+func FollowExcept(start []*Ref, except map[*Ref]bool) []*Ref {
 	type part struct {
 		carrier *Block
 		member  string
@@ -31,7 +36,7 @@ func Follow(start []*Ref) []*Ref {
 	var flow []*Ref
 	seen, followed := map[*Ref]bool{}, map[part]bool{}
 	add := func(ref *Ref) {
-		if !seen[ref] {
+		if !seen[ref] && !except[ref] {
 			seen[ref] = true
 			flow = append(flow, ref)
 		}
@@ -78,68 +83,4 @@ func (c *Config) HashedEphemerals() []*Ref {
 		}
 	}
 	return slices.DeleteFunc(Follow(start), func(ref *Ref) bool { return ref.HashedBy() == "" })
-}
-
-// Dependencies returns the given blocks, and all that Terraform may have to evaluate before them.
-func Dependencies(start []*Block) map[*Block]bool {
-	found, entered := map[*Block]bool{}, map[*Block]bool{}
-	var visit func(*Block)
-	// visitCall follows some of a module block's arguments.
-	visitCall := func(call *Block, arguments ...string) {
-		for _, ref := range call.Refs {
-			if slices.Contains(arguments, ref.Argument[0]) {
-				visitTargets(ref, visit)
-			}
-		}
-	}
-	var enter func(*Module)
-	enter = func(module *Module) {
-		for _, call := range module.Callers {
-			if !entered[call] {
-				entered[call] = true
-				visitCall(call, "count", "for_each", "depends_on")
-				enter(call.Module)
-			}
-		}
-	}
-	visit = func(block *Block) {
-		if found[block] {
-			return
-		}
-		found[block] = true
-		enter(block.Module)
-		for _, ref := range block.Refs {
-			visitTargets(ref, visit)
-		}
-		for _, inner := range block.within() {
-			visit(inner)
-		}
-		if block.Kind == Variable {
-			for _, call := range block.Module.Callers {
-				visitCall(call, block.Name)
-			}
-		}
-	}
-	for _, block := range start {
-		visit(block)
-	}
-	return found
-}
-
-func visitTargets(ref *Ref, visit func(*Block)) {
-	if ref.To.Kind != Call || ref.Whole {
-		visit(ref.To)
-		return
-	}
-	for _, output := range ref.outputs() {
-		visit(output)
-	}
-}
-
-// within returns the blocks of the module that a module block calls.
-func (b *Block) within() []*Block {
-	if b.Callee == nil {
-		return nil
-	}
-	return b.Callee.Blocks
 }

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -13,40 +14,51 @@ import (
 	"terraform-provider-mayfly/internal/tool/statefile"
 )
 
-// Load reads the root module in dir, and every module that it calls.
+// Load reads the root module or the Terragrunt unit in dir, and every module that it calls.
 func Load(dir string) (*Config, error) {
+	l, err := newLoader(dir)
+	if err != nil {
+		return nil, err
+	}
+	root, err := l.loadRoot(l.realDir)
+	if err != nil {
+		return nil, err
+	}
+	return l.finish([]*Root{root}), nil
+}
+
+type loader struct {
+	config Config
+	// dir is the folder as it was given, and realDir its real path. Nothing outside it is editable.
+	dir, realDir string
+	// seesAll says that every folder under dir is read, so that all the links to a file are known.
+	seesAll bool
+	// installed has the folder of each module that `init` fetched for the root in hand, by the names of the calls that lead to it.
+	installed map[string]string
+	modules   map[string]loaded
+	// terragrunt has the files of Terragrunt's settings, and generated the text of their blocks in each module.
+	terragrunt map[string]*File
+	generated  map[generatedIn]*File
+	texts      map[*Block]string
+}
+
+// loaded is the outcome of reading a folder. Both parts are nil while the modules that it calls are being read.
+type loaded struct {
+	module *Module
+	err    error
+}
+
+func newLoader(dir string) (*loader, error) {
 	if info, err := os.Stat(dir); err != nil {
 		return nil, fmt.Errorf("%s: %w", statefile.Describe(dir), statefile.WithoutPath(err))
 	} else if !info.IsDir() {
 		return nil, fmt.Errorf("%s is a file: name the root module's folder", dir)
 	}
-	root, err := realPath(dir)
-	if err != nil {
-		return nil, fmt.Errorf("cannot read the configuration: %w", err)
-	}
-	l := &loader{dir: dir, root: root, byPath: map[string]*Module{}, loading: map[*Module]bool{}}
-	if err := l.readManifest(); err != nil {
-		return nil, err
-	}
-	if l.config.Root, err = l.load(dir, "", ""); err != nil {
-		return nil, err
-	}
-	for _, module := range l.config.Modules {
-		for _, block := range module.Blocks {
-			block.link()
-		}
-	}
-	return &l.config, nil
-}
-
-type loader struct {
-	config Config
-	// dir is the root's folder as it was given, and root its real path.
-	dir, root string
-	// installed has the folder of each module that `init` fetched, by the names of the calls that lead to it.
-	installed map[string]string
-	byPath    map[string]*Module
-	loading   map[*Module]bool
+	realDir, err := realPath(dir)
+	return &loader{
+		dir: dir, realDir: realDir, modules: map[string]loaded{},
+		terragrunt: map[string]*File{}, generated: map[generatedIn]*File{}, texts: map[*Block]string{},
+	}, err
 }
 
 func realPath(path string) (string, error) {
@@ -57,22 +69,40 @@ func realPath(path string) (string, error) {
 	return filepath.EvalSymlinks(absolute)
 }
 
-func (l *loader) dataDir() string {
-	if dir := os.Getenv("TF_DATA_DIR"); dir != "" {
-		return dir
-	}
-	return ".terraform"
-}
-
-func (l *loader) fromRoot(path string) string {
-	if filepath.IsAbs(path) {
+// shown spells a real path from the folder that was given, unless a link in that would lead ".." elsewhere.
+func (l *loader) shown(path string) string {
+	relative, err := filepath.Rel(l.realDir, path)
+	shown := filepath.Join(l.dir, relative)
+	if err != nil {
 		return path
+	} else if !l.isInside(path) {
+		if same, _ := realPath(shown); same != path {
+			return path
+		}
 	}
-	return filepath.Join(l.dir, path)
+	return shown
 }
 
-func (l *loader) readManifest() error {
-	path := l.fromRoot(filepath.Join(l.dataDir(), "modules", "modules.json"))
+func (l *loader) isInside(path string) bool {
+	return path == l.realDir || strings.HasPrefix(path, strings.TrimSuffix(l.realDir, string(filepath.Separator))+string(filepath.Separator))
+}
+
+func (l *loader) loadRoot(dir string) (*Root, error) {
+	root := &Root{Dir: l.shown(dir), Prefixes: map[*Module]string{}}
+	if err := l.readManifest(dir); err != nil {
+		return nil, err
+	}
+	if isUnit(dir) {
+		return root, l.loadUnit(root, dir)
+	}
+	var err error
+	root.Module, err = l.load(dir, "", "")
+	return root, err
+}
+
+func (l *loader) readManifest(dir string) error {
+	l.installed = map[string]string{}
+	path := filepath.Join(from(dir, cmp.Or(os.Getenv("TF_DATA_DIR"), ".terraform")), "modules", "modules.json")
 	text, err := os.ReadFile(path) //nolint:gosec // The user names the folder.
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
@@ -81,51 +111,105 @@ func (l *loader) readManifest() error {
 	}
 	var manifest struct{ Modules []struct{ Key, Dir string } }
 	if json.Unmarshal(text, &manifest) != nil {
-		return fmt.Errorf(`%s is not a list of installed modules: delete it, and run "terraform init"`, path)
+		return fmt.Errorf(`%s is not a list of installed modules: delete it, and run "terraform init"`, l.shown(path))
 	}
-	l.installed = map[string]string{}
 	for _, module := range manifest.Modules {
-		l.installed[module.Key] = l.fromRoot(filepath.FromSlash(module.Dir))
+		l.installed[module.Key] = from(dir, module.Dir)
 	}
 	return nil
 }
 
-// isOwn reports whether a real path is in the root's folder, and not among what `init` installs.
-func (l *loader) isOwn(path string) bool {
-	relative, err := filepath.Rel(l.root, path)
-	return err == nil && (relative == "." || filepath.IsLocal(relative)) &&
-		!slices.Contains(strings.Split(filepath.ToSlash(relative), "/"), ".terraform")
+// from resolves a path that a file in dir gives, with either kind of slash.
+func from(dir, path string) string {
+	if path = filepath.FromSlash(strings.ReplaceAll(path, `\`, "/")); filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(dir, path)
 }
 
-// load reads a module unless it has been read already. source is set if the module is known to be someone else's.
+// load reads the module at a real path, unless it has been read already. source is set if it is someone else's.
 func (l *loader) load(dir, key, source string) (*Module, error) {
-	path, err := realPath(dir)
+	result, known := l.modules[dir]
+	if known && result == (loaded{}) {
+		return nil, errors.New("the module calls itself")
+	} else if known {
+		return result.module, result.err
+	}
+	l.modules[dir] = loaded{}
+	module := l.newModule(dir, source)
+	if err := l.read(module, key); err != nil {
+		l.modules[dir] = loaded{err: err}
+		return nil, err
+	}
+	l.modules[dir] = loaded{module: module}
+	return module, nil
+}
+
+func (l *loader) newModule(dir, source string) *Module {
+	module := &Module{Dir: l.shown(dir), RealDir: dir, Source: source, byAddress: map[string]*Block{}}
+	if source != "" {
+		module.WhyNotEditable = "someone else's module, " + source
+	} else if !l.isInside(dir) {
+		module.WhyNotEditable = OutsideDir
+	}
+	return module
+}
+
+// The values of WhyNotEditable that reading a larger folder can mend.
+const (
+	OutsideDir = "a file outside the folder that was given"
+	Linked     = "a file that is a link"
+)
+
+func (l *loader) read(module *Module, key string) error {
+	entries, err := configurationIn(module.Dir)
 	if err != nil {
-		return nil, err
+		return err
+	} else if len(entries) == 0 {
+		return fmt.Errorf("%s has no .tf files", module.Dir)
 	}
-	if module := l.byPath[path]; module != nil {
-		if l.loading[module] {
-			return nil, errors.New("the module calls itself")
+	for _, entry := range entries {
+		file, err := l.readFile(module.RealDir, entry)
+		if err != nil {
+			return err
 		}
-		return module, nil
-	}
-	module := &Module{Dir: dir, Source: source, byAddress: map[string]*Block{}}
-	l.byPath[path], l.loading[module] = module, true
-	defer delete(l.loading, module)
-	l.config.Modules = append(l.config.Modules, module)
-	if err := module.readFiles(); err != nil {
-		return nil, err
+		if err := module.add(file); err != nil {
+			return err
+		}
 	}
 	for _, call := range module.Blocks {
 		if call.Kind != Call {
 			continue
 		}
 		if call.Callee, err = l.loadCallee(call, strings.TrimPrefix(key+"."+call.Name, ".")); err != nil {
-			return nil, fmt.Errorf("%s:%d: module %q: %w", call.File.Path, call.Line, call.Name, err)
+			return fmt.Errorf("%s:%d: module %q: %w", call.File.Path, call.Line, call.Name, err)
 		}
-		call.Callee.Callers = append(call.Callee.Callers, call)
 	}
-	return module, nil
+	return nil
+}
+
+func (l *loader) readFile(dir string, entry fs.DirEntry) (*File, error) {
+	name, isLink := entry.Name(), !entry.Type().IsRegular()
+	file := &File{Path: filepath.Join(l.shown(dir), name), RealPath: filepath.Join(dir, name)}
+	err := file.read()
+	if err == nil && isLink {
+		file.RealPath, err = realPath(file.RealPath)
+	}
+	switch {
+	case !l.isInside(file.RealPath):
+		file.WhyNotEditable = OutsideDir
+	case isLink && !l.seesAll:
+		file.WhyNotEditable = Linked
+	case strings.HasSuffix(name, ".json"):
+		file.WhyNotEditable = "a JSON file"
+	case rankOf(name) == override:
+		file.WhyNotEditable = "an override file"
+	case rankOf(name) == tofuOnly:
+		file.WhyNotEditable = "a file that only OpenTofu reads"
+	case strings.HasPrefix(string(file.Source[:min(len(file.Source), 30)]), "# Generated by Terragrunt"):
+		file.WhyNotEditable = generatedFile
+	}
+	return file, err
 }
 
 func (l *loader) loadCallee(call *Block, key string) (*Module, error) {
@@ -133,38 +217,74 @@ func (l *loader) loadCallee(call *Block, key string) (*Module, error) {
 	if first := call.Module.Block(call.Address()); source == "" && first != call {
 		return first.Callee, nil // An override file keeps the source.
 	}
-	if IsLocalSource(source) {
-		caller, err1 := realPath(call.Module.Dir)
-		path, err2 := realPath(filepath.Join(caller, strings.ReplaceAll(source, `\`, "/")))
-		if errors.Join(err1, err2) != nil {
+	if isLocalSource(source) {
+		dir, err := realPath(from(call.Module.RealDir, source))
+		if err != nil {
 			return nil, fmt.Errorf("there is no folder %s", source)
 		}
-		relative, err := filepath.Rel(l.root, path)
-		if err != nil {
-			return nil, err
-		}
-		// The real folder names the module, since a path through a link may not lead back by "..".
-		dir := filepath.Join(l.dir, relative)
-		if same, _ := realPath(dir); same != path {
-			dir = path
-		}
-		owner := call.Module.Source
-		if owner == "" && !l.isOwn(path) {
-			owner = source
-		}
-		return l.load(dir, key, owner)
+		return l.load(dir, key, call.Module.Source)
 	}
-	dir, listed := l.installed[key]
-	if _, err := os.Stat(dir); !listed || err != nil {
-		return nil, errors.New(`it is not installed: run "terraform init"`)
+	if dir, listed := l.installed[key]; listed {
+		if dir, err := realPath(dir); err == nil {
+			return l.load(dir, key, withoutLogin(source))
+		}
 	}
-	return l.load(dir, key, withoutLogin(source))
+	return l.newModule(call.Module.RealDir, withoutLogin(source)), nil
 }
 
-// IsLocalSource reports whether a module's source is a path, which `init` does not fetch.
-func IsLocalSource(source string) bool {
+// finish joins the modules that the roots reach.
+func (l *loader) finish(roots []*Root) *Config {
+	l.config.Roots = roots
+	for _, root := range roots {
+		root.Module.TopOf = append(root.Module.TopOf, root)
+		l.reach(root, root.Module, "")
+	}
+	byRealPath := map[string][]*File{}
+	for _, module := range l.config.Modules {
+		for _, file := range module.Files {
+			file.WhyNotEditable = cmp.Or(module.WhyNotEditable, file.WhyNotEditable)
+			if file.WhyNotEditable == "" {
+				byRealPath[file.RealPath] = append(byRealPath[file.RealPath], file)
+			}
+		}
+		for _, block := range module.Blocks {
+			block.link()
+		}
+	}
+	for _, twins := range byRealPath {
+		for _, file := range twins {
+			file.twins = twins
+		}
+	}
+	return &l.config
+}
+
+func (l *loader) reach(root *Root, module *Module, prefix string) {
+	if _, reached := root.Prefixes[module]; reached {
+		return
+	}
+	isFirst := len(module.Roots) == 0
+	root.Prefixes[module], module.Roots = prefix, append(module.Roots, root)
+	if isFirst {
+		l.config.Modules = append(l.config.Modules, module)
+	}
+	for _, call := range module.Calls() {
+		if isFirst {
+			call.Callee.Callers = append(call.Callee.Callers, call)
+		}
+		l.reach(root, call.Callee, prefix+call.Address()+".")
+	}
+}
+
+// Calls returns the module's module blocks.
+func (m *Module) Calls() []*Block {
+	return slices.DeleteFunc(slices.Clone(m.Blocks), func(block *Block) bool { return block.Kind != Call })
+}
+
+// isLocalSource reports whether a module's source is a path, which `init` does not fetch.
+func isLocalSource(source string) bool {
 	source = strings.ReplaceAll(source, `\`, "/")
-	return strings.HasPrefix(source, "./") || strings.HasPrefix(source, "../")
+	return source == "." || source == ".." || strings.HasPrefix(source, "./") || strings.HasPrefix(source, "../")
 }
 
 // withoutLogin takes out the parts of a source address that can hold a password or a key.
@@ -173,8 +293,5 @@ func withoutLogin(source string) string {
 	if scheme, rest, isURL := strings.Cut(source, "://"); isURL {
 		return scheme + "://" + rest[strings.LastIndex(rest, "@")+1:]
 	}
-	if source == "" {
-		return "a computed source"
-	}
-	return source
+	return cmp.Or(source, "a computed source")
 }

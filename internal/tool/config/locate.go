@@ -18,14 +18,14 @@ type Place struct {
 	Call *Place
 }
 
-// Find returns the block of an address such as module.app["eu"].aws_ssm_parameter.key[0], or nil.
+// Find returns the block of an address such as module.app["eu"].aws_ssm_parameter.key[0] in the first root, or nil.
 func (c *Config) Find(address string) *Block {
-	block, _ := c.Root.find(address)
+	block, _ := c.Roots[0].Module.Find(address)
 	return block
 }
 
-// find also returns the first call on the way that leads to someone else's module.
-func (m *Module) find(address string) (block, foreignCall *Block) {
+// Find returns the block of an address, or nil. It also returns the first call on the way that leads to someone else's module.
+func (m *Module) Find(address string) (block, foreignCall *Block) {
 	address = WithoutKeys(address)
 	for {
 		names := strings.SplitN(address, ".", 3)
@@ -34,7 +34,7 @@ func (m *Module) find(address string) (block, foreignCall *Block) {
 		}
 		call := m.Block("module." + names[1])
 		if call == nil {
-			return nil, nil
+			return nil, foreignCall
 		}
 		if foreignCall == nil && call.Callee.Source != "" {
 			foreignCall = call
@@ -71,7 +71,7 @@ func (b *Block) Target(argument string) *Block {
 	if b.Syntax != nil {
 		address = strings.Join(Names(b.Syntax.Body.Attributes[argument].Expr), ".")
 	}
-	block, _ := b.Module.find(address)
+	block, _ := b.Module.Find(address)
 	return block
 }
 
@@ -110,8 +110,14 @@ func NameSteps(expr hclsyntax.Node) hcl.Traversal {
 // Locate says where an address is written. Given the names on the way to an
 // attribute, without list indexes, it goes as far along them as the block does.
 func (c *Config) Locate(address string, attribute ...string) (Place, bool) {
-	block, foreignCall := c.Root.find(address)
-	if block == nil {
+	block, foreignCall := c.Roots[0].Module.Find(address)
+	switch {
+	case block == nil && foreignCall != nil && len(foreignCall.Callee.Files) == 0:
+		// The module is not installed, so its call is all that there is to point at.
+		place := foreignCall.placeAt(foreignCall.Line, foreignCall)
+		place.Source = foreignCall.Callee.Source
+		return place, true
+	case block == nil:
 		return Place{}, false
 	}
 	return block.placeAt(block.lineOf(attribute), foreignCall), true
@@ -166,7 +172,7 @@ func (r *Ref) Place() Place {
 
 func (m *Module) foreignCall() *Block {
 	var call *Block
-	for ; m.Source != ""; m = call.Module {
+	for ; m.Source != "" && len(m.Callers) > 0; m = call.Module {
 		call = m.Callers[0]
 	}
 	return call

@@ -41,75 +41,66 @@ func rankOf(name string) rank {
 	return ordinary
 }
 
-func (m *Module) readFiles() error {
-	entries, err := os.ReadDir(m.Dir)
-	if err != nil {
+// configurationIn lists a folder's configuration files, in the order in which they take effect.
+func configurationIn(dir string) ([]fs.DirEntry, error) {
+	entries, err := os.ReadDir(dir)
+	entries = slices.DeleteFunc(entries, func(entry fs.DirEntry) bool { return entry.IsDir() || rankOf(entry.Name()) == notConfiguration })
+	slices.SortStableFunc(entries, func(a, b fs.DirEntry) int { return cmp.Compare(rankOf(a.Name()), rankOf(b.Name())) })
+	return entries, err
+}
+
+// read fills in the file's text and blocks.
+func (f *File) read() (err error) {
+	if info, err := os.Stat(f.Path); err == nil && (info.Size() > maxFileBytes || !info.Mode().IsRegular()) {
+		return fmt.Errorf("%s: it is not an ordinary file of at most %d MiB", f.Path, maxFileBytes>>20)
+	}
+	if f.Source, err = os.ReadFile(f.Path); err != nil {
 		return err
 	}
-	entries = slices.DeleteFunc(entries, func(entry fs.DirEntry) bool { return entry.IsDir() || rankOf(entry.Name()) == notConfiguration })
-	if len(entries) == 0 {
-		return fmt.Errorf("%s has no .tf files", m.Dir)
+	return f.parse(1)
+}
+
+func (f *File) parse(firstLine int) error {
+	if line, tooDeep := nestsTooDeeply(f.Source); tooDeep {
+		return fmt.Errorf("%s:%d: brackets and operators nest more than %d deep", f.Path, line, maxNesting)
 	}
-	slices.SortStableFunc(entries, func(a, b fs.DirEntry) int { return cmp.Compare(rankOf(a.Name()), rankOf(b.Name())) })
-	for _, entry := range entries {
-		file := &File{Path: filepath.Join(m.Dir, entry.Name()), WhyNotEditable: m.whyNotEditable(entry)}
-		if file.Source, err = os.ReadFile(file.Path); err != nil {
-			return err
-		}
-		blocks, diags := parse(file)
-		if diags.HasErrors() {
-			// The detail can quote the file, which may hold a secret.
-			at := cmp.Or(diags[0].Subject, &hcl.Range{Start: hcl.InitialPos})
-			return fmt.Errorf("%s:%d: not valid HCL: %s", file.Path, at.Start.Line, diags[0].Summary)
-		}
-		m.Files = append(m.Files, file)
-		for _, block := range blocks {
-			if err := m.add(block, file, rankOf(entry.Name())); err != nil {
-				return err
-			}
+	var diags hcl.Diagnostics
+	if strings.HasSuffix(f.Path, ".json") {
+		f.blocks, diags = parseJSON(f)
+	} else {
+		f.blocks, diags = parseNative(f, firstLine)
+	}
+	if diags.HasErrors() {
+		// The detail can quote the file, which may hold a secret.
+		at := cmp.Or(diags[0].Subject, &hcl.Range{Start: hcl.InitialPos})
+		return fmt.Errorf("%s:%d: not valid HCL: %s", f.Path, at.Start.Line, diags[0].Summary)
+	}
+	for _, block := range f.blocks {
+		block.File = f
+	}
+	return nil
+}
+
+func (m *Module) add(file *File) error {
+	m.Files = append(m.Files, file)
+	for _, block := range file.blocks {
+		block.Module, m.Blocks = m, append(m.Blocks, block)
+		switch first := m.byAddress[block.Address()]; {
+		case block.Address() == "":
+		case first == nil:
+			m.byAddress[block.Address()] = block
+		case file.Generator != nil: // Each of a module's units may generate the same block.
+		case rankOf(filepath.Base(file.Path)) == ordinary:
+			return fmt.Errorf("%s:%d: %s is also declared at %s:%d", file.Path, block.Line, block.Address(), first.File.Path, first.Line)
+		default:
+			first.Overridden = true
 		}
 	}
 	return nil
 }
 
-func (m *Module) whyNotEditable(entry fs.DirEntry) string {
-	switch name := entry.Name(); {
-	case IsLocalSource(m.Source):
-		return "a module outside the root module's folder, " + m.Source
-	case m.Source != "":
-		return "someone else's module, " + m.Source
-	case strings.HasSuffix(name, ".json"):
-		return "a JSON file"
-	case !entry.Type().IsRegular():
-		return "a file that is a link"
-	case rankOf(name) == override:
-		return "an override file"
-	case rankOf(name) == tofuOnly:
-		return "a file that only OpenTofu reads"
-	}
-	return ""
-}
-
-func (m *Module) add(block *Block, file *File, fileRank rank) error {
-	block.Module, block.File = m, file
-	m.Blocks = append(m.Blocks, block)
-	switch first := m.byAddress[block.Address()]; {
-	case block.Address() == "":
-	case first == nil:
-		m.byAddress[block.Address()] = block
-	case fileRank == ordinary:
-		return fmt.Errorf("%s:%d: %s is also declared at %s:%d", file.Path, block.Line, block.Address(), first.File.Path, first.Line)
-	default:
-		first.Overridden = true
-	}
-	return nil
-}
-
-func parse(file *File) ([]*Block, hcl.Diagnostics) {
-	if strings.HasSuffix(file.Path, ".json") {
-		return parseJSON(file)
-	}
-	parsed, diags := hclsyntax.ParseConfig(file.Source, file.Path, hcl.InitialPos)
+func parseNative(file *File, firstLine int) ([]*Block, hcl.Diagnostics) {
+	parsed, diags := hclsyntax.ParseConfig(file.Source, file.Path, hcl.Pos{Line: firstLine, Column: 1})
 	body, ok := parsed.Body.(*hclsyntax.Body)
 	if !ok || diags.HasErrors() {
 		return nil, diags

@@ -28,6 +28,8 @@ type Ref struct {
 	Whole bool
 	// Functions are those that the value is passed to, within this argument.
 	Functions []string
+	// Parents lead from the argument's whole expression down to the reference itself.
+	Parents []hclsyntax.Node
 }
 
 // Pick is an attribute that a reference takes.
@@ -59,6 +61,7 @@ func (b *Block) link() {
 		b.linkExpression(b.Syntax.Body.Attributes[b.Name].Expr, []string{"value"})
 	default:
 		b.linkBody(b.Syntax.Body, nil)
+		b.linkEachValue()
 	}
 	for _, ref := range b.Refs {
 		ref.To.Uses = append(ref.To.Uses, ref)
@@ -88,7 +91,13 @@ func (r *Ref) outputs() []*Block {
 func (b *Block) linkBody(body *hclsyntax.Body, path []string) {
 	for _, argument := range Arguments(body) {
 		namesNoValue := argument.Name == "ignore_changes" || b.Kind == Import && argument.Name == "to"
-		if !namesNoValue {
+		switch list, isList := argument.Expr.(*hclsyntax.TupleConsExpr); {
+		case namesNoValue:
+		case argument.Name == "depends_on" && isList:
+			for _, entry := range list.Exprs {
+				b.linkExpression(b.File.Unquoted(entry), []string{argument.Name})
+			}
+		default:
 			b.linkExpression(argument.Expr, append(slices.Clip(path), argument.Name))
 		}
 	}
@@ -101,6 +110,37 @@ func (b *Block) linkBody(body *hclsyntax.Body, path []string) {
 		}
 		b.linkBody(content, append(slices.Clip(path), name))
 	}
+}
+
+// Unquoted returns the reference inside an entry of depends_on or ignore_changes, which old code puts in quotes.
+func (f *File) Unquoted(entry hclsyntax.Expression) hclsyntax.Expression {
+	if quoted, ok := entry.(*hclsyntax.TemplateExpr); ok && quoted.IsStringLiteral() {
+		inside := quoted.Parts[0].Range()
+		if reference, diags := hclsyntax.ParseExpression(inside.SliceBytes(f.Source), f.Path, inside.Start); !diags.HasErrors() {
+			return reference
+		}
+	}
+	return entry
+}
+
+// linkEachValue narrows `for_each = other.block` to the attributes that each.value takes from it.
+func (b *Block) linkEachValue() {
+	at := slices.IndexFunc(b.Refs, func(ref *Ref) bool {
+		return ref.In("for_each") && len(ref.Parents) == 1 && ref.Whole && ref.Key.Empty() && ref.To.Repetition() != nil
+	})
+	if at < 0 {
+		return
+	}
+	ref := b.Refs[at]
+	ref.Whole = false
+	_ = hclsyntax.VisitAll(b.Syntax.Body, func(node hclsyntax.Node) hcl.Diagnostics { // It reports nothing.
+		if expr, ok := node.(*hclsyntax.ScopeTraversalExpr); ok && expr.Traversal.RootName() == "each" {
+			if steps := selectorsOf(expr.Traversal[1:]); len(steps) > 0 && steps[0].name == "value" {
+				ref.take(steps[1:])
+			}
+		}
+		return nil
+	})
 }
 
 func (b *Block) linkExpression(expr hclsyntax.Expression, argument []string) {

@@ -51,12 +51,17 @@ func (w *walker) loopOf(name string) *hclsyntax.ForExpr {
 
 func (w *walker) refer(target *Block, expr *hclsyntax.ScopeTraversalExpr, length int) {
 	ref := &Ref{From: w.block, To: target, Argument: w.argument, Range: expr.Traversal[:length].SourceRange(), Member: w.member(expr)}
+	ref.Parents = append(slices.Clone(w.parents), expr)
 	w.block.Refs = append(w.block.Refs, ref)
 	w.pass(ref, expr)
 
 	steps := w.steps(expr, length)
 	if target.Repetition() != nil && len(steps) > 0 {
 		ref.Key, steps = steps[0].span, steps[1:]
+	} else if target.Repetition() != nil && w.isCounted() {
+		return
+	} else if after, isKeyless := w.stepsAfterCall(expr); target.Repetition() != nil && isKeyless {
+		steps = after
 	} else if target.Repetition() != nil && len(w.parents) > 0 {
 		if loop, ok := w.parents[len(w.parents)-1].(*hclsyntax.ForExpr); ok {
 			if w.instances == nil {
@@ -139,9 +144,38 @@ func selectorsOf(traversal hcl.Traversal) []selector {
 
 // steps returns what follows the first names of a traversal. The parser spreads that over the enclosing nodes.
 func (w *walker) steps(expr *hclsyntax.ScopeTraversalExpr, skipped int) []selector {
-	steps := selectorsOf(expr.Traversal[skipped:])
-	var inner hclsyntax.Node = expr
-	for _, parent := range slices.Backward(w.parents) {
+	return append(selectorsOf(expr.Traversal[skipped:]), stepsAround(expr, w.parents)...)
+}
+
+// isCounted reports whether the node in hand is passed to a function that looks at no attribute of an instance.
+func (w *walker) isCounted() bool {
+	if len(w.parents) == 0 {
+		return false
+	}
+	call, isCall := w.parents[len(w.parents)-1].(*hclsyntax.FunctionCallExpr)
+	return isCall && (call.Name == "length" || call.Name == "keys")
+}
+
+// stepsAfterCall returns what is taken from the instances in one(x).a, element(x, i).a or values(x)[*].a.
+func (w *walker) stepsAfterCall(expr hclsyntax.Expression) ([]selector, bool) {
+	last := len(w.parents) - 1
+	if last < 0 {
+		return nil, false
+	}
+	call, isCall := w.parents[last].(*hclsyntax.FunctionCallExpr)
+	if !isCall || call.Args[0] != expr {
+		return nil, false
+	}
+	steps := stepsAround(call, w.parents[:last])
+	if call.Name == "values" && len(steps) > 0 {
+		return steps[1:], true
+	}
+	return steps, call.Name == "one" || call.Name == "element"
+}
+
+func stepsAround(inner hclsyntax.Node, parents []hclsyntax.Node) []selector {
+	var steps []selector
+	for _, parent := range slices.Backward(parents) {
 		source, more := unwrap(parent)
 		if source == nil || source != inner {
 			break

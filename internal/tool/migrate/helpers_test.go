@@ -1,6 +1,7 @@
 package migrate
 
 import (
+	"encoding/json"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -10,18 +11,20 @@ import (
 	"terraform-provider-mayfly/internal/tool/migrate/migratetest"
 )
 
-type files = migratetest.Files
+type texts = migratetest.Files
+
+// inState is the value of every secret in a test's state.
+const inState = "hunter2-in-the-state"
 
 // folder is a configuration on disk.
 type folder struct {
 	*testing.T
 	dir string
-	// changes are attributes that every apply puts in the state.
-	changes map[string]migratetest.Attributes
 }
 
-func newFolder(t *testing.T, all files) *folder {
-	f := &folder{T: t, dir: filepath.Join(t.TempDir(), "root")}
+func newFolder(t *testing.T, all texts) *folder {
+	f := &folder{T: t, dir: filepath.Join(t.TempDir(), "shop")}
+	f.ok(os.Mkdir(f.dir, 0o700))
 	f.write(all)
 	return f
 }
@@ -37,26 +40,32 @@ func (f *folder) path(name string) string {
 	return filepath.Join(f.dir, name)
 }
 
-func (f *folder) write(all files) {
+func (f *folder) write(all texts) {
 	f.Helper()
 	f.ok(all.Write(f.dir))
 }
 
-func (f *folder) apply() *folder {
-	f.Helper()
-	f.ok(migratetest.Apply(f.dir, f.changes))
-	return f
+// stateOf returns a state with one instance of a resource. The instance is given as the members of a JSON object.
+func stateOf(address, instance string) string {
+	kind, name, _ := strings.Cut(address, ".")
+	return `{"version": 4, "lineage": "x", "resources": [{"mode": "managed", "type": "` + kind + `", "name": "` + name +
+		`", "instances": [{` + instance + `}]}]}`
 }
 
-// read returns every file but the state, those beside the root included.
-func (f *folder) read() files {
-	all := files{}
-	f.ok(filepath.WalkDir(filepath.Dir(f.dir), func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || !entry.Type().IsRegular() || entry.Name() == "terraform.tfstate" {
+// read returns every file, those beside the root included.
+func (f *folder) read() texts {
+	return f.readAll(filepath.Dir(f.dir), f.dir)
+}
+
+// readAll names the files under dir by their paths from base. It leaves links out.
+func (f *folder) readAll(dir, base string) texts {
+	all := texts{}
+	f.ok(filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || !entry.Type().IsRegular() {
 			return err
 		}
 		text, err := os.ReadFile(path) //nolint:gosec // The test's own folder.
-		name, _ := filepath.Rel(f.dir, path)
+		name, _ := filepath.Rel(base, path)
 		all[name] = string(text)
 		return err
 	}))
@@ -67,8 +76,8 @@ func (f *folder) read() files {
 func (f *folder) run(args ...string) (int, string) {
 	f.Helper()
 	var printed strings.Builder
-	code := Run(append(args, f.dir), strings.NewReader(""), &printed, &printed)
-	if strings.Contains(printed.String(), migratetest.Secret) {
+	code := Run(append([]string{f.dir}, args...), strings.NewReader(""), &printed, &printed)
+	if strings.Contains(printed.String(), inState) {
 		f.Fatalf("a value from the state was printed:\n%s", printed.String())
 	}
 	return code, strings.ReplaceAll(printed.String(), f.dir+"/", "")
@@ -83,15 +92,25 @@ func (f *folder) expect(code int, args ...string) string {
 	return printed
 }
 
-// finish writes and applies steps until there are none, and returns the last report.
-func (f *folder) finish() string {
+// finish writes the one step, and returns its report. A second run must find nothing to do.
+func (f *folder) finish(args ...string) string {
 	f.Helper()
-	for range 3 {
-		if code, _ := f.apply().run("-write"); code != Stepped {
-			break
-		}
+	code, printed := f.run(append(args, "-write")...)
+	if code == CouldNotTell {
+		f.Fatal(printed)
 	}
-	return f.expect(NothingToDo)
+	f.expect(NothingToDo, args...)
+	return printed
+}
+
+type lists struct{ Moved, Left []entry }
+
+func (f *folder) lists(args ...string) (all lists) {
+	f.Helper()
+	var printed, notes strings.Builder
+	Run(append([]string{f.dir, "-json"}, args...), nil, &printed, &notes)
+	f.ok(json.Unmarshal([]byte(strings.ReplaceAll(printed.String(), f.dir+"/", "")), &all))
+	return all
 }
 
 func (f *folder) contains(text string, phrases ...string) {
@@ -101,4 +120,9 @@ func (f *folder) contains(text string, phrases ...string) {
 			f.Errorf("expected %q in:\n%s", phrase, text)
 		}
 	}
+}
+
+// compact takes the white space out, for comparing two pieces of code.
+func compact(code string) string {
+	return strings.Join(strings.Fields(code), "")
 }

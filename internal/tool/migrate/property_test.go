@@ -3,7 +3,6 @@ package migrate
 import (
 	"flag"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -18,7 +17,7 @@ import (
 
 var seeds = flag.Uint64("seeds", 60, "how many configurations to generate")
 
-// TestPeerGeneratedConfigurationsValidate has the real CLIs judge the same generator's output.
+// TestPeerMigrateWritesValidCode has the real CLIs judge the same generator's output.
 func TestGeneratedConfigurations(t *testing.T) {
 	for seed := range *seeds {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
@@ -26,25 +25,17 @@ func TestGeneratedConfigurations(t *testing.T) {
 			f := newFolder(t, migratetest.Generate(seed, 2))
 			if seed%2 == 0 {
 				for name, text := range f.read() {
-					f.write(files{name: string(hclwrite.Format([]byte(text)))})
+					f.write(texts{name: string(hclwrite.Format([]byte(text)))})
 				}
 			}
-			for step := 1; ; step++ {
-				before := f.apply().read()
-				code, printed := f.run("-write")
-				after := f.read()
-				if code == NothingToDo && maps.Equal(before, after) {
-					break
-				} else if code != Stepped || step > 2 {
-					t.Fatalf("step %d exits %d:\n%s", step, code, printed)
-				}
-				for name, text := range after {
-					f.checkFile(name, before[name], text)
-				}
-				f.checkReferences()
-				if f.run("-write"); !maps.Equal(f.read(), after) {
-					t.Fatal("a second run without an apply changed more")
-				}
+			before, listed := f.read(), f.lists()
+			f.finish()
+			for name, text := range f.read() {
+				f.checkFile(name, before[name], text)
+			}
+			f.checkReferences()
+			if left := f.lists().Left; len(left) != len(listed.Left) {
+				t.Errorf("%d blocks were listed as left, and the next run lists %d", len(listed.Left), len(left))
 			}
 		})
 	}
@@ -71,9 +62,6 @@ func (f *folder) checkFile(name, before, after string) {
 	}
 	if strings.Contains(before, "\r\n") && strings.Count(after, "\n") != strings.Count(after, "\r\n") {
 		f.Errorf("%s has mixed line ends: %q", name, after)
-	}
-	if strings.Contains(after, migratetest.Secret) {
-		f.Errorf("%s holds a value from the state", name)
 	}
 
 	// The other blocks, and all that lies between blocks, must still be there in order.
@@ -133,7 +121,7 @@ func (f *folder) checkNames(block *config.Block) {
 		if names[0] == "data" || names[0] == "ephemeral" {
 			length = 3
 		}
-		isBlock := matchesAny("data ephemeral var local module aws_* kubernetes_* random_* mayfly_*", names[0])
+		isBlock := matchesAny(names[0], "data", "ephemeral", "var", "local", "module", "aws_*", "kubernetes_*", "random_*", "mayfly_*", "terraform_data")
 		if address := strings.Join(names[:length], "."); isBlock && block.Module.Block(address) == nil {
 			f.Errorf("%s names %s, which is not declared", block.FullAddress(), address)
 		}

@@ -1,191 +1,201 @@
 package migrate
 
 import (
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/hashicorp/hcl/v2/hclwrite"
 
 	"terraform-provider-mayfly/internal/tool/config"
+	"terraform-provider-mayfly/internal/tool/migrate/edit"
 )
 
-// requirements returns the `terraform` block that has required_providers, or else any that can be edited, or nil.
-func requirements(module *config.Module) *config.Block {
-	var found *config.Block
-	for _, block := range module.Blocks {
-		if block.Kind != config.Settings {
-			continue
-		}
-		if has(block, "required_providers") {
-			return block
-		}
-		if found == nil && whyNotEditable(block) == "" {
-			found = block
-		}
-	}
-	return found
+// providers writes Mayfly's provider blocks, and all that hands them down to the modules.
+type providers struct {
+	routes *routes
+	editor *edit.Editor
+	// needed has the routes to write in each module, in order.
+	needed   map[*config.Module][]route
+	newFiles map[string]*config.File
+	// isWritten keeps an edit that several modules or units need from being made twice.
+	isWritten map[written]bool
 }
 
-// requirement returns one setting of an entry of required_providers, or nil.
-func requirement(settings *config.Block, provider, name string) hclsyntax.Expression {
-	if entry := objectIn(nested(settings.Syntax, "required_providers"), provider); entry != nil {
-		for _, item := range entry.Items {
-			if config.ConstantString(item.KeyExpr) == name {
-				return item.ValueExpr
-			}
-		}
-	}
-	return nil
+type written struct {
+	file *config.File
+	line int
+	what string
 }
 
-func checkRequirements(r route) error {
-	settings := requirements(r.module)
-	if settings == nil {
-		if r.module.Source != "" {
-			return fmt.Errorf("its module is called by someone else's, %s", r.module.Source)
-		}
-		return nil
-	}
-	source := requirement(settings, string(r.peer), "source")
-	if source != nil && !matchesAny("hashicorp/* opentofu/* */hashicorp/*", config.ConstantString(source)) {
-		return fmt.Errorf("its provider is not hashicorp/%s", r.peer)
-	}
-	if why := whyNotEditable(settings); why != "" && !isDeclared(settings, r) {
-		return fmt.Errorf("mayfly has to be added to required_providers at %s, which is %s", lineOf(settings), why)
-	}
-	return nil
+func newProviders(routes *routes, editor *edit.Editor) *providers {
+	return &providers{routes, editor, map[*config.Module][]route{}, map[string]*config.File{}, map[written]bool{}}
 }
 
-// isDeclared reports whether required_providers has all that a route needs of it.
-func isDeclared(settings *config.Block, r route) bool {
-	if requirement(settings, providerName, "source") == nil {
-		return false
-	}
-	return r.alias() == "" || len(r.module.Callers) == 0 || slices.Contains(declaredAliases(settings), r.reference())
+func (p *providers) once(w written) bool {
+	isFirst := !p.isWritten[w]
+	p.isWritten[w] = true
+	return isFirst
 }
 
-func declaredAliases(settings *config.Block) []string {
-	var references []string
-	if list, ok := requirement(settings, providerName, "configuration_aliases").(*hclsyntax.TupleConsExpr); ok {
-		for _, entry := range list.Exprs {
-			references = append(references, settings.File.Text(entry.Range()))
+// need records a route that has been checked, and those above it.
+func (p *providers) need(r route) {
+	if slices.Contains(p.needed[r.module], r) {
+		return
+	}
+	p.needed[r.module] = append(p.needed[r.module], r)
+	if _, goesOn := r.ends(); goesOn {
+		for _, call := range r.module.Callers {
+			next, _ := r.above(call) // It has been checked.
+			p.need(next)
 		}
 	}
-	return references
+}
+
+// configuration is a new provider block, with the peer's block that it goes beside.
+type configuration struct {
+	end
+	text string
 }
 
 // write edits each module that a needed route passes through.
 func (p *providers) write() {
-	for _, module := range p.config.Modules {
-		// One configuration serves the routes to both peers.
-		var configurations []aliases
-		for _, r := range p.needed {
-			if r.module == module && !slices.Contains(configurations, r.aliases) {
-				configurations = append(configurations, r.aliases)
+	var all []configuration
+	alike := map[string]int{}
+	for _, module := range p.routes.config.Modules {
+		if len(p.needed[module]) == 0 {
+			continue
+		}
+		p.require(module, p.pass(module))
+		for _, c := range p.configurations(module) {
+			if all = append(all, c); c.theirs != nil {
+				alike[c.theirs.File.RealPath+c.text]++
 			}
 		}
-		if len(configurations) > 0 {
-			p.require(module, configurations)
-		}
-		for _, a := range configurations {
-			if module == p.config.Root {
-				p.configure(a)
-			}
-			for _, call := range module.Callers {
-				if object := objectIn(call.Syntax, "providers"); object != nil && passedProvider(call, a.reference()) == "" {
-					above, _ := route{aliases: a}.above(call) // It has been checked.
-					p.editor.addItem(call, object, a.reference()+" = "+above.reference())
-				}
-			}
+	}
+	for _, c := range all {
+		switch {
+		case c.theirs != nil && c.theirs.File.Generator != nil:
+			p.generate(c)
+		// A linked file gets the block only if every folder that links to it needs the very same.
+		case c.theirs != nil && whyNotEditable(c.theirs) == "" && alike[c.theirs.File.RealPath+c.text] == len(c.theirs.Twins()):
+			p.editor.AddBlock(c.theirs, c.text)
+		default:
+			p.editor.AppendBlock(p.file(c.module, providerName), c.text)
 		}
 	}
 }
 
-func (p *providers) require(module *config.Module, configurations []aliases) {
-	settings := requirements(module)
-	var missing []string
-	for _, a := range configurations {
-		if a.alias() != "" && module != p.config.Root && (settings == nil || !slices.Contains(declaredAliases(settings), a.reference())) {
-			missing = append(missing, a.reference())
+// pass has the module's callers give it its configurations, and returns the aliases among them.
+func (p *providers) pass(module *config.Module) (passed []string) {
+	items := map[*config.Block][]string{}
+	for _, r := range p.needed[module] {
+		if _, goesOn := r.ends(); !goesOn || module.IsRoot() && !r.isPassedIn() && len(module.Callers) == 0 {
+			continue
+		} else if r.alias() != "" && !slices.Contains(passed, r.reference()) {
+			passed = append(passed, r.reference())
+		}
+		for _, call := range module.Callers {
+			above, _ := r.above(call) // It has been checked.
+			isInherited := r.alias() == "" && !call.Has("providers")
+			if !isInherited && passedProvider(call, r.reference()) == "" && p.once(written{call.File, call.Line, r.reference()}) {
+				items[call] = append(items[call], r.reference()+" = "+above.reference())
+			}
 		}
 	}
-	entry := fmt.Sprintf("%s = { source = %q }", providerName, providerSource)
-	if len(missing) > 0 {
-		entry = fmt.Sprintf("%s = {\nsource = %q\nconfiguration_aliases = [%s]\n}", providerName, providerSource, strings.Join(missing, ", "))
-	}
-	whole := blockText("required_providers", []string{entry})
-	if settings == nil {
-		p.editor.appendBlock(p.settingsFile(module), blockText("terraform", []string{whole}))
-		return
-	}
-	list := nested(settings.Syntax, "required_providers")
-	switch existing := objectIn(list, providerName); {
-	case list == nil:
-		lines := []string{whole}
-		if len(settings.Syntax.Body.Attributes)+len(settings.Syntax.Body.Blocks) > 0 {
-			lines = []string{"", whole}
-		}
-		p.editor.addLines(settings, settings.Syntax, nil, lines...)
-	case existing == nil:
-		p.editor.addLines(settings, list, nil, entry)
-	case len(missing) > 0:
-		all := "[" + strings.Join(append(declaredAliases(settings), missing...), ", ") + "]"
-		if declared := requirement(settings, providerName, "configuration_aliases"); declared != nil {
-			p.editor.replace(settings, declared.Range(), all)
+	for call, lines := range items {
+		if object := objectIn(call.Syntax, "providers"); object != nil {
+			for _, line := range lines {
+				p.editor.AddItem(call, object, line)
+			}
 		} else {
-			p.editor.addItem(settings, existing, "configuration_aliases = "+all)
+			p.editor.AddLines(call, call.Syntax, nil, "", blockText("providers =", lines))
 		}
 	}
+	return passed
 }
 
-// settingsFile is where a block goes that has no other place. It may be a new file.
-func (p *providers) settingsFile(module *config.Module) *config.File {
-	for n := 1; p.newFiles[module] == nil; n++ {
-		path := filepath.Join(module.Dir, "versions.tf")
-		if n > 1 {
-			path = filepath.Join(module.Dir, fmt.Sprintf("versions_%d.tf", n))
-		}
-		isUsable := func(file *config.File) bool { return file.Path == path && file.WhyNotEditable == "" }
-		if at := slices.IndexFunc(module.Files, isUsable); at >= 0 {
-			p.newFiles[module] = module.Files[at]
-		} else if _, err := os.Lstat(path); err != nil {
-			p.newFiles[module] = &config.File{Path: path}
-		}
+// configurations returns the provider blocks that a module lacks. It adds the missing settings to those that it has.
+func (p *providers) configurations(module *config.Module) []configuration {
+	// One block serves both peers, but each generate block of Terragrunt's gets its own.
+	type key struct {
+		aliases
+		generator *config.Block
 	}
-	return p.newFiles[module]
-}
-
-// configure writes a provider block in the root module, or adds to the one that is there.
-func (p *providers) configure(a aliases) {
-	root := p.config.Root
-	var groups [][]string
-	var beside *config.Block
-	for _, of := range []peer{aws, kubernetes} {
-		r := route{root, a, of}
-		if settings, _ := p.settingsToAdd(r); p.isNeeded[r] && len(settings) > 0 {
-			groups = append(groups, settings)
-			if block := root.Block("provider." + dotted(string(of), a.of(of))); whyNotEditable(block) == "" {
-				beside = block
+	var keys []key
+	first, groups, isCopied := map[key]end{}, map[key][][]string{}, map[key]peer{}
+	for _, side := range []peer{aws, kubernetes} {
+		for _, r := range p.needed[module] {
+			ends, _ := r.ends()
+			for _, e := range ends {
+				k := key{aliases: r.aliases}
+				if e.theirs != nil {
+					k.generator = e.theirs.File.Generator
+				}
+				if r.peer != side || isCopied[k] == side || r.isPassedIn() {
+					continue
+				} else if isCopied[k] == "" {
+					keys = append(keys, k)
+				}
+				if first[k].theirs == nil {
+					first[k] = e
+				}
+				isCopied[k], groups[k] = side, append(groups[k], e.lines(p.editor))
 			}
 		}
 	}
-	if existing := root.Block("provider." + a.reference()); existing != nil {
-		for _, lines := range groups {
-			p.editor.addLines(existing, existing.Syntax, nil, lines...)
+	var all []configuration
+	for _, k := range keys {
+		lines := slices.Concat(groups[k]...)
+		switch ours, _ := first[k].present(); {
+		case ours != nil && len(lines) > 0:
+			p.editor.AddLines(ours, ours.Syntax, nil, lines...)
+		case ours == nil && k.alias() != "":
+			all = append(all, configuration{first[k], providerText(slices.Insert(groups[k], 0, []string{"alias = " + quote(k.alias())}))})
+		case ours == nil && len(lines) > 0: // With no settings, the environment configures Mayfly as it does the peers.
+			all = append(all, configuration{first[k], providerText(groups[k])})
 		}
-		return
 	}
-	if a.alias() != "" {
-		groups = slices.Insert(groups, 0, []string{"alias = " + quote(a.alias())})
+	return all
+}
+
+func providerText(groups [][]string) string {
+	return blockText("provider "+quote(providerName), groups...)
+}
+
+// generate has Terragrunt write Mayfly's provider block wherever it writes the peer's. Every unit that
+// includes the file gets it, so a second block gives them the provider's source too.
+func (p *providers) generate(c configuration) {
+	beside := c.theirs.File.Generator
+	add := func(label, path, code string) {
+		if c.unit.Generators[label] != nil && c.unit.Generators[label].File == beside.File || !p.once(written{file: beside.File, what: label}) {
+			return
+		}
+		contents := config.AsTemplate(string(hclwrite.Format([]byte(code))))
+		p.editor.AddBlock(beside, blockText("generate "+quote(label), []string{
+			"path = " + quote(path), `if_exists = "overwrite_terragrunt"`, "contents = <<MAYFLY\n" + contents + "\nMAYFLY",
+		}))
 	}
-	switch text := blockText(header(config.Provider, providerName), groups...); {
-	case len(groups) == 0: // The environment configures Mayfly as it does the peers.
-	case beside != nil:
-		p.editor.addBlock(beside, text)
-	default:
-		p.editor.appendBlock(p.settingsFile(root), text)
+	label := strings.TrimSuffix(providerName+"_provider_"+c.alias(), "_")
+	add(label, label+".tf", c.text)
+	add(providerName+"_source", providerName+"_source_override.tf", requirementText(nil))
+}
+
+// file returns the module's file for new blocks, which may itself be new.
+func (p *providers) file(module *config.Module, stem string) *config.File {
+	for name := stem + ".tf"; ; name = providerName + "_" + name {
+		path := filepath.Join(module.RealDir, name)
+		isUsable := func(file *config.File) bool {
+			return file.RealPath == path && file.WhyNotEditable == "" && len(file.Twins()) == 1
+		}
+		if at := slices.IndexFunc(module.Files, isUsable); at >= 0 {
+			return module.Files[at]
+		} else if _, err := os.Lstat(path); err != nil && p.newFiles[path] == nil {
+			p.newFiles[path] = &config.File{Path: filepath.Join(module.Dir, name), RealPath: path}
+		}
+		if p.newFiles[path] != nil {
+			return p.newFiles[path]
+		}
 	}
 }

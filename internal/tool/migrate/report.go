@@ -2,8 +2,8 @@ package migrate
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
-	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -11,119 +11,170 @@ import (
 	"github.com/rogpeppe/go-internal/diff"
 
 	"terraform-provider-mayfly/internal/tool/config"
-	"terraform-provider-mayfly/internal/tool/kinds"
+	"terraform-provider-mayfly/internal/tool/migrate/edit"
 )
 
-// leftover is a block that this step leaves with a secret in it.
-type leftover struct {
-	block     *config.Block
-	obstacles []obstacle
+// report is the outcome of a run.
+type report struct {
+	step    *step
+	changes []edit.Change
+	written bool
+	// unplanned are the changed roots that the given CLI cannot run.
+	unplanned []string
 }
 
-func (s *step) leftovers() []leftover {
-	var all []leftover
-	for _, module := range s.config.Modules {
-		for _, block := range module.Blocks {
-			if obstacles := s.obstaclesOf(block); len(obstacles) > 0 {
-				all = append(all, leftover{block, obstacles})
-			}
+func (r *report) text() string {
+	var sections []string
+	if !r.written && len(r.changes) > 0 {
+		sections = append(sections, r.diff())
+	}
+	var moved []string
+	var left []*candidate
+	// A block in a linked file is listed once, unless it is left for another reason in another folder.
+	seen, stays := map[string]bool{}, map[string]bool{}
+	for _, c := range r.step.candidates {
+		identity := fmt.Sprint(c.File.RealPath, c.Line, c.Address())
+		if !c.moves() {
+			left, stays[identity] = append(left, c), true
+		} else if !seen[identity] {
+			moved, seen[identity] = append(moved, fmt.Sprintf("  %s: %s %s.%s\n", lineOf(c.Block), c.FullAddress(), c.outcome(), c.remark)), true
 		}
 	}
-	return all
+	if len(moved) > 0 {
+		sections = append(sections, "Moves:\n"+strings.Join(moved, ""))
+	}
+	if len(left) > 0 {
+		sections = append(sections, "Left for a person:\n"+byCause(left))
+	}
+	last := append(r.notes(), r.nextStep(), fmt.Sprintf("%d moved, %d left.\n", len(moved), len(stays)))
+	return strings.Join(append(sections, strings.Join(last, "\n")), "\n")
 }
 
-func (s *step) obstaclesOf(block *config.Block) []obstacle {
-	if c := s.byBlock[block]; c != nil {
-		if s.isPlainSetting(c) && !c.holdsOthersBack {
-			return nil
-		}
-		return c.obstacles
-	}
-	if block.Kind == config.Variable && block.Module == s.config.Root && block.Is("sensitive") && !block.Is("ephemeral") {
-		return []obstacle{{block.Place(), "it is a root variable, which a saved plan holds",
-			"set ephemeral = true once every use takes that, and give the value to both plan and apply"}}
-	}
-	for _, i := range s.instances[block] {
-		for _, name := range slices.Sorted(maps.Keys(i.all())) {
-			if !i.holds(name) {
-				continue
-			}
-			if row, isSecret := s.table.decidingRow(i, name); isSecret && row.Trait != kinds.Doubtful && i.holdsText(name) {
-				return []obstacle{{block.Place(), "migrate has no safe rewrite for its " + name, cmp.Or(row.Fix, "none yet")}}
-			}
-		}
-	}
-	return nil
-}
-
-// isPlainSetting reports whether the states show a block to be of a sort that is not meant for secrets, such as a String parameter.
-func (s *step) isPlainSetting(c *candidate) bool {
-	return len(c.instances) > 0 && !slices.ContainsFunc(c.instances, func(i *instance) bool {
-		row, _ := s.table.decidingRow(i, c.secrets[0])
-		return row.Trait != kinds.Doubtful
-	})
-}
-
-func (s *step) report(changes []change, written bool) string {
-	var out strings.Builder
-	if !written {
-		for _, c := range changes {
-			path := filepath.ToSlash(c.path)
-			before := "a/" + path
-			if c.before == nil {
-				before = "/dev/null"
-			}
-			out.Write(diff.Diff(before, c.before, "b/"+path, c.after))
-		}
-	}
-	section := func(title string) {
-		if out.Len() > 0 {
-			out.WriteString("\n")
-		}
-		out.WriteString(title + "\n")
-	}
-	if len(changes) > 0 {
-		section("In this step:")
-		for _, c := range s.candidates {
-			if c.outcome != "" {
-				fmt.Fprintf(&out, "  %s: %s %s.\n", lineOf(c.Block), c.FullAddress(), c.outcome)
-			}
-		}
-	}
-	if slices.ContainsFunc(s.candidates, func(c *candidate) bool { return c.free() && c.storing() }) {
-		section("Before you apply, give each new " + secretType + " a name that tells your environments apart,\n" +
-			"in place of its name_prefix, and a kms_key_id if you use your own key. A later change of name replaces the secret.")
-	}
-	leftovers := s.leftovers()
-	if len(leftovers) > 0 {
-		section("Left for a person:")
-	}
-	for _, left := range leftovers {
-		fmt.Fprintf(&out, "  %s (%s)\n", left.block.FullAddress(), lineOf(left.block))
-		for _, o := range left.obstacles {
-			fmt.Fprintf(&out, "    %s:%d: %s.\n      Way out: %s.\n", o.place.Path, o.place.Line, o.why, o.wayOut)
-		}
-	}
+func (c *candidate) outcome() string {
 	switch {
-	case len(changes) == 0:
-		section(`Nothing is left that migrate can do. "audit" shows whether any secret is still in the state.`)
-	case written:
-		section("Changed " + countFiles(changes) +
-			`. Run "terraform init", read the plan, apply it in every workspace, and run migrate again.`)
-	default:
-		section(fmt.Sprintf("This would change %s. Run it again with -write to do so.", countFiles(changes)))
+	case c.to == c.Address():
+		return "gets a write-only password, which is not sent again"
+	case c.Kind == config.Data:
+		return "becomes " + c.to
+	}
+	return "moves to " + c.to
+}
+
+func (r *report) diff() string {
+	var out strings.Builder
+	for _, change := range r.changes {
+		path := filepath.ToSlash(change.Path)
+		before := "a/" + path
+		if change.Before == nil {
+			before = "/dev/null"
+		}
+		out.Write(diff.Diff(before, change.Before, "b/"+path, change.After))
 	}
 	return out.String()
+}
+
+// byCause lists each cause once, with its blocks under it. The cause with the most lines comes first.
+func byCause(left []*candidate) string {
+	var causes []string
+	lines, seen := map[string][]string{}, map[string]bool{}
+	for _, c := range left {
+		for _, o := range c.obstacles {
+			cause := fmt.Sprintf("\n  Cause: %s.\n  Way out: %s.\n", o.why, o.wayOut)
+			line := fmt.Sprintf("    %s: %s", lineOf(c.Block), c.FullAddress())
+			if o.place.Path != c.File.Path || o.place.Line != c.Line {
+				line += fmt.Sprintf(" (see %s:%d)", o.place.Path, o.place.Line)
+			}
+			if len(lines[cause]) == 0 {
+				causes = append(causes, cause)
+			}
+			if !seen[cause+line] {
+				lines[cause], seen[cause+line] = append(lines[cause], line+"\n"), true
+			}
+		}
+	}
+	slices.SortStableFunc(causes, func(a, b string) int { return cmp.Compare(len(lines[b]), len(lines[a])) })
+	var out strings.Builder
+	for _, cause := range causes {
+		out.WriteString(cause + strings.Join(lines[cause], ""))
+	}
+	return out.String()
+}
+
+// notes are what a reader must know besides the two lists.
+func (r *report) notes() []string {
+	var notes []string
+	for _, unread := range r.step.config.Unread {
+		notes = append(notes, fmt.Sprintf("%s cannot be read, so it is left with all that it shares: %v.", unread.Dir, unread.Err))
+	}
+	for _, change := range r.changes {
+		if filepath.Base(change.Path) == overrideName+".tf" {
+			notes = append(notes, fmt.Sprintf(`Commit %s with "git add -f", since .gitignore often leaves override files out.`, change.Path))
+		}
+	}
+	if len(r.unplanned) > 0 {
+		notes = append(notes, "These were not planned, since another program runs them: "+strings.Join(r.unplanned, ", ")+".")
+	}
+	return notes
+}
+
+func (r *report) nextStep() string {
+	count := fmt.Sprintf("%d files", len(r.changes))
+	if len(r.changes) == 1 {
+		count = "1 file"
+	}
+	switch {
+	case len(r.changes) == 0:
+		return `Nothing is left that migrate can do. "audit" shows whether any secret is still in the state.`
+	case r.written:
+		return "Changed " + count + `. Commit, and in each workspace run "terraform init", read the plan and apply.`
+	}
+	return "This would change " + count + ". Run it again with -write to do so."
+}
+
+// entry is one block in one root.
+type entry struct {
+	Root    string `json:"root"`
+	Address string `json:"address"`
+	To      string `json:"to,omitempty"`
+	Path    string `json:"path"`
+	Line    int    `json:"line"`
+	Why     string `json:"why,omitempty"`
+	WayOut  string `json:"way_out,omitempty"`
+}
+
+func (r *report) json() []byte {
+	lists := struct {
+		Moved []entry `json:"moved"`
+		Left  []entry `json:"left"`
+	}{[]entry{}, []entry{}}
+	for _, c := range r.step.candidates {
+		var whys, waysOut []string
+		for _, o := range c.obstacles {
+			if !slices.Contains(whys, o.why) {
+				whys, waysOut = append(whys, o.why), append(waysOut, o.wayOut)
+			}
+		}
+		for _, root := range c.Module.Roots {
+			prefix := root.Prefixes[c.Module]
+			e := entry{Root: filepath.ToSlash(root.Dir), Address: prefix + c.Address(), Path: filepath.ToSlash(c.File.Path), Line: c.Line}
+			if c.moves() {
+				e.To = prefix + c.to
+				lists.Moved = append(lists.Moved, e)
+			} else {
+				e.Why, e.WayOut = strings.Join(whys, "\n"), strings.Join(waysOut, "\n")
+				lists.Left = append(lists.Left, e)
+			}
+		}
+	}
+	for _, unread := range r.step.config.Unread {
+		dir := filepath.ToSlash(unread.Dir)
+		lists.Left = append(lists.Left, entry{Root: dir, Path: dir, Why: unread.Err.Error(), WayOut: "mend that folder, and run migrate again"})
+	}
+	text, _ := json.MarshalIndent(lists, "", "  ") // It has only strings and numbers.
+	return append(text, '\n')
 }
 
 // lineOf gives a block's place as file:line.
 func lineOf(block *config.Block) string {
 	return fmt.Sprintf("%s:%d", block.File.Path, block.Line)
-}
-
-func countFiles(changes []change) string {
-	if len(changes) == 1 {
-		return "1 file"
-	}
-	return fmt.Sprintf("%d files", len(changes))
 }

@@ -2,7 +2,6 @@ package migrate
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,7 +9,6 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"terraform-provider-mayfly/internal/tool/config"
-	"terraform-provider-mayfly/internal/tool/kinds"
 )
 
 const (
@@ -29,8 +27,9 @@ const (
 // aliases names a configuration of Mayfly by the two that it stands for. "" is a provider's default one.
 type aliases struct {
 	aws, kubernetes string
-	// awsOnly is for reading what other settings are made from, such as an EKS token.
-	awsOnly bool
+	// only is set if it stands for one peer alone. That is for a provider block inside a
+	// module, and for reading what the other peer's settings are made from, such as an EKS token.
+	only peer
 }
 
 func (a aliases) of(p peer) string {
@@ -42,8 +41,8 @@ func (a aliases) of(p peer) string {
 
 func (a aliases) alias() string {
 	switch {
-	case a.awsOnly:
-		return strings.TrimPrefix(a.aws+"_aws_only", "_")
+	case a.only != "":
+		return strings.TrimPrefix(a.of(a.only)+"_"+string(a.only)+"_only", "_")
 	case a.kubernetes == "":
 		return a.aws
 	}
@@ -67,117 +66,73 @@ func dotted(name, alias string) string {
 }
 
 // route says that a module needs a configuration of Mayfly to reach what one peer reaches there.
-// It leads up through each call of the module to provider blocks in the root.
+// It leads up through each call of the module, and ends wherever the peer is configured.
 type route struct {
 	module *config.Module
 	aliases
 	peer peer
 }
 
-// providers works out, and then writes, the provider blocks and all that hands them down.
-type providers struct {
-	config *config.Config
-	editor *editor
-
-	checked map[route]checkedRoute
-	// storeAliases has the aliases of hashicorp/aws under which each module's generated values could be stored.
-	storeAliases map[*config.Module][]string
-	// needed has the routes to write, in order.
-	needed   []route
-	isNeeded map[route]bool
-	newFiles map[*config.Module]*config.File
+func (r route) peerReference() string {
+	return dotted(string(r.peer), r.of(r.peer))
 }
 
-type checkedRoute struct {
-	// peers are the provider blocks at the route's ends.
-	peers []*config.Block
-	err   error
+// end is a place where a route stops. theirs is the peer's provider block, or nil if the environment configures the peer.
+type end struct {
+	route
+	unit   *config.Unit
+	theirs *config.Block
 }
 
-func newProviders(configuration *config.Config, editor *editor) *providers {
-	return &providers{
-		config: configuration, editor: editor, checked: map[route]checkedRoute{}, storeAliases: map[*config.Module][]string{},
-		isNeeded: map[route]bool{}, newFiles: map[*config.Module]*config.File{},
+// provider returns the provider block that a reference such as aws.west names at the end, or nil.
+func (e end) provider(reference string) *config.Block {
+	if e.unit != nil {
+		if at := slices.IndexFunc(e.unit.Blocks, func(b *config.Block) bool { return b.Address() == "provider."+reference }); at >= 0 {
+			return e.unit.Blocks[at]
+		}
 	}
-}
-
-func (p *providers) routeOf(c *candidate) (route, error) {
-	r := route{module: c.Module, peer: aws}
-	var err error
-	switch {
-	case c.Way == kinds.Generate && c.store != nil:
-		return route{}, nil // The store has its provider.
-	case c.Way == kinds.Generate:
-		r.aws, err = p.storeAlias(c.Module)
-	case strings.HasPrefix(c.Type, "kubernetes_"):
-		r.peer = kubernetes
-		r.kubernetes, err = aliasUsed(c.Block, kubernetes)
-	default:
-		r.aws, err = aliasUsed(c.Block, aws)
+	block := e.module.Block("provider." + reference)
+	if block == nil || block.File.Generator != nil {
+		return nil
 	}
-	if err != nil {
-		return r, err
+	// In a child module, a block with no settings only declares that the provider is passed in.
+	isEmpty := block.Syntax != nil && len(block.Syntax.Body.Blocks) == 0 && len(block.Syntax.Body.Attributes) == min(len(block.Name), 1)
+	if isEmpty && !e.module.IsRoot() {
+		return nil
 	}
-	return r, p.check(r).err
+	return block
 }
 
-func (p *providers) peersOf(r route) []*config.Block {
-	return p.checked[r].peers
-}
-
-func aliasUsed(block *config.Block, of peer) (string, error) {
-	if block.Argument("provider") == nil {
-		return "", nil
+// ends returns those in the route's own module, and whether the route also goes on to the module's callers.
+func (r route) ends() (ends []end, goesOn bool) {
+	own := end{route: r}
+	if own.theirs = own.provider(r.peerReference()); !r.module.IsRoot() && own.theirs != nil {
+		return []end{own}, false
 	}
-	return aliasIn(argumentText(block, "provider"), of)
+	for _, root := range r.module.TopOf {
+		e := end{route: r, unit: root.Unit}
+		e.theirs = e.provider(r.peerReference())
+		ends = append(ends, e)
+	}
+	return ends, own.theirs == nil
 }
 
-func aliasIn(reference string, of peer) (string, error) {
+// above returns the route in the module that makes a call. What the call does not pass is inherited.
+func (r route) above(call *config.Block) (next route, ok bool) {
+	next, ok = route{module: call.Module, peer: r.peer, aliases: aliases{only: r.only}}, true
+	for side, alias := range map[peer]*string{aws: &next.aws, kubernetes: &next.kubernetes} {
+		if r.only == "" || r.only == side {
+			var isPlain bool
+			*alias, isPlain = aliasIn(cmp.Or(passedProvider(call, dotted(string(side), r.of(side))), string(side)), side)
+			ok = ok && isPlain
+		}
+	}
+	return next, ok
+}
+
+func aliasIn(reference string, of peer) (alias string, ok bool) {
 	name, alias, _ := strings.Cut(strings.Trim(reference, `"`), ".")
-	if name != string(of) || alias != "" && !hclsyntax.ValidIdentifier(alias) {
-		return "", fmt.Errorf("its provider is not given as %s or %[1]s.ALIAS", of)
-	}
-	return alias, nil
-}
-
-// storeAlias chooses the account and the region for a new secret: those that the module already works in.
-func (p *providers) storeAlias(module *config.Module) (string, error) {
-	choices, known := p.storeAliases[module]
-	if !known {
-		if choices = awsAliases(module); slices.Contains(choices, "") || len(choices) == 0 && p.hasDefault(module) {
-			choices = []string{""}
-		}
-		p.storeAliases[module] = choices
-	}
-	if len(choices) != 1 {
-		return "", errors.New("its value has to be stored in Secrets Manager, and the module has no default configuration of hashicorp/aws")
-	}
-	return choices[0], nil
-}
-
-func awsAliases(module *config.Module) []string {
-	var used []string
-	for _, block := range module.Blocks {
-		if alias, err := aliasUsed(block, aws); strings.HasPrefix(block.Type, "aws_") && err == nil && !slices.Contains(used, alias) {
-			used = append(used, alias)
-		}
-	}
-	return used
-}
-
-// hasDefault reports whether, in every call, the module's default hashicorp/aws is one that somebody chose.
-func (p *providers) hasDefault(module *config.Module) bool {
-	if module.Block("provider.aws") != nil || slices.Contains(awsAliases(module), "") {
-		return true
-	}
-	if len(module.Callers) == 0 {
-		// With no provider block at all, the environment configures every module alike.
-		declares := slices.ContainsFunc(module.Blocks, func(b *config.Block) bool { return b.Kind == config.Provider && b.Type == string(aws) })
-		return !declares && slices.ContainsFunc(p.config.Modules, func(m *config.Module) bool { return len(awsAliases(m)) > 0 })
-	}
-	return !slices.ContainsFunc(module.Callers, func(call *config.Block) bool {
-		return passedProvider(call, string(aws)) == "" && !p.hasDefault(call.Module)
-	})
+	return alias, name == string(of) && (alias == "" || hclsyntax.ValidIdentifier(alias))
 }
 
 // passedProvider returns what a module block's `providers` gives under a name, or "".
@@ -192,75 +147,60 @@ func passedProvider(call *config.Block, name string) string {
 	return ""
 }
 
-// above returns the route in the module that makes a call. What the call does not pass is inherited.
-func (r route) above(call *config.Block) (route, error) {
-	next := route{module: call.Module, peer: r.peer}
-	var err1, err2 error
-	next.aws, err1 = aliasIn(cmp.Or(passedProvider(call, dotted(string(aws), r.aws)), string(aws)), aws)
-	next.kubernetes, err2 = aliasIn(cmp.Or(passedProvider(call, dotted(string(kubernetes), r.kubernetes)), string(kubernetes)), kubernetes)
-	return next, cmp.Or(err1, err2)
+// routes follows each route once.
+type routes struct {
+	config   *config.Config
+	followed map[route]followed
+	// storeAliases has the aliases of hashicorp/aws that each module's own blocks use.
+	storeAliases map[*config.Module][]string
 }
 
-func (p *providers) check(r route) checkedRoute {
-	result, known := p.checked[r]
-	if !known {
-		result.peers, result.err = p.follow(r)
-		p.checked[r] = result
+type followed struct {
+	ends      []end
+	obstacles []obstacle
+}
+
+func newRoutes(configuration *config.Config) *routes {
+	return &routes{config: configuration, followed: map[route]followed{}, storeAliases: map[*config.Module][]string{}}
+}
+
+func (p *routes) follow(r route) followed {
+	result, known := p.followed[r]
+	if known {
+		return result
 	}
+	ends, goesOn := r.ends()
+	result = followed{ends, checkRequirements(r, goesOn)}
+	for _, e := range ends {
+		result.obstacles = append(result.obstacles, e.check()...)
+	}
+	if own := r.module.Block("provider." + r.reference()); len(ends) == 0 && own != nil {
+		result.obstacles = append(result.obstacles, obstacle{"the module has a configuration of Mayfly of its own", byHand, own.Place()})
+	}
+	isFollowed := map[route]bool{}
+	for _, call := range r.module.Callers {
+		if next, ok := r.above(call); goesOn && (!ok || !canPass(call, r, next)) {
+			result.obstacles = append(result.obstacles, obstacle{
+				"a module block cannot be made to pass Mayfly on as it does " + string(r.peer), byHand, call.Place(),
+			})
+		} else if goesOn && !isFollowed[next] {
+			isFollowed[next] = true
+			result.ends, result.obstacles = append(result.ends, p.follow(next).ends...), append(result.obstacles, p.follow(next).obstacles...)
+		}
+	}
+	p.followed[r] = result
 	return result
 }
 
-func (p *providers) follow(r route) ([]*config.Block, error) {
-	if err := checkRequirements(r); err != nil {
-		return nil, err
+func canPass(call *config.Block, below, above route) bool {
+	if existing := passedProvider(call, below.reference()); existing != "" {
+		return existing == above.reference()
 	}
-	block := r.module.Block("provider." + dotted(string(r.peer), r.of(r.peer)))
-	if len(r.module.Callers) == 0 {
-		if block == nil && r.of(r.peer) != "" {
-			return nil, fmt.Errorf("the root module has no provider %s", dotted(string(r.peer), r.of(r.peer)))
-		}
-		_, err := p.settingsToAdd(r)
-		if block == nil {
-			return nil, err
-		}
-		return []*config.Block{block}, err
+	if !call.Has("providers") && below.alias() == "" {
+		return !call.Overridden // The module inherits it.
 	}
-	if own := cmp.Or(block, r.module.Block("provider."+r.reference())); own != nil {
-		return nil, fmt.Errorf("its provider is configured inside a module, at %s", lineOf(own))
-	}
-	var peers []*config.Block
-	for _, call := range r.module.Callers {
-		next, err := r.above(call)
-		if err = cmp.Or(err, checkCall(call, r, next)); err != nil {
-			return nil, err
-		}
-		result := p.check(next)
-		if result.err != nil {
-			return nil, result.err
-		}
-		for _, block := range result.peers {
-			if !slices.Contains(peers, block) {
-				peers = append(peers, block)
-			}
-		}
-	}
-	return peers, nil
-}
-
-func checkCall(call *config.Block, below, above route) error {
-	at := fmt.Sprintf("the module block at %s", lineOf(call))
-	existing := passedProvider(call, below.reference())
-	replacesInherited := existing == "" && below.alias() == "" && above.alias() != ""
-	switch {
-	case call.Overridden, call.Argument("providers") != nil && (whyNotEditable(call) != "" || objectIn(call.Syntax, "providers") == nil):
-		return fmt.Errorf("%s would have to pass Mayfly on, and cannot be edited", at)
-	case below.alias() != "" && call.Argument("providers") == nil:
-		return fmt.Errorf("%s passes no providers", at)
-	case existing != "" && existing != above.reference(),
-		replacesInherited && (usesMayfly(call.Callee, aws) || usesMayfly(call.Callee, kubernetes)):
-		return fmt.Errorf("%s already gives the module a configuration of Mayfly other than %s", at, above.reference())
-	}
-	return nil
+	replacesInherited := below.alias() == "" && above.alias() != "" && (usesMayfly(call.Callee, aws) || usesMayfly(call.Callee, kubernetes))
+	return !replacesInherited && whyNotEditable(call) == "" && (!call.Has("providers") || objectIn(call.Syntax, "providers") != nil)
 }
 
 // usesMayfly reports whether a module, or one that it calls, reaches a peer's side through Mayfly's default configuration.
@@ -270,20 +210,112 @@ func usesMayfly(module *config.Module, side peer) bool {
 			return cmp.Or(passedProvider(block, providerName), providerName) == providerName && usesMayfly(block.Callee, side)
 		}
 		service, isOurs := strings.CutPrefix(block.Type, providerName+"_")
-		isOnSide := strings.HasPrefix(service, "kubernetes_") == (side == kubernetes) && !matchesAny("file decode encode", service)
+		isOnSide := strings.HasPrefix(service, "kubernetes_") == (side == kubernetes) && !matchesAny(service, "file", "decode", "encode")
 		return isOurs && isOnSide && cmp.Or(argumentText(block, "provider"), providerName) == providerName
 	})
 }
 
-// need records a route that has been checked, and those above it.
-func (p *providers) need(r route) {
-	if p.isNeeded[r] {
-		return
+// routeLikePeer gives the candidate the configuration of Mayfly that reaches what its own provider does.
+func (c *candidate) routeLikePeer() {
+	r := route{module: c.Module, peer: aws}
+	alias := &r.aws
+	if strings.HasPrefix(c.Type, "kubernetes_") {
+		r.peer, alias = kubernetes, &r.kubernetes
 	}
-	p.isNeeded[r] = true
-	p.needed = append(p.needed, r)
-	for _, call := range r.module.Callers {
-		next, _ := r.above(call) // It has been checked.
-		p.need(next)
+	var ok bool
+	if *alias, ok = aliasIn(cmp.Or(argumentText(c.Block, "provider"), string(r.peer)), r.peer); ok {
+		c.takeRoute(r)
+	} else {
+		c.leave(c.Line, fmt.Sprintf("the block's provider is not given as %s or %[1]s.ALIAS", r.peer), byHand)
 	}
+}
+
+func (c *candidate) takeRoute(r route) {
+	// A configuration for both peers must be written in one place, and must not hide one that a module inherits.
+	isApart := func(e end) bool {
+		isInChild := e.theirs != nil && e.theirs.File.Generator == nil && len(e.module.Callers) > 0
+		return isInChild || e.unit != nil && e.peer == kubernetes
+	}
+	if slices.ContainsFunc(c.step.routes.follow(r).ends, isApart) {
+		r.only = r.peer
+	}
+	c.route = r
+}
+
+// checkProviderCycles finishes the candidates' routes. Mayfly's settings are copied from the peers',
+// and a provider cannot be configured by its own resources, so what those settings come from is set apart.
+func (s *step) checkProviderCycles(candidates []*candidate) {
+	var settings []*config.Ref
+	isSeen := map[route]bool{}
+	for _, c := range candidates {
+		if c.route.peer != kubernetes || isSeen[c.route] {
+			continue
+		}
+		isSeen[c.route] = true
+		for _, e := range s.routes.follow(c.route).ends {
+			if e.theirs != nil && e.only == "" {
+				settings = append(settings, e.theirs.Refs...)
+			}
+		}
+	}
+	for _, module := range s.config.Modules {
+		if ours := module.Block("provider." + providerName); ours != nil {
+			settings = append(settings, ours.Refs...)
+		}
+	}
+	feedsSettings := config.Dependencies(settings)
+	for _, c := range candidates {
+		if c.route.module == nil {
+			continue
+		} else if feedsSettings[c.Block] != nil && c.route.alias() == "" {
+			c.route.only = c.route.peer
+		}
+		c.obstacles = append(c.obstacles, s.routes.follow(c.route).obstacles...)
+	}
+}
+
+// storeAlias chooses the alias of hashicorp/aws for a new secret: the module's default, or else the only one that it uses.
+func (p *routes) storeAlias(module *config.Module) (alias string, found bool) {
+	if used := p.awsAliases(module); p.hasDefault(module) {
+		return "", true
+	} else if len(used) == 1 {
+		return used[0], true
+	}
+	return "", false
+}
+
+func (p *routes) awsAliases(module *config.Module) []string {
+	used, known := p.storeAliases[module]
+	if known {
+		return used
+	}
+	for _, block := range module.Blocks {
+		alias, ok := aliasIn(cmp.Or(argumentText(block, "provider"), string(aws)), aws)
+		if strings.HasPrefix(block.Type, "aws_") && ok && !slices.Contains(used, alias) {
+			used = append(used, alias)
+		}
+	}
+	p.storeAliases[module] = used
+	return used
+}
+
+// hasDefault reports whether, in every call, the module's default hashicorp/aws is one that somebody chose.
+func (p *routes) hasDefault(module *config.Module) bool {
+	if module.Block("provider.aws") != nil || slices.Contains(p.awsAliases(module), "") {
+		return true
+	}
+	for _, root := range module.TopOf {
+		// With no provider block at all, the environment configures every module alike.
+		declares := slices.ContainsFunc(module.Blocks, func(b *config.Block) bool { return b.Kind == config.Provider && b.Type == string(aws) })
+		usesAWS := false
+		for inner := range root.Prefixes {
+			usesAWS = usesAWS || slices.Contains(p.awsAliases(inner), "")
+		}
+		if declares || !usesAWS {
+			return false
+		}
+	}
+	return !slices.ContainsFunc(module.Callers, func(call *config.Block) bool {
+		return passedProvider(call, string(aws)) == "" && !p.hasDefault(call.Module)
+	})
 }

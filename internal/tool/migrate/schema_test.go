@@ -1,6 +1,7 @@
 package migrate
 
 import (
+	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -8,10 +9,9 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 
 	"terraform-provider-mayfly/internal/provider"
-	"terraform-provider-mayfly/internal/tool/kinds"
 )
 
-// namesIn returns each attribute and nested block, as the table writes them.
+// namesIn returns each attribute and nested block, as a form writes them.
 func namesIn(block *tfprotov6.SchemaBlock) []string {
 	var names []string
 	for _, attribute := range block.Attributes {
@@ -26,45 +26,39 @@ func namesIn(block *tfprotov6.SchemaBlock) []string {
 	return names
 }
 
-func TestAllThatMigrateWritesIsInTheProvidersSchema(t *testing.T) {
+func TestAllThatMigrateKeepsIsInTheProvidersSchema(t *testing.T) {
 	schemas, err := provider.Mayfly{}.Server().GetProviderSchema(t.Context(), &tfprotov6.GetProviderSchemaRequest{})
 	if err != nil {
 		t.Fatal(err)
 	}
-	check := func(what string, schema *tfprotov6.Schema, prefix, names string) {
-		if schema == nil {
-			t.Errorf("there is no %s", what)
-			return
-		}
-		for name := range strings.FieldsSeq(names) {
+	check := func(what string, schema *tfprotov6.Schema, prefix string, names ...[]string) {
+		for _, name := range slices.Concat(names...) {
 			if !slices.Contains(namesIn(schema.Block), prefix+name) {
 				t.Errorf("%s lacks %s", what, prefix+name)
 			}
 		}
 	}
-	check("the provider", schemas.Provider, "", settingsOf(aws).deciding+" "+settingsOf(aws).others)
-	check("the provider", schemas.Provider, "kubernetes.", settingsOf(kubernetes).deciding+" "+settingsOf(kubernetes).others)
-	check("the provider", schemas.Provider, "endpoints.", endpointNames)
-	check(storeType, schemas.ResourceSchemas[storeType], "", "secret_id data_wo data_wo_revision keep_existing version_id number")
-	check(readerType, schemas.EphemeralResourceSchemas[readerType], "", "secret_id wait_for values")
-	for _, row := range kinds.Table() {
-		move := row.Move
-		if move == nil || move.Way == kinds.Generate || move.Way == kinds.Switch {
-			continue
-		}
-		names, schema := move.Arguments+" "+move.Attributes, schemas.ResourceSchemas[move.To]
-		switch move.Way {
-		case kinds.Read:
-			names, schema = strings.ReplaceAll(names, "metadata.", ""), schemas.EphemeralResourceSchemas[move.To]
-		case kinds.Key:
-			names += " secret_id keys keep_existing version_id"
-		case kinds.Copy, kinds.Split:
-			for secret := range strings.FieldsSeq(row.Secret) {
-				secret, _, _ = strings.Cut(secret, ".")
-				names += " " + secret + "_wo " + secret + move.Pin
+	check("the provider", schemas.Provider, "", settingsOf(aws).deciding, settingsOf(aws).others)
+	check("the provider", schemas.Provider, "kubernetes.", settingsOf(kubernetes).deciding, settingsOf(kubernetes).others)
+	check("the provider", schemas.Provider, "endpoints.", endpointNames())
+	check(clientType, schemas.ResourceSchemas[clientType], "", clientForm().kept)
+	check("the identity provider", schemas.ResourceSchemas["mayfly_cognito_identity_provider"], "", identityProviderForm().kept)
+	for _, kind := range []string{"aws_ssm_parameter", "aws_secretsmanager_secret_version", "kubernetes_secret", "kubernetes_secret_v1_data"} {
+		sink := copyTypeOf(kind)
+		for i, name := range sink.form.kept {
+			if slices.Contains(sink.values, name) {
+				sink.form.kept[i] += "_wo"
 			}
-		default:
 		}
-		check(move.To, schema, "", names)
+		check(sink.to, schemas.ResourceSchemas[sink.to], "", sink.form.kept, sink.attributes)
+	}
+	for _, kind := range []string{
+		"aws_ssm_parameter", "aws_secretsmanager_secret_version", "kubernetes_secret", "aws_kms_secrets", "aws_cognito_user_pool_client",
+		"aws_eks_cluster_auth", "aws_ecr_authorization_token", "aws_ecrpublic_authorization_token",
+	} {
+		source := readTypeOf("data." + kind)
+		arguments := strings.Fields(strings.ReplaceAll(strings.Join(source.form.kept, " "), "metadata.", ""))
+		check(source.to, schemas.EphemeralResourceSchemas[source.to], "", arguments, source.attributes)
+		check("mayfly_revision", schemas.DataSourceSchemas["mayfly_revision"], "", slices.Collect(maps.Values(source.metadata)))
 	}
 }

@@ -2,176 +2,240 @@ package migrate
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
+	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"terraform-provider-mayfly/internal/tool/config"
+	"terraform-provider-mayfly/internal/tool/migrate/edit"
 )
 
 // settingNames sorts the arguments and the nested blocks of a peer's provider block. One that is in no list is an obstacle.
 type settingNames struct {
 	// deciding settings choose the account, the region or the cluster. They are copied, as the others are.
-	deciding, others string
+	deciding, others []string
 	// needless settings concern nothing that Mayfly does.
-	needless string
+	needless []string
 }
 
 func settingsOf(p peer) settingNames {
 	if p == kubernetes {
 		return settingNames{
-			deciding: "host config_path config_paths config_context config_context_cluster",
-			others: `token client_certificate client_key cluster_ca_certificate config_context_auth_info
-				insecure proxy_url tls_server_name exec`,
-			needless: "alias version ignore_annotations ignore_labels experiments",
+			deciding: []string{"host", "config_path", "config_paths", "config_context", "config_context_cluster"},
+			others: []string{
+				"token", "client_certificate", "client_key", "cluster_ca_certificate", "config_context_auth_info",
+				"insecure", "proxy_url", "tls_server_name", "exec",
+			},
+			needless: []string{"alias", "version", "ignore_annotations", "ignore_labels", "experiments", "load_config_file"},
 		}
 	}
 	return settingNames{
-		deciding: "region profile access_key assume_role assume_role_with_web_identity",
-		others: `secret_key token shared_config_files shared_credentials_files allowed_account_ids forbidden_account_ids endpoints
-			custom_ca_bundle use_fips_endpoint use_dualstack_endpoint max_retries retry_mode sts_region insecure http_proxy https_proxy no_proxy
-			default_tags ignore_tags user_agent ec2_metadata_service_endpoint ec2_metadata_service_endpoint_mode
-			skip_credentials_validation skip_metadata_api_check skip_region_validation skip_requesting_account_id`,
-		needless: "alias version s3_use_path_style s3_us_east_1_regional_endpoint token_bucket_rate_limiter_capacity tag_policy_compliance",
+		deciding: []string{"region", "profile", "access_key", "assume_role", "assume_role_with_web_identity"},
+		others: []string{
+			"secret_key", "token", "shared_config_files", "shared_credentials_files", "allowed_account_ids", "forbidden_account_ids",
+			"endpoints", "custom_ca_bundle", "use_fips_endpoint", "use_dualstack_endpoint", "max_retries", "retry_mode", "sts_region",
+			"insecure", "http_proxy", "https_proxy", "no_proxy", "default_tags", "ignore_tags", "user_agent",
+			"ec2_metadata_service_endpoint", "ec2_metadata_service_endpoint_mode",
+			"skip_credentials_validation", "skip_metadata_api_check", "skip_region_validation", "skip_requesting_account_id",
+		},
+		needless: []string{
+			"alias", "version", "s3_use_path_style", "s3_us_east_1_regional_endpoint", "token_bucket_rate_limiter_capacity",
+			"tag_policy_compliance",
+		},
 	}
 }
 
 // endpointNames are the services that Mayfly calls.
-const endpointNames = "secretsmanager ssm kms lambda cognitoidentity cognitoidp eks sts ecr ecrpublic iam"
+func endpointNames() []string {
+	return []string{"secretsmanager", "ssm", "kms", "lambda", "cognitoidentity", "cognitoidp", "eks", "sts", "ecr", "ecrpublic", "iam"}
+}
 
 // setting is an argument or a nested block.
 type setting struct {
-	name, text string
-	block      *hclsyntax.Block
-	offset     int
+	name  string
+	value *hclsyntax.Attribute
+	block *hclsyntax.Block
 }
 
-func (p *providers) settingsIn(owner *config.Block, body *hclsyntax.Body) []setting {
+func settingsIn(body *hclsyntax.Body) []setting {
 	var all []setting
-	for _, argument := range body.Attributes {
-		all = append(all, setting{argument.Name, p.editor.text(owner, argument.SrcRange), nil, argument.SrcRange.Start.Byte})
+	for _, value := range config.Arguments(body) {
+		all = append(all, setting{name: value.Name, value: value})
 	}
 	for _, block := range body.Blocks {
 		name, _ := config.Nested(block)
-		all = append(all, setting{name, p.editor.text(owner, block.Range()), block, block.TypeRange.Start.Byte})
+		all = append(all, setting{name: name, block: block})
 	}
-	slices.SortFunc(all, func(a, b setting) int { return a.offset - b.offset })
 	return all
 }
 
-// settingsToAdd returns the lines that Mayfly's provider block needs in order to reach what the peer's does.
-func (p *providers) settingsToAdd(r route) ([]string, error) {
-	theirs, ours := r.module.Block("provider."+dotted(string(r.peer), r.of(r.peer))), r.module.Block("provider."+r.reference())
-	wanted, err := p.peerSettings(theirs, r.peer)
-	if err != nil {
-		return nil, err
+// wanted returns the peer's settings that Mayfly's provider block needs too.
+func (e end) wanted() []setting {
+	if e.theirs == nil || e.theirs.Syntax == nil {
+		return nil
 	}
-	var present []setting
-	if ours != nil {
-		if ours.Syntax == nil || ours.Overridden {
-			return nil, fmt.Errorf("the provider block at %s is %s", lineOf(ours), whyNotEditable(ours))
-		}
-		present = p.ownSettings(ours, r.peer)
-	}
-	deciding := decidingText(wanted, r.peer)
-	switch findsCluster := slices.ContainsFunc(present, func(s setting) bool { return s.name == "eks" }); {
-	case len(present) > 0 && !findsCluster && decidingText(present, r.peer) != deciding:
-		return nil, fmt.Errorf("the provider block at %s may reach another account, region or cluster than %s does", lineOf(ours), r.peer)
-	case len(present) > 0, len(wanted) == 0:
-		return nil, nil
-	case ours != nil && whyNotEditable(ours) != "":
-		return nil, fmt.Errorf("the provider block at %s lacks the settings of %s, and is %s", lineOf(ours), r.peer, whyNotEditable(ours))
-	case dependsOnMayfly(theirs):
-		return nil, fmt.Errorf("the provider block at %s takes its settings from Mayfly, which cannot take them from itself", lineOf(theirs))
-	case deciding != "" && r.alias() == "" && usesMayfly(r.module, r.peer):
-		return nil, fmt.Errorf("other blocks use Mayfly with no settings, and those of %s could point them elsewhere", r.peer)
-	}
-	var lines []string
-	for _, s := range wanted {
-		if s.block != nil && len(lines) > 0 {
-			lines = append(lines, "")
-		}
-		lines = append(lines, s.text)
-	}
-	if r.peer == kubernetes {
-		return []string{blockText("kubernetes", lines)}, nil
-	}
-	return lines, nil
+	return slices.DeleteFunc(settingsIn(e.theirs.Syntax.Body), func(s setting) bool { return slices.Contains(settingsOf(e.peer).needless, s.name) })
 }
 
-func dependsOnMayfly(settings *config.Block) bool {
-	for block := range config.Dependencies([]*config.Block{settings}) {
-		if strings.HasPrefix(block.Type, providerName+"_") && !strings.HasSuffix(argumentText(block, "provider"), "aws_only") {
+// present returns Mayfly's provider block, if there is one, and what it already says about the peer's side.
+func (e end) present() (*config.Block, []setting) {
+	ours := e.provider(e.reference())
+	if ours == nil || ours.Syntax == nil {
+		return ours, nil
+	}
+	all := settingsIn(ours.Syntax.Body)
+	if e.peer == aws {
+		return ours, slices.DeleteFunc(all, func(s setting) bool { return matchesAny(s.name, "alias", "timeout", "kubernetes") })
+	}
+	if at := slices.IndexFunc(all, func(s setting) bool { return s.name == "kubernetes" && s.block != nil }); at >= 0 {
+		_, body := config.Nested(all[at].block)
+		return ours, append(settingsIn(body), all[at])
+	}
+	return ours, nil
+}
+
+// check makes sure that Mayfly can be given the peer's settings here, or has them already.
+func (e end) check() []obstacle {
+	ours, present := e.present()
+	if e.theirs == nil && e.unit != nil && len(e.unit.Unread) > 0 {
+		if ours != nil || e.unit.Generators[providerName] != nil {
+			return nil
+		}
+		return []obstacle{{"Terragrunt may generate the settings of " + string(e.peer) + ", from text that only it can work out",
+			fmt.Sprintf(`beside that block add generate %q, with path = "mayfly_provider_override.tf". Its contents must have `+
+				"provider %[1]q with the same settings, for each alias too, and %[1]s = { source = %q } in required_providers",
+				providerName, providerSource), e.unit.Unread[0].Place()}}
+	}
+	wanted, names := e.wanted(), settingsOf(e.peer)
+	leave := func(block *config.Block, why string) []obstacle {
+		return []obstacle{{why, byHand + ", with a configuration of Mayfly for the same account or cluster", block.Place()}}
+	}
+	switch {
+	case e.theirs == nil && e.of(e.peer) != "" && !e.isPassedIn():
+		return []obstacle{{"no provider block for " + e.peerReference() + " is in sight", byHand, config.Place{Path: e.module.Dir}}}
+	case e.theirs != nil && (e.theirs.Syntax == nil || e.theirs.Overridden):
+		return leave(e.theirs, "the provider block is "+whyNotEditable(e.theirs))
+	case slices.ContainsFunc(present, func(s setting) bool { return s.name == "eks" }):
+		return nil
+	case len(present) > 0 && !maps.Equal(inputsOf(ours, present, names.deciding), inputsOf(e.theirs, wanted, names.deciding)):
+		return leave(ours, "Mayfly's provider block may reach another account, region or cluster than that of "+string(e.peer))
+	case len(present) > 0, len(wanted) == 0:
+		return nil
+	case ours != nil && (whyNotEditable(ours) != "" || len(ours.Twins()) > 1):
+		return leave(ours, "Mayfly's provider block lacks the settings of "+string(e.peer)+", and cannot be edited")
+	case e.theirs.File.Generator != nil && whyNotEditable(e.theirs.File.Generator) != "":
+		generator := e.theirs.File.Generator
+		return []obstacle{{"the provider is generated " + whyNotEditable(generator), wayOutOfFile(generator), generator.Place()}}
+	case e.theirs.File.Generator != nil && e.theirs.File.Generator.VariesByUnit:
+		return leave(e.theirs, "Terragrunt generates the provider from another file in each unit")
+	case e.only == "" && usesDefaultMayfly(e.theirs):
+		return []obstacle{{"the provider's settings come from Mayfly, which cannot take its own from itself",
+			`add provider "mayfly" with alias = "aws_only" and the settings of aws, and name it in the blocks that they come from`, e.theirs.Place()}}
+	case e.alias() == "" && len(inputsOf(e.theirs, wanted, names.deciding)) > 0 && usesMayfly(e.module, e.peer):
+		return leave(e.theirs, "other blocks use Mayfly with no settings, and those of "+string(e.peer)+" could point them elsewhere")
+	}
+	for _, s := range wanted {
+		if !matchesAny(s.name, slices.Concat(names.deciding, names.others, []string{config.Placeholder + "*"})...) {
+			return leave(e.theirs, "the provider block has "+s.name+", which Mayfly's does not take")
+		}
+	}
+	return nil
+}
+
+// isPassedIn reports whether a module with no caller in sight declares that its callers pass it the alias.
+func (r route) isPassedIn() bool {
+	settings := requirements(r.module)
+	return settings != nil && slices.Contains(declaredAliases(settings, string(r.peer)), r.peerReference())
+}
+
+func usesDefaultMayfly(provider *config.Block) bool {
+	for block := range config.Dependencies(provider.Refs) {
+		if strings.HasPrefix(block.Type, providerName+"_") && !block.Has("provider") {
 			return true
 		}
 	}
 	return false
 }
 
-func (p *providers) peerSettings(block *config.Block, of peer) ([]setting, error) {
-	if block == nil {
-		return nil, nil
-	}
-	if block.Syntax == nil || block.Overridden {
-		return nil, fmt.Errorf("its provider block, at %s, is %s", lineOf(block), whyNotEditable(block))
-	}
-	names := settingsOf(of)
-	var copied []setting
-	for _, s := range p.settingsIn(block, block.Syntax.Body) {
-		isDynamic := s.block != nil && s.block.Type == "dynamic"
-		switch {
-		case matchesAny(names.needless, s.name):
-		case !matchesAny(names.deciding+" "+names.others, s.name), s.name == "endpoints" && isDynamic:
-			return nil, fmt.Errorf("its provider block, at %s, has %s in a form that Mayfly's does not take", lineOf(block), s.name)
-		case s.name == "endpoints" && s.block != nil:
-			if lines := endpointsIn(block.File, s.block); len(lines) > 0 {
-				s.text = blockText("endpoints", lines)
-				copied = append(copied, s)
-			}
-		case s.name == "assume_role" && s.block != nil && len(s.block.Body.Attributes) == 0: // The peer ignores it.
-		default:
-			copied = append(copied, s)
+// inputsOf returns the references and the strings that the named settings are made from, whatever filters they pass through.
+func inputsOf(provider *config.Block, settings []setting, names []string) map[string]bool {
+	inputs := map[string]bool{}
+	for _, s := range settings {
+		var node hclsyntax.Node = s.block
+		if s.value != nil {
+			node = s.value
 		}
+		_ = hclsyntax.VisitAll(node, func(node hclsyntax.Node) hcl.Diagnostics { // It reports nothing.
+			text := ""
+			if reference, ok := node.(*hclsyntax.ScopeTraversalExpr); ok && reference.Traversal.RootName() != s.name {
+				text = provider.File.Text(node.Range())
+			} else if literal, ok := node.(*hclsyntax.LiteralValueExpr); ok {
+				text = config.ConstantString(literal)
+			}
+			if slices.Contains(names, s.name) && !matchesAny(text, "", "key", "value") {
+				inputs[s.name+" "+text] = true
+			}
+			return nil
+		})
 	}
-	return copied, nil
+	return inputs
 }
 
-func endpointsIn(file *config.File, endpoints *hclsyntax.Block) []string {
+// lines returns what Mayfly's provider block needs in order to reach what the peer's does.
+func (e end) lines(editor *edit.Editor) []string {
+	if _, present := e.present(); len(present) > 0 {
+		return nil
+	}
+	lines := e.copySettings(editor, e.wanted(), "")
+	if e.peer == kubernetes && len(lines) > 0 {
+		return []string{blockText("kubernetes", lines)}
+	}
+	return lines
+}
+
+func (e end) copySettings(editor *edit.Editor, settings []setting, prefix string) []string {
 	var lines []string
-	for _, argument := range config.Arguments(endpoints.Body) {
-		name := argument.Name
-		if name == "cognitoidentityprovider" && endpoints.Body.Attributes["cognitoidp"] == nil {
-			name = "cognitoidp"
+	for _, s := range settings {
+		if s.block != nil {
+			if text := e.copyBlock(editor, s); text != "" && len(lines) > 0 {
+				lines = append(lines, "", text)
+			} else if text != "" {
+				lines = append(lines, text)
+			}
+			continue
 		}
-		if matchesAny(endpointNames, name) {
-			lines = append(lines, name+" = "+file.Text(argument.Expr.Range()))
+		name, qualified := strings.Replace(s.name, "cognitoidentityprovider", "cognitoidp", 1), prefix+s.name
+		if qualified == "token" {
+			qualified = string(e.peer) + ".token"
+		}
+		if prefix != "endpoints." || slices.Contains(endpointNames(), name) {
+			lines = append(lines, name+" = "+adapted(e.module, qualified, s.value.Expr, textOf(editor, e.theirs, s.value.Expr)))
 		}
 	}
 	return lines
 }
 
-// ownSettings returns what Mayfly's provider block already says about a peer's side.
-func (p *providers) ownSettings(block *config.Block, of peer) []setting {
-	all := p.settingsIn(block, block.Syntax.Body)
-	if of == aws {
-		return slices.DeleteFunc(all, func(s setting) bool { return matchesAny("alias timeout kubernetes", s.name) })
+func (e end) copyBlock(editor *edit.Editor, s setting) string {
+	_, content := config.Nested(s.block)
+	lines := e.copySettings(editor, settingsIn(content), s.name+".")
+	role := content.Attributes["role_arn"]
+	isRole := func(o config.Origin) bool { return isNeverEmpty(o) && !config.Constant(o.Expr).IsNull() }
+	switch {
+	case strings.HasPrefix(s.name, config.Placeholder):
+		return blockText(s.name)
+	case len(lines) == 0, strings.HasPrefix(s.name, "assume_role") && (role == nil || isAlwaysNull(e.module, role.Expr)):
+		return ""
+	case content != s.block.Body:
+		repetition := e.copySettings(editor, settingsIn(&hclsyntax.Body{Attributes: s.block.Body.Attributes}), "dynamic.")
+		return blockText("dynamic "+quote(s.name), repetition, []string{blockText("content", lines)})
+	case role != nil && !e.module.Always(role.Expr, isRole):
+		// The peer ignores a block with no role, and Mayfly refuses it.
+		text := textOf(editor, e.theirs, role.Expr)
+		lines[slices.Index(lines, "role_arn = "+text)] = "role_arn = " + s.name + ".value"
+		return blockText("dynamic "+quote(s.name), []string{"for_each = compact([nonsensitive(" + text + ")])"}, []string{blockText("content", lines)})
 	}
-	for _, s := range all {
-		if s.name == "kubernetes" && s.block != nil {
-			_, body := config.Nested(s.block)
-			return append(p.settingsIn(block, body), s)
-		}
-	}
-	return nil
-}
-
-func decidingText(settings []setting, of peer) string {
-	settings = slices.DeleteFunc(slices.Clone(settings), func(s setting) bool { return !matchesAny(settingsOf(of).deciding, s.name) })
-	slices.SortStableFunc(settings, func(a, b setting) int { return strings.Compare(a.name, b.name) })
-	var text strings.Builder
-	for _, s := range settings {
-		text.WriteString(compact(s.text))
-	}
-	return text.String()
+	return blockText(s.name, lines)
 }

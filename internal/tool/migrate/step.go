@@ -1,225 +1,230 @@
 package migrate
 
 import (
+	"errors"
 	"fmt"
+	"maps"
 	"slices"
-	"strings"
 
+	"terraform-provider-mayfly/internal/tool/audit/kinds"
 	"terraform-provider-mayfly/internal/tool/config"
-	"terraform-provider-mayfly/internal/tool/kinds"
+	"terraform-provider-mayfly/internal/tool/migrate/edit"
 )
 
 // step is one run's work.
 type step struct {
 	config *config.Config
-	table  table
-	// instances has what all the given states hold of each block.
-	instances map[*config.Block][]*instance
-	// selfRotating has the ARN of each secret that the states show to have automatic rotation.
-	selfRotating map[string]bool
-
+	// instances has what all the states hold of each block.
+	instances  map[*config.Block][]*instance
 	candidates []*candidate
 	byBlock    map[*config.Block]*candidate
-	// writers remembers, for each module, a resource in it or below it that writes to each service.
-	writers map[*config.Module]map[string]*config.Block
-	// importsOf is filled in by imports.
-	importsOf map[*config.Block][]*config.Block
-
-	locked lockedVersions
-	// exclusions is filled in by excluding.
-	exclusions map[string][]config.Place
-
-	editor    *editor
-	providers *providers
-	// claimed has the addresses that this step adds.
+	// imports has the import blocks by the block that each names.
+	imports map[*config.Block][]*config.Block
+	routes  *routes
+	// claimed has the addresses that the step adds.
 	claimed map[moduleAddress]bool
-	// counters has the name of the variable, output or data source that was added to carry each block's counter.
-	counters map[*config.Block]string
+
+	// These remember answers that many candidates ask for.
+	rows       map[string]kinds.Rows
+	exclusions map[releaseIn][]config.Place
+	writers    map[*config.Module]map[string]*config.Block
+
+	// These start afresh with each attempt at the edits.
+	editor    *edit.Editor
+	providers *providers
+	counters  map[moduleAddress]*counter
 }
 
 func newStep(configuration *config.Config) *step {
-	editor := newEditor()
 	return &step{
-		config: configuration, table: newTable(), editor: editor, providers: newProviders(configuration, editor),
-		instances: map[*config.Block][]*instance{}, selfRotating: map[string]bool{}, byBlock: map[*config.Block]*candidate{},
-		writers: map[*config.Module]map[string]*config.Block{}, claimed: map[moduleAddress]bool{}, counters: map[*config.Block]string{},
-		exclusions: map[string][]config.Place{},
+		config: configuration, routes: newRoutes(configuration),
+		instances: map[*config.Block][]*instance{}, byBlock: map[*config.Block]*candidate{}, imports: map[*config.Block][]*config.Block{},
+		claimed: map[moduleAddress]bool{}, rows: map[string]kinds.Rows{}, exclusions: map[releaseIn][]config.Place{},
+		writers: map[*config.Module]map[string]*config.Block{},
 	}
 }
 
-// candidate is a block that holds a secret, and that the table has a move for.
+// candidate is a block that holds a secret.
 type candidate struct {
 	*config.Block
-	*move
+	step      *step
 	instances []*instance
+	// rewrite is nil if there is none for the block's type, or if its file cannot be edited.
+	rewrite rewrite
 
 	// obstacles are what keeps the block as it is.
 	obstacles []obstacle
-	// unfit says that an obstacle lies in the block itself, and not only in where its value goes.
-	unfit bool
-	// holdsOthersBack says that another block's obstacle refers the reader to this one.
-	holdsOthersBack bool
-	// flow has every reference that would read an ephemeral value.
-	flow []*config.Ref
-	// route leads to the provider configuration of the blocks that are written for it.
+	// needs are the other candidates that have to move with it.
+	needs []need
+
+	// to is the address of the block that takes its place, and route leads to that block's provider.
+	to    string
 	route route
-
-	// whyPinned says why a copy cannot track, and is otherwise empty.
-	whyPinned string
-	// store is the tracking sink that an earlier step wrote for a generated value or a key.
-	store *store
-	// counter says where the version of a peer's write-only argument comes from.
-	counter *counter
-
-	// newName is the name of the block that takes its place, and readerName that of the one that reads its secret.
-	newName, readerName string
-	// outcome is what the report says was done.
-	outcome string
+	// redirects are the edits to its uses.
+	redirects []redirect
+	// flow has every reference that will read an ephemeral value because of the move.
+	flow []*config.Ref
+	// passesOn are the uses that will read what the block is given, in place of its own attribute.
+	passesOn []*config.Ref
+	// unknownAtPlan says that the flow's value is unknown in the plan of the move.
+	unknownAtPlan bool
+	// updates are the blocks that the plan of the move shows a change to.
+	updates []*config.Block
+	// preconditions take the place of the arguments that are dropped for being null.
+	preconditions []string
+	// remark follows the report's line about the move.
+	remark string
 }
 
-// obstacle is a reason to leave a block alone.
+// obstacle is a reason to leave a block alone. The report lists the blocks under each pair of why and wayOut.
 type obstacle struct {
-	place       config.Place
 	why, wayOut string
+	place       config.Place
 }
 
-func (c *candidate) free() bool {
+// need says why a candidate stays if another does.
+type need struct {
+	other *candidate
+	why   string
+}
+
+func (c *candidate) moves() bool {
 	return len(c.obstacles) == 0
 }
 
-// addObstacle records an obstacle at a line of the candidate itself.
-func (c *candidate) addObstacle(line int, why, wayOut string) {
+// leave records an obstacle at a line of the candidate itself.
+func (c *candidate) leave(line int, why, wayOut string) {
 	place := c.Place()
 	place.Line = line
-	c.addObstacleAt(place, why, wayOut)
+	c.leaveAt(place, why, wayOut)
 }
 
-func (c *candidate) addObstacleAt(place config.Place, why, wayOut string) {
-	isSame := func(o obstacle) bool { return o.why == why && o.place.Path == place.Path && o.place.Line == place.Line }
-	// References come in order, so a repeat is among the latest.
-	if last := len(c.obstacles) - 1; last < 0 || !isSame(c.obstacles[last]) {
-		c.obstacles = append(c.obstacles, obstacle{place, why, wayOut})
-	}
+func (c *candidate) leaveAt(place config.Place, why, wayOut string) {
+	c.obstacles = append(c.obstacles, obstacle{why, wayOut, config.Place{Path: place.Path, Line: place.Line}})
 }
 
-// needsStore reports whether the value exists only in state, so that it must be stored before its block can change.
-func (c *candidate) needsStore() bool {
-	return c.Way == kinds.Generate || c.Way == kinds.Key
-}
-
-// storing reports whether this step is the first of the two that the candidate takes.
-func (c *candidate) storing() bool {
-	return c.needsStore() && c.store == nil
-}
-
-// decide finds the candidates and their obstacles.
-func (s *step) decide() error {
-	var err error
-	if s.locked, err = readLockFile(s.config.Root.Dir); err != nil {
-		return err
-	}
+// decide finds the candidates and all their obstacles.
+func (s *step) decide() {
 	s.findCandidates()
-	for _, c := range s.candidates {
-		if err := c.findStore(s.instances); err != nil {
-			return err
+	rewritable := slices.DeleteFunc(slices.Clone(s.candidates), func(c *candidate) bool { return c.rewrite == nil })
+	for _, c := range rewritable {
+		if slices.ContainsFunc(c.instances, (*instance).isBeingReplaced) {
+			c.leave(c.Line, "a state shows that the block is about to be replaced", "apply, and run migrate again")
 		}
-		s.checkBlock(c)
+		c.rewrite.check()
 	}
-	s.checkProviderCycles()
-	for _, c := range s.candidates {
-		if c.unfit = !c.free(); !c.unfit {
-			s.checkUses(c)
-		}
+	s.checkProviderCycles(rewritable)
+	for _, c := range rewritable {
+		c.planUses()
 	}
-	for _, c := range s.candidates {
-		if c.free() && c.Way == kinds.Switch {
-			s.findCounter(c)
-		}
+	for _, c := range rewritable {
+		c.checkFlow()
 	}
-	// A value can become ephemeral only if the arguments that it goes to switch, and they only if it gets a counter.
-	for settled := false; !settled; {
-		settled = true
-		for _, c := range s.candidates {
-			if c.free() {
-				s.checkFlow(c)
-				c.checkSources()
-				settled = settled && c.free()
-			}
-		}
-	}
-	return nil
+	s.checkDeferrals(rewritable)
+	s.settle()
 }
 
 func (s *step) findCandidates() {
 	for _, module := range s.config.Modules {
 		for _, block := range module.Blocks {
-			move := s.table.moveOf(kindOf(block))
-			if move == nil || module.Block(block.Address()) != block {
+			if block.Kind == config.Import {
+				s.imports[block.Target("to")] = append(s.imports[block.Target("to")], block)
+			}
+			if block.Kind != config.Resource && block.Kind != config.Data || module.Block(block.Address()) != block {
 				continue
 			}
-			if c := (&candidate{Block: block, move: move, instances: s.instances[block]}); s.holdsSecret(c) {
-				s.candidates = append(s.candidates, c)
-				s.byBlock[block] = c
+			if c := (&candidate{Block: block, step: s, instances: s.instances[block]}); c.identify() {
+				s.candidates, s.byBlock[block] = append(s.candidates, c), c
 			}
 		}
 	}
 }
 
-func (s *step) holdsSecret(c *candidate) bool {
-	inState := slices.ContainsFunc(c.instances, func(i *instance) bool {
-		return slices.ContainsFunc(c.secrets, func(path string) bool { return i.holds(path) && !s.table.isPublic(i, path) })
-	})
-	switch c.Way {
-	case kinds.Copy:
-		return inState || len(c.secretArguments()) > 0
-	case kinds.Switch:
-		return len(c.secretArguments()) > 0 && (inState || len(c.instances) == 0)
-	case kinds.Split:
-		return inState || len(c.secretItems()) > 0
-	case kinds.Client:
-		return inState || c.Is("generate_secret")
-	default:
-		return inState || len(c.instances) == 0
+// identify reports whether the block holds a secret. If so, it has a rewrite or an obstacle afterwards.
+func (c *candidate) identify() bool {
+	create := rewriteFor(kindOf(c.Block))
+	if create == nil {
+		return c.leaveIfSecret()
+	}
+	if c.rewrite = create(c); c.rewrite == nil {
+		return false
+	}
+	if why := whyNotEditable(c.Block); why != "" {
+		place := c.Place()
+		if place.Call != nil {
+			place = *place.Call
+		}
+		c.leaveAt(place, "the block is "+why, wayOutOfFile(c.Block))
+		c.rewrite = nil
+	}
+	return true
+}
+
+// settle leaves each candidate that needs one which is left.
+func (s *step) settle() {
+	type edge struct {
+		needer *candidate
+		why    string
+	}
+	neededBy := map[*candidate][]edge{}
+	var left []*candidate
+	for _, c := range s.candidates {
+		for _, n := range c.needs {
+			neededBy[n.other] = append(neededBy[n.other], edge{c, n.why})
+		}
+		if !c.moves() {
+			left = append(left, c)
+		}
+	}
+	isOnlyHeldBy := map[*candidate]*candidate{}
+	for ; len(left) > 0; left = left[1:] {
+		for _, e := range neededBy[left[0]] {
+			if isOnlyHeldBy[left[0]] == e.needer {
+				continue // Two blocks must not each send the reader to the other.
+			} else if e.needer.moves() {
+				left, isOnlyHeldBy[e.needer] = append(left, e.needer), left[0]
+			}
+			e.needer.leaveAt(left[0].Place(), e.why, "clear that block's obstacles, which are in this list too")
+		}
 	}
 }
 
-// secretArguments returns those of the row's secrets that the block sets.
-func (c *candidate) secretArguments() []string {
-	return slices.DeleteFunc(slices.Clone(c.secrets), func(name string) bool { return c.Argument(name) == nil })
-}
-
-// rewrite edits each free candidate. References go first, so that text which is copied has them already.
-func (s *step) rewrite() {
-	moving := slices.DeleteFunc(slices.Clone(s.candidates), func(c *candidate) bool { return !c.free() })
-	for _, c := range moving {
-		s.chooseNames(c)
-	}
-	for _, c := range moving {
-		if c.Way != kinds.Switch && !c.storing() {
-			s.redirectUses(c)
+// rewrite edits each candidate that moves. It leaves more of them if a linked file would otherwise differ between its modules.
+func (s *step) rewrite() ([]edit.Change, error) {
+	claimed := s.claimed
+	for {
+		s.claimed, s.editor, s.counters = maps.Clone(claimed), edit.New(), map[moduleAddress]*counter{}
+		s.providers = newProviders(s.routes, s.editor)
+		moving := slices.DeleteFunc(slices.Clone(s.candidates), func(c *candidate) bool { return !c.moves() })
+		// Uses go first, so that text which a rewrite copies has them redirected already.
+		for _, stage := range []func(*candidate){(*candidate).redirectUses, func(c *candidate) { c.rewrite.edit() }} {
+			for _, c := range moving {
+				s.editor.Author = c.Block
+				stage(c)
+			}
 		}
-	}
-	s.redirectImports()
-	for _, c := range moving {
-		switch {
-		case c.storing():
-			s.addStore(c)
-		case c.Way == kinds.Generate:
-			s.swapGenerator(c)
-		case c.Way == kinds.Key:
-			s.moveKey(c)
-		case c.Way == kinds.Client:
-			s.moveClient(c)
-		case c.Way == kinds.Read:
-			s.makeEphemeral(c)
-		case c.Way == kinds.Switch:
-			s.switchArgument(c)
-		default:
-			s.moveCopy(c)
+		s.finishCounters()
+		s.markCarriers(moving)
+		s.editor.Author = nil
+		s.providers.write()
+		changes, atOdds, err := s.editor.Changes()
+		if err != nil || len(atOdds) == 0 {
+			return changes, err
 		}
+		before := len(moving)
+		for _, c := range moving {
+			if file := atOdds[c.Block]; file != nil {
+				before--
+				c.leaveAt(config.Place{Path: file.Path, Line: 1},
+					"the move changes a linked file, and cannot change it alike in every folder that has the link",
+					"clear the obstacles in the other folders, or give this folder a copy of the file in place of the link")
+			}
+		}
+		if before == len(moving) {
+			return nil, errors.New("a linked file would differ between its folders, so no file was changed. This is a bug: please report it")
+		}
+		s.settle()
 	}
-	s.markCarriers(moving)
-	s.providers.write()
 }
 
 // moduleAddress is the address of a block within one module.
@@ -228,53 +233,22 @@ type moduleAddress struct {
 	address string
 }
 
-// claimName returns a name, like the wanted one, that is free after each of the given prefixes.
-func (s *step) claimName(module *config.Module, wanted string, prefixes ...string) string {
+// claim returns a name, like the wanted one, that is free in the candidate's module after each of the given prefixes.
+func (c *candidate) claim(wanted string, prefixes ...string) string {
 	name := wanted
 	isTaken := func(prefix string) bool {
-		return module.Block(prefix+"."+name) != nil || s.claimed[moduleAddress{module, prefix + "." + name}]
+		return c.Module.Block(prefix+"."+name) != nil || c.step.claimed[moduleAddress{c.Module, prefix + "." + name}]
 	}
 	for n := 2; slices.ContainsFunc(prefixes, isTaken); n++ {
 		name = fmt.Sprintf("%s_%d", wanted, n)
 	}
 	for _, prefix := range prefixes {
-		s.claimed[moduleAddress{module, prefix + "." + name}] = true
+		c.step.claimed[moduleAddress{c.Module, prefix + "." + name}] = true
 	}
 	return name
 }
 
-func (s *step) chooseNames(c *candidate) {
-	switch {
-	case c.Way == kinds.Switch:
-	case c.storing():
-		c.newName = s.claimName(c.Module, storeName(c), secretType, storeType)
-	case c.Way == kinds.Read, c.Way == kinds.Generate:
-		c.newName = s.claimName(c.Module, c.Name, "ephemeral."+c.To)
-	default:
-		c.newName = s.claimName(c.Module, c.Name, c.To)
-	}
-	switch {
-	case c.store != nil:
-		c.readerName = s.claimName(c.Module, c.store.Name, "ephemeral."+readerType)
-	case c.Way == kinds.Client:
-		c.readerName = s.claimName(c.Module, c.Name, "ephemeral."+c.To)
-	}
-}
-
-// newAddress is that of the block that takes the candidate's place.
-func (c *candidate) newAddress() string {
-	if c.Way == kinds.Read || c.Way == kinds.Generate {
-		return "ephemeral." + c.To + "." + c.newName
-	}
-	return c.To + "." + c.newName
-}
-
-// kindOf names a block as the table does.
-func kindOf(block *config.Block) string {
-	switch block.Kind {
-	case config.Resource, config.Data, config.Ephemeral:
-		return strings.TrimSuffix(block.Address(), "."+block.Name)
-	default:
-		return string(block.Kind)
-	}
+// address claims a name after one prefix, such as "ephemeral.random_password", and returns the two together.
+func (c *candidate) address(prefix, wanted string) string {
+	return prefix + "." + c.claim(wanted, prefix)
 }

@@ -1,218 +1,145 @@
 package migrate
 
 import (
-	"fmt"
-	"slices"
+	"path/filepath"
 	"strings"
 
 	"terraform-provider-mayfly/internal/tool/config"
 )
 
-// A generated value or an access key exists only in state, so it takes two steps.
-// The first has a tracking sink copy it to Secrets Manager. The second, once every
-// state shows that, has everything read it from there.
+// A value that exists only in state needs a secret of its own to move to. The functions here write that
+// secret, and the ephemeral resource that reads the value back.
 
 const (
 	secretType = "aws_secretsmanager_secret"
-	storeType  = "mayfly_secretsmanager_secret_data"
+	sinkType   = "mayfly_secretsmanager_secret_data"
 	readerType = "mayfly_secretsmanager_secret_version"
 )
 
-// store is a tracking sink that holds a candidate's value and nothing else.
-type store struct {
-	*config.Block
-	// members has the name in the secret of each attribute that is stored.
-	members []pair
-}
-
-func storeName(c *candidate) string {
-	noun := c.Type[strings.LastIndex(c.Type, "_")+1:]
+// storeName names a value's secret after its block, as in db_password.
+func (c *candidate) storeName(noun string) string {
 	if strings.HasSuffix(c.Name, noun) {
-		return c.Name
+		return c.claim(c.Name, secretType, sinkType)
 	}
-	return c.Name + "_" + noun
+	return c.claim(c.Name+"_"+noun, secretType, sinkType)
 }
 
-// memberOf returns the name under which an attribute is stored, or will be. It is "" for one that is not.
-func (c *candidate) memberOf(attribute string) string {
-	if c.store != nil {
-		return valueOf(c.store.members, attribute)
+// addSecret returns the argument that names the new secret.
+func (c *candidate) addSecret(name, description string) string {
+	var provider, lifecycle []string
+	if c.route.aws != "" {
+		provider = []string{"provider = aws." + c.route.aws}
 	}
-	return valueOf(pairs(c.Members), attribute)
+	if protect := argument(c.Nested("lifecycle"), "prevent_destroy"); protect != nil {
+		lifecycle = []string{blockText("lifecycle", []string{c.File.Text(protect.SrcRange)})}
+	}
+	// The file's own folder names the module alike in every folder that links to the file.
+	prefix := namePrefix(filepath.Base(filepath.Dir(c.File.RealPath))) + namePrefix(name)
+	c.addAlike(secretType+"."+name, provider, append([]string{
+		"name_prefix = " + quote(prefix),
+		`description = "` + description + ", in the workspace ${terraform.workspace}\"",
+	}, c.copyOf("region")...), lifecycle)
+	return "secret_id = " + secretType + "." + name + ownKey(c.Block) + ".arn"
 }
 
-// neededMembers leaves out a key's SMTP password, unless something reads it.
-func (c *candidate) neededMembers() []pair {
-	return slices.DeleteFunc(pairs(c.Members), func(member pair) bool {
-		isRead := slices.ContainsFunc(c.Uses, func(use *config.Ref) bool { return !use.Whole && use.Takes(member.name) })
-		return strings.HasPrefix(member.name, "ses_") && !isRead
-	})
+// namePrefix keeps to the characters that any secret's name may have.
+func namePrefix(name string) string {
+	return strings.Map(func(r rune) rune {
+		if strings.ContainsRune("abcdefghijklmnopqrstuvwxyz0123456789", r) {
+			return r
+		}
+		return '-'
+	}, strings.ToLower(name)) + "-"
 }
 
-// findStore looks for the sink of the first step. It fails if a state has the value and lacks the sink.
-func (c *candidate) findStore(instances map[*config.Block][]*instance) error {
-	if !c.needsStore() {
-		return nil
-	}
-	for _, use := range c.Uses {
-		if c.store = c.asStore(use.From); c.store != nil {
-			break
-		}
-	}
-	if c.store == nil {
-		return nil
-	}
-	stored := map[slot]bool{}
-	for _, i := range instances[c.store.Block] {
-		stored[i.slot()] = stored[i.slot()] || !i.Stored.Tainted && i.Deposed == "" && i.holds("version_id") && !i.holds("data_wo_revision")
-	}
-	for _, i := range c.instances {
-		if !stored[i.slot()] {
-			return fmt.Errorf("%s: %w", i.state, lagError(i))
-		}
-	}
-	return nil
+// reader is an ephemeral resource that is written only if something reads it.
+type reader struct {
+	address string
 }
 
-// asStore goes by the block's form, so that one which a person wrote by the guide counts too.
-func (c *candidate) asStore(block *config.Block) *store {
-	data := objectIn(block.Syntax, "data_wo")
-	isSink := kindOf(block) == storeType && whyNotEditable(block) == ""
-	if !isSink || data == nil || len(block.Syntax.Body.Blocks) > 0 || block.Argument("secret_id") == nil {
-		return nil
+func (r *reader) read(c *candidate, typeName, name, accessor string) reading {
+	if r.address == "" {
+		r.address = c.address("ephemeral."+typeName, name)
 	}
-	for name := range block.Syntax.Body.Attributes {
-		if !matchesAny("count for_each provider secret_id region data_wo", name) {
-			return nil
-		}
+	return reading{address: r.address, accessor: accessor, ephemeral: true}
+}
+
+// add takes the arguments in pairs: the reader's, and the attribute of the candidate's successor that it is given.
+func (r *reader) add(c *candidate, arguments ...[2]string) {
+	if r.address == "" {
+		return
 	}
-	for _, name := range []string{"count", "for_each"} {
-		if compact(argumentText(block, name)) != compact(argumentText(c.Block, name)) {
-			return nil
-		}
+	var lines []string
+	for _, pair := range arguments {
+		lines = append(lines, pair[0]+" = "+c.to+ownKey(c.Block)+"."+pair[1])
 	}
-	found := &store{Block: block}
-	for _, item := range data.Items {
-		attribute, isOurs := strings.CutPrefix(block.File.Text(item.ValueExpr.Range()), c.Address()+ownKey(c.Block)+".")
-		member := config.ConstantString(item.KeyExpr)
-		if !isOurs || member == "" || valueOf(pairs(c.Members), attribute) == "" {
-			return nil
-		}
-		found.members = append(found.members, pair{attribute, member})
+	c.addAlike(r.address, c.route.argument(), append(lines, c.copyOf("region")...))
+}
+
+// addForSecret reads the secret that the successor writes, once it has written.
+func (r *reader) addForSecret(c *candidate) {
+	r.add(c, [2]string{"secret_id", "secret_id"}, [2]string{"wait_for", "version_id"})
+}
+
+// routeToStore chooses where a new secret is made: in the account and the region that the module already works in.
+func (c *candidate) routeToStore() {
+	if strings.HasPrefix(c.Type, "aws_") {
+		c.routeLikePeer()
+	} else if alias, found := c.step.routes.storeAlias(c.Module); found {
+		c.takeRoute(route{module: c.Module, peer: aws, aliases: aliases{aws: alias}})
+	} else {
+		c.leave(c.Line, "the value has to be stored in Secrets Manager, and the module has no default configuration of hashicorp/aws",
+			`add a provider "aws" block for the account that should keep it`)
 	}
-	for _, needed := range c.neededMembers() {
-		if valueOf(found.members, needed.name) == "" {
-			return nil
+}
+
+// directSources returns the references to candidates in an argument, and in the local values that it uses.
+func (c *candidate) directSources(name string) []*config.Ref {
+	var found []*config.Ref
+	seen := map[*config.Block]bool{}
+	for refs := c.RefsIn(name); len(refs) > 0; refs = refs[1:] {
+		if to := refs[0].To; to.Kind == config.Local && !seen[to] {
+			seen[to], refs = true, append(refs, to.Refs...)
+		} else if c.step.byBlock[to] != nil {
+			found = append(found, refs[0])
 		}
 	}
 	return found
 }
 
-// compact takes the white space out, for comparing two pieces of code.
-func compact(code string) string {
-	return strings.Join(strings.Fields(code), "")
+// fixedKey returns the instance key of a reference, if it always names one and the same instance.
+func fixedKey(ref *config.Ref) (key string, isFixed bool) {
+	key = ref.From.File.Text(ref.Key)
+	inner := strings.Trim(key, "[].")
+	isConstant := inner != "" && strings.Trim(inner, "0123456789") == "" || strings.HasPrefix(inner, `"`) && !strings.Contains(inner, "{")
+	return key, ref.To.Repetition() == nil || isConstant || matchesAny(inner, "each.key", "count.index") ||
+		inner == "each.value" && strings.HasPrefix(argumentText(ref.From, "for_each"), "toset(")
 }
 
-func (s *step) addStore(c *candidate) {
-	s.providers.need(c.route)
-	var provider, lifecycle []string
-	if c.route.aws != "" {
-		provider = []string{"provider = aws." + c.route.aws}
-	}
-	if protect := argument(nested(c.Syntax, "lifecycle"), "prevent_destroy"); protect != nil {
-		lifecycle = []string{blockText("lifecycle", []string{c.File.Text(protect.SrcRange)})}
-	}
-	description := `description = "The value of ` + c.Address() + `, in the workspace ${terraform.workspace}"`
-	s.editor.addBlock(c.Block, s.blockLike(c.Block, header(config.Resource, secretType, c.newName), provider,
-		[]string{"name_prefix = " + quote(namePrefix(c.newName)), description}, lifecycle))
-
-	lines := []string{"secret_id = " + secretType + "." + c.newName + ownKey(c.Block) + ".arn", "data_wo = {"}
-	for _, member := range c.neededMembers() {
-		lines = append(lines, member.value+" = "+c.Address()+ownKey(c.Block)+"."+member.name)
-	}
-	s.editor.addBlock(c.Block, s.blockLike(c.Block, header(config.Resource, storeType, c.newName), c.route.argument(), append(lines, "}")))
-	c.outcome = fmt.Sprintf("is stored in a new secret, %s.%s. The next step takes it out of the state", secretType, c.newName)
+// addFollower adds a sink that tracks a value, so that its number and its date tell when the value changes. It returns the sink's address.
+func (c *candidate) addFollower(noun, value string) string {
+	name := c.storeName(noun)
+	c.step.providers.need(c.route)
+	secret := c.addSecret(name, "Tells when the "+noun+" of "+c.Address()+" changes")
+	c.addAlike(sinkType+"."+name, c.route.argument(), []string{secret, "data_wo = { " + noun + " = " + value + " }"})
+	c.remark = " A new secret, " + secretType + "." + name + ", follows the " + noun + "."
+	return sinkType + "." + name
 }
 
-// namePrefix keeps to the characters that a secret's name may have.
-func namePrefix(name string) string {
-	return strings.Map(func(r rune) rune {
-		if r > 'z' || r == '_' {
-			return '-'
-		}
-		return r
-	}, name) + "-"
-}
-
-// storeAddress is that of the sink that holds the value once this step is applied.
-func (c *candidate) storeAddress() string {
-	if c.store == nil {
-		return storeType + "." + c.newName
-	}
-	return c.store.Address()
-}
-
-func (s *step) swapGenerator(c *candidate) {
-	s.retype(c, config.Ephemeral)
-	pin := "1"
-	if keepers := c.Argument("keepers"); keepers != nil {
-		if !ignores(c.Block, "keepers") {
-			pin = "jsonencode(" + s.expression(c.Block, "keepers") + ")"
-		}
-		s.editor.remove(c.Block, keepers.Range)
-	}
-	if lifecycle := nested(c.Syntax, "lifecycle"); lifecycle != nil {
-		s.editor.remove(c.Block, lifecycle.Range())
-	}
-
-	sink := c.store.Block
-	for _, use := range c.Uses {
-		if use.From == sink && use.In("data_wo") {
-			s.editor.replace(sink, use.Range, c.newAddress())
+// pinFor returns a pin that changes with an argument's value, for a sink that cannot track.
+func (c *candidate) pinFor(name, value string) string {
+	var pins []string
+	for _, ref := range c.directSources(name) {
+		source := c.step.byBlock[ref.To]
+		_, isGenerator := source.rewrite.(*generator)
+		if key, isFixed := fixedKey(ref); isGenerator && isFixed && source.moves() {
+			pins = append(pins, source.to+key+".changed_at")
+		} else if readTypeOf(kindOf(ref.To)) != nil || generatorTypeOf(kindOf(ref.To)) != nil {
+			pins = append(pins, "", "")
 		}
 	}
-	s.editor.addLines(sink, sink.Syntax, lastArgument(sink.Syntax), "",
-		"# The stored value is kept until this pin changes.", "data_wo_revision = "+pin, "keep_existing = true")
-	s.editor.addBlock(sink, "# This fails the plan of a workspace that has not stored the value. Where it is stored, it only warns.\n"+
-		movedBlock(c.Address(), sink.Address()))
-	s.addReader(c, sink, sink.Address(), "version_id", s.copyOf(sink, "provider"))
-	c.outcome = fmt.Sprintf("becomes ephemeral, and %s keeps today's value. The plan will warn that it cannot be moved, "+
-		"and destroy it, which only takes it out of the state", sink.Address())
-}
-
-func (s *step) moveKey(c *candidate) {
-	s.moveResource(c)
-	sink := c.store.Block
-	lines := append(s.copyOf(sink, "secret_id", "region"), "keys = {")
-	lines = slices.Insert(lines, 0, "")
-	for _, member := range c.store.members {
-		lines = append(lines, objectKey(member.name)+" = "+quote(member.value))
+	if len(pins) == 1 {
+		return pins[0]
 	}
-	s.editor.addLines(c.Block, c.Syntax, lastArgument(c.Syntax), append(lines, "}", "keep_existing = true")...)
-	s.editor.removeBlock(sink)
-	// The plan of the move knows the ID and not the version, so with the ID the copies show no change.
-	s.addReader(c, c.Block, c.newAddress(), "id", c.route.argument())
-	c.outcome += fmt.Sprintf(", and keeps today's key. The plan will destroy %s, which leaves the key in the secret", sink.Address())
-}
-
-// addReader adds, after the given block, the ephemeral resource that reads the value once the writer's attribute is known.
-//
-// The attribute goes through a local value, because OpenTofu puts off opening whatever names a resource that the plan
-// changes. The copies would then be unknown in this step's plan, and whatever is made from them could be replaced.
-func (s *step) addReader(c *candidate, after *config.Block, writer, attribute string, provider []string) {
-	if len(c.flow) == 0 {
-		return
-	}
-	sink := c.store.Block
-	local, value := s.claimName(c.Module, c.readerName+"_written", "local"), writer+"."+attribute
-	switch {
-	case sink.Argument("count") != nil:
-		value = writer + "[*]." + attribute
-	case sink.Argument("for_each") != nil:
-		value = fmt.Sprintf("{ for key, writer in %s : key => writer.%s }", writer, attribute)
-	}
-	s.editor.addBlock(after, "# wait_for names this local value, not the resource, so that OpenTofu can read the secret in a plan.\n"+
-		blockText("locals", []string{local + " = " + value}))
-	lines := append(s.copyOf(sink, "secret_id", "region"), "wait_for = local."+local+ownKey(sink))
-	s.editor.addBlock(after, s.blockLike(sink, header(config.Ephemeral, readerType, c.readerName), provider, lines))
+	return c.addFollower("value", value) + ownKey(c.Block) + ".changed_at"
 }

@@ -7,25 +7,25 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"terraform-provider-mayfly/internal/tool/audit/kinds"
 	"terraform-provider-mayfly/internal/tool/config"
 )
 
-// nested returns the first nested block of a type, or nil.
-func nested(block *hclsyntax.Block, name string) *hclsyntax.Block {
-	if block == nil {
-		return nil
+// The functions here read the code as it is written.
+
+// kindOf names a block as the audit's table does.
+func kindOf(block *config.Block) string {
+	switch block.Kind {
+	case config.Resource, config.Data, config.Ephemeral:
+		return strings.TrimSuffix(block.Address(), "."+block.Name)
+	default:
+		return string(block.Kind)
 	}
-	for _, inner := range block.Body.Blocks {
-		if inner.Type == name {
-			return inner
-		}
-	}
-	return nil
 }
 
-// has reports whether a block has an argument or a nested block of this name. JSON does not tell the two apart.
-func has(block *config.Block, name string) bool {
-	return block.Argument(name) != nil || nested(block.Syntax, name) != nil
+// matchesAny reports whether a name matches one of the patterns, in which * is any run of characters.
+func matchesAny(name string, patterns ...string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool { return kinds.Match(pattern, name) })
 }
 
 // argument returns an argument of a block that may be nil.
@@ -34,6 +34,19 @@ func argument(block *hclsyntax.Block, name string) *hclsyntax.Attribute {
 		return nil
 	}
 	return block.Body.Attributes[name]
+}
+
+func lastArgument(block *hclsyntax.Block) *hclsyntax.Attribute {
+	arguments := config.Arguments(block.Body)
+	if len(arguments) == 0 {
+		return nil
+	}
+	return arguments[len(arguments)-1]
+}
+
+// isSet reports whether a block has an argument that is not null in every call.
+func isSet(block *config.Block, name string) bool {
+	return block.Argument(name) != nil && !isAlwaysNull(block.Module, block.Argument(name).Expr)
 }
 
 // argumentText returns an argument's expression as it stands in the file, or "".
@@ -53,22 +66,6 @@ func objectIn(block *hclsyntax.Block, name string) *hclsyntax.ObjectConsExpr {
 	return object
 }
 
-// constantKeys returns false if any key of the object is computed.
-func constantKeys(object *hclsyntax.ObjectConsExpr) ([]string, bool) {
-	if object == nil {
-		return nil, false
-	}
-	var keys []string
-	for _, item := range object.Items {
-		keys = append(keys, config.ConstantString(item.KeyExpr))
-	}
-	return keys, !slices.Contains(keys, "")
-}
-
-func itemRange(item hclsyntax.ObjectConsItem) hcl.Range {
-	return hcl.RangeBetween(item.KeyExpr.Range(), item.ValueExpr.Range())
-}
-
 // ownKey is how a block picks the matching instance of another that is repeated in the same way.
 func ownKey(block *config.Block) string {
 	switch repetition := block.Repetition(); {
@@ -80,9 +77,23 @@ func ownKey(block *config.Block) string {
 	return "[each.key]"
 }
 
-// ignored returns the entries of a block's ignore_changes, and whether it is `all`.
-func ignored(block *config.Block) (entries []hclsyntax.Expression, all bool) {
-	list := argument(nested(block.Syntax, "lifecycle"), "ignore_changes")
+func usesInstanceKey(expr hcl.Expression) bool {
+	return slices.ContainsFunc(expr.Variables(), func(name hcl.Traversal) bool { return matchesAny(name.RootName(), "each", "count") })
+}
+
+// calls reports whether an expression has a call of one of the functions.
+func calls(expr hclsyntax.Expression, functions ...string) (found bool) {
+	_ = hclsyntax.VisitAll(expr, func(node hclsyntax.Node) hcl.Diagnostics { // It reports nothing.
+		call, isCall := node.(*hclsyntax.FunctionCallExpr)
+		found = found || isCall && slices.Contains(functions, call.Name)
+		return nil
+	})
+	return found
+}
+
+// ignoredEntries returns the entries of a block's ignore_changes, and whether it is `all`.
+func ignoredEntries(block *config.Block) (entries []hclsyntax.Expression, all bool) {
+	list := argument(block.Nested("lifecycle"), "ignore_changes")
 	if list == nil {
 		return nil, false
 	}
@@ -92,17 +103,31 @@ func ignored(block *config.Block) (entries []hclsyntax.Expression, all bool) {
 	return nil, true
 }
 
-// ignores reports whether ignore_changes covers any of an argument.
-func ignores(block *config.Block, name string) bool {
-	entries, all := ignored(block)
-	return all || slices.ContainsFunc(entries, func(entry hclsyntax.Expression) bool { return entryPath(entry)[0] == name })
+// ignoredPaths returns the entries of ignore_changes that start with a name. `all` counts as that name alone.
+func ignoredPaths(block *config.Block, name string) [][]string {
+	entries, all := ignoredEntries(block)
+	if all {
+		return [][]string{{name}}
+	}
+	var paths [][]string
+	for _, entry := range entries {
+		if path := entryPath(block.File.Unquoted(entry)); path[0] == name {
+			paths = append(paths, path)
+		}
+	}
+	return paths
 }
 
-// entryPath returns the names and the keys of an entry of ignore_changes. A quoted entry, which is deprecated, is one name.
+// ignores reports whether ignore_changes covers any of an argument.
+func ignores(block *config.Block, name string) bool {
+	return len(ignoredPaths(block, name)) > 0
+}
+
+// entryPath returns the names and the keys of an entry of ignore_changes.
 func entryPath(entry hclsyntax.Expression) []string {
 	traversal, ok := entry.(*hclsyntax.ScopeTraversalExpr)
 	if !ok {
-		return []string{config.ConstantString(entry)}
+		return []string{""}
 	}
 	path := []string{traversal.Traversal.RootName()}
 	for _, step := range traversal.Traversal[1:] {
@@ -122,44 +147,4 @@ func whyNotEditable(block *config.Block) string {
 		return "also declared in an override file or a .tofu file"
 	}
 	return ""
-}
-
-// mayBeNull reports whether an expression shows a way to be null: a branch, a fallback or a variable's default.
-func mayBeNull(module *config.Module, expr hclsyntax.Expression) bool {
-	switch expr := expr.(type) {
-	case *hclsyntax.ParenthesesExpr:
-		return mayBeNull(module, expr.Expression)
-	case *hclsyntax.ConditionalExpr:
-		return mayBeNull(module, expr.TrueResult) || mayBeNull(module, expr.FalseResult)
-	case *hclsyntax.FunctionCallExpr:
-		return matchesAny("try lookup", expr.Name) && len(expr.Args) > 0 && mayBeNull(module, expr.Args[len(expr.Args)-1])
-	case *hclsyntax.ScopeTraversalExpr:
-		variable := module.Block(strings.Join(config.Names(expr), "."))
-		if variable == nil || variable.Argument("default") == nil || !config.Constant(variable.Argument("default").Expr).IsNull() {
-			return false
-		}
-		omits := func(call *config.Block) bool { return call.Argument(variable.Name) == nil }
-		return len(module.Callers) == 0 || slices.ContainsFunc(module.Callers, omits)
-	}
-	return config.Constant(expr).IsNull()
-}
-
-// isOptionalInput reports whether an expression hands on a setting that is often null: an
-// attribute of `each` or of a variable, or a variable that a caller may set to null.
-func isOptionalInput(module *config.Module, expr hclsyntax.Expression) bool {
-	traversal, isReference := expr.(*hclsyntax.ScopeTraversalExpr)
-	if !isReference {
-		return false
-	}
-	switch names := config.Names(traversal); {
-	case len(names) < 2 || (names[0] != "each" && names[0] != "var"):
-		return false
-	case len(names) > 2:
-		return true
-	default:
-		return names[0] == "var" && slices.ContainsFunc(module.Callers, func(call *config.Block) bool {
-			given := argument(call.Syntax, names[1])
-			return given != nil && (mayBeNull(call.Module, given.Expr) || isOptionalInput(call.Module, given.Expr))
-		})
-	}
 }

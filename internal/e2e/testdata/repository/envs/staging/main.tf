@@ -1,0 +1,4 @@
+module "app" {
+  source = "../../modules/app"
+  name   = "staging"
+}

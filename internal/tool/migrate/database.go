@@ -1,0 +1,273 @@
+package migrate
+
+// A database's password switches to the peer's own write-only argument. From this:
+//
+//	resource "aws_db_instance" "main" { password = random_password.db.result }
+//
+// to this, where sink stands for the block whose number rises when the password changes:
+//
+//	resource "aws_db_instance" "main" {
+//	  password_wo         = ephemeral.mayfly_secretsmanager_secret_version.db_password.values.password
+//	  password_wo_version = sink.number - terraform_data.db_password_first.output
+//	}
+//
+//	resource "terraform_data" "db_password_first" {
+//	  input = sink.number
+//	  lifecycle { ignore_changes = [input] }
+//	}
+//
+//	resource "mayfly_receipt" "db_password" {
+//	  of         = sink.receipt
+//	  depends_on = [aws_db_instance.main]
+//	}
+//
+// The version is 0 until the password next changes, and the peer sends nothing for a version of 0.
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"terraform-provider-mayfly/internal/tool/config"
+)
+
+type databaseType struct {
+	password string
+	since    release
+	// version makes the version from the source's number and its first value, and never is one that never sends the password.
+	version, never string
+}
+
+// databaseTypeOf knows only the switches that a test has shown to send nothing.
+func databaseTypeOf(kind string) *databaseType {
+	aws := release{"hashicorp/aws", "6.0.0"}
+	switch kind {
+	case "aws_db_instance":
+		return &databaseType{"password", aws, "%s - %s", "0"}
+	case "aws_rds_cluster", "aws_docdb_cluster", "aws_redshift_cluster":
+		return &databaseType{"master_password", aws, "%s - %s", "0"}
+	case "postgresql_role": // Its version is a string, so "" takes the place of 0.
+		return &databaseType{"password", release{"cyrilgdn/postgresql", "1.26.0"}, `%s == %s ? "" : tostring(%[1]s)`, `""`}
+	}
+	return nil
+}
+
+type database struct {
+	*candidate
+	*databaseType
+	// value is the password, less the conditions that make it null.
+	value      hclsyntax.Expression
+	conditions []*hclsyntax.ConditionalExpr
+	// mayBeNull says that the value can be null even so. The version must then look at it, so it cannot be ephemeral.
+	mayBeNull bool
+	// source is the reference to the generator or the data source that the password comes straight from, or nil.
+	source   *config.Ref
+	readBack readBack
+}
+
+func newDatabase(c *candidate) rewrite {
+	d := &database{candidate: c, databaseType: databaseTypeOf(c.Type)}
+	if !isSet(c.Block, d.password) {
+		return nil
+	}
+	c.to, c.updates = c.Address(), []*config.Block{c.Block}
+	return d
+}
+
+func (d *database) check() {
+	d.checkVersions(d.since)
+	d.value = argument(d.Syntax, d.password).Expr
+	for condition, rest := nullBranch(d.value); condition != nil; condition, rest = nullBranch(rest) {
+		d.conditions, d.value = append(d.conditions, condition), rest
+	}
+	d.mayBeNull = showsNull(d.Module, d.value)
+	if d.Has(d.password + "_wo") {
+		d.leave(d.Line, "the block sets both "+d.password+" and its write-only form", "take "+d.password+" out")
+	}
+	for _, block := range d.Syntax.Body.Blocks {
+		if name, content := config.Nested(block); name == "blue_green_update" && !isOff(d.Module, content) {
+			d.leave(block.TypeRange.Start.Line, "with blue_green_update, each later change of password_wo would clone the instance",
+				"take blue_green_update out, or set manage_master_user_password = true in place of the password")
+		}
+	}
+	if _, all := ignoredEntries(d.Block); all {
+		d.leave(d.Line, "ignore_changes = all would keep the old password in the state", "list the arguments that it should ignore")
+	} else if ignores(d.Block, d.password) {
+		return
+	}
+	if d.source = d.soleSource(d.Block, d.value, 0); d.source == nil {
+		d.routeToStore()
+		return
+	}
+	source := d.step.byBlock[d.source.To]
+	d.receive(source)
+	if r, isRead := source.rewrite.(*read); isRead {
+		r.revisionAddress()
+	}
+}
+
+func isOff(module *config.Module, blueGreen *hclsyntax.Body) bool {
+	enabled := blueGreen.Attributes["enabled"]
+	return enabled == nil || module.Always(enabled.Expr, func(o config.Origin) bool { return config.Constant(o.Expr).RawEquals(cty.False) })
+}
+
+// nullBranch returns a condition with a branch that is null, and its other branch.
+func nullBranch(expr hclsyntax.Expression) (*hclsyntax.ConditionalExpr, hclsyntax.Expression) {
+	switch expr := expr.(type) {
+	case *hclsyntax.ParenthesesExpr:
+		return nullBranch(expr.Expression)
+	case *hclsyntax.ConditionalExpr:
+		if config.Constant(expr.TrueResult).IsNull() {
+			return expr, expr.FalseResult
+		} else if config.Constant(expr.FalseResult).IsNull() {
+			return expr, expr.TrueResult
+		}
+	}
+	return nil, nil
+}
+
+// soleSource returns the reference to a generator, a secret or a parameter of which an expression only takes a fixed part, or nil.
+func (d *database) soleSource(block *config.Block, expr hclsyntax.Expression, depth int) *config.Ref {
+	refs := slices.DeleteFunc(slices.Clone(block.Refs), func(ref *config.Ref) bool { return !ref.Range.Overlaps(expr.Range()) })
+	if len(refs) != 1 || depth > len(block.Module.Blocks) {
+		return nil
+	}
+	inside := refs[0].Parents[slices.Index(refs[0].Parents, hclsyntax.Node(expr)):]
+	if slices.ContainsFunc(inside, func(node hclsyntax.Node) bool { return !onlyTakesAPart(node) }) {
+		return nil
+	}
+	ref := refs[0]
+	if ref.To.Kind == config.Local && ref.To.Syntax != nil {
+		return d.soleSource(ref.To, argument(ref.To.Syntax, ref.To.Name).Expr, depth+1)
+	}
+	source := d.step.byBlock[ref.To]
+	if _, isFixed := fixedKey(ref); source == nil || !isFixed {
+		return nil
+	}
+	switch rewrite := source.rewrite.(type) {
+	case *generator:
+		return ref
+	case *read:
+		if rewrite.kind.asData != "" && rewrite.readsCurrent() {
+			return ref
+		}
+	}
+	return nil
+}
+
+func onlyTakesAPart(node hclsyntax.Node) bool {
+	switch node := node.(type) {
+	case *hclsyntax.ScopeTraversalExpr, *hclsyntax.RelativeTraversalExpr, *hclsyntax.ParenthesesExpr, *hclsyntax.TemplateWrapExpr:
+		return true
+	case *hclsyntax.IndexExpr:
+		return matchesAny(strings.Join(config.Names(node.Key), "."), "each.key", "each.value", "count.index")
+	case *hclsyntax.FunctionCallExpr:
+		return matchesAny(node.Name, "jsondecode", "trimspace", "chomp", "tostring", "sensitive", "nonsensitive")
+	}
+	return false
+}
+
+// receive holds the switch back while the value stays in the state anyway.
+func (d *database) receive(source *candidate) {
+	if !ignores(d.Block, d.password) {
+		d.needs = append(d.needs, need{source, "the password comes from a block that has to stay"})
+	}
+}
+
+func (d *database) read(use *config.Ref, pick config.Pick) reading {
+	if pick.Path[0] == d.password {
+		return d.readBack.read(d.candidate, use, d.password)
+	}
+	return reading{address: d.to}
+}
+
+func (d *database) takes(ref *config.Ref) bool {
+	return ref.In(d.password) && ref.Range.Overlaps(d.value.Range()) && !d.mayBeNull
+}
+
+func (d *database) edit() {
+	d.readBack.edit(d.candidate)
+	version, value := d.never, d.text(d.value)
+	if !ignores(d.Block, d.password) {
+		version = d.countedVersion(value)
+	}
+	// The peer takes a version only beside a password.
+	if d.mayBeNull {
+		version = "nonsensitive(" + operand(d.value, value) + " == null) ? null : (" + version + ")"
+	}
+	for _, condition := range slices.Backward(d.conditions) {
+		if strings.Contains(version, "?") {
+			version = "(" + version + ")"
+		}
+		branches := " ? " + version + " : null"
+		if config.Constant(condition.TrueResult).IsNull() {
+			branches = " ? null : " + version
+		}
+		version = d.text(condition.Condition) + branches
+	}
+	if strings.Contains(version, "\n") {
+		version = "(" + version + ")"
+	}
+	password := argument(d.Syntax, d.password)
+	d.step.editor.Replace(d.Block, password.NameRange, d.password+"_wo")
+	d.step.editor.AddLines(d.Block, d.Syntax, password, d.password+"_wo_version = "+version)
+	// An argument that is ignored keeps its old value in the state, even once it has gone from the code.
+	d.editLifecycle(func(path []string) string {
+		if path[0] == d.password {
+			return ""
+		}
+		return path[0]
+	})
+}
+
+// countedVersion returns a version that is 0 until the password changes.
+func (d *database) countedVersion(value string) string {
+	owner, address, key := d.candidate, "", ownKey(d.Block)
+	if d.source != nil {
+		owner = d.step.byBlock[d.source.To]
+		key, _ = fixedKey(d.source)
+		address = owner.to
+		if r, isRead := owner.rewrite.(*read); isRead {
+			address = r.revision
+		}
+	} else if d.mayBeNull || len(d.conditions) > 0 {
+		address = d.addFollower("password", "coalesce("+d.expression(d.password)+`, "none")`)
+	} else {
+		address = d.addFollower("password", value)
+	}
+	n := d.step.counters[moduleAddress{d.Module, address}]
+	if n == nil {
+		n = &counter{owner: owner, address: address, name: address[strings.LastIndex(address, ".")+1:]}
+		n.first = d.address("terraform_data", n.name+"_first")
+		d.step.counters[moduleAddress{d.Module, address}] = n
+	}
+	n.receivers = append(n.receivers, d.Address())
+	return fmt.Sprintf(d.version, address+key+".number", n.first+key+".output")
+}
+
+// counter is a sink or a mayfly_revision whose number some databases follow.
+type counter struct {
+	// owner is the candidate that it is repeated like.
+	owner                *candidate
+	address, name, first string
+	receivers            []string
+}
+
+// finishCounters adds what each counter needs once, however many databases follow it.
+func (s *step) finishCounters() {
+	for _, n := range slices.SortedFunc(maps.Values(s.counters), func(a, b *counter) int { return cmp.Compare(a.address, b.address) }) {
+		owner, instance := n.owner, n.address+ownKey(n.owner.Block)
+		s.editor.Author = owner.Block
+		owner.addAlike(n.first, nil, []string{"# A version of 0 sends no password, so versions count from this first number.",
+			"input = " + instance + ".number"}, []string{blockText("lifecycle", []string{"ignore_changes = [input]"})})
+		if typeIn(n.address) == sinkType {
+			owner.addAlike(owner.address("mayfly_receipt", n.name), owner.route.argument(),
+				[]string{"of = " + instance + ".receipt", "depends_on = [" + strings.Join(n.receivers, ", ") + "]"})
+		}
+	}
+}

@@ -1,0 +1,5 @@
+terraform {
+  required_providers {
+    mayfly = { source = "terraform.local/mayfly/mayfly" }
+  }
+}

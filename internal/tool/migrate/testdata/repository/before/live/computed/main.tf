@@ -1,0 +1,5 @@
+resource "aws_ssm_parameter" "it" {
+  name  = "/it"
+  type  = "SecureString"
+  value = "it"
+}
