@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -45,20 +46,29 @@ func (v Value) Member(key string) Value {
 }
 
 type parser struct {
-	decoder *jsontext.Decoder
-	text    string
+	decoder  jsontext.Decoder
+	input    bytes.Buffer
+	text     string
+	unquoted []byte
 	// open has the items of the containers that are being read.
 	open []Value
 }
+
+// parsers keeps their buffers, since a state has many small objects.
+var parsers = sync.Pool{New: func() any { return &parser{} }}
 
 // Parse returns the tree of text, or null if text is not one JSON value.
 func Parse(text string) Value {
 	if text == "" {
 		return Value{}
 	}
-	decoder := jsontext.NewDecoder(bytes.NewBufferString(text), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
-	p := parser{decoder: decoder, text: text}
-	if value, ok := p.value(); ok && strings.TrimSpace(text[decoder.InputOffset():]) == "" {
+	p, _ := parsers.Get().(*parser)
+	defer parsers.Put(p)
+	p.text, p.open = text, p.open[:0]
+	p.input.Reset()
+	p.input.WriteString(text)
+	p.decoder.Reset(&p.input, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	if value, ok := p.value(); ok && strings.TrimSpace(text[p.decoder.InputOffset():]) == "" {
 		return value
 	}
 	return Value{}
@@ -85,7 +95,8 @@ func (p *parser) value() (Value, bool) {
 		if raw = raw[strings.IndexByte(raw, '"'):]; strings.IndexByte(raw, '\\') < 0 {
 			return Value{Kind: String, Text: raw[1 : len(raw)-1]}, true
 		}
-		return Value{Kind: String, Text: token.String()}, true
+		p.unquoted, _ = jsontext.AppendUnquote(p.unquoted[:0], raw) // Invalid UTF-8 is replaced, which is all that can be wrong.
+		return Value{Kind: String, Text: string(p.unquoted)}, true
 	default:
 		return Value{Kind: Number, Text: token.String()}, true
 	}

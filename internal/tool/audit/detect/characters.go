@@ -26,6 +26,7 @@ var (
 	letter       = &Class{0, upperBits | lowerBits}
 	alphanumeric = &Class{digitBits, upperBits | lowerBits}
 	base64Any    = &Class{digitBits | 1<<'+' | 1<<'/' | 1<<'-', upperBits | lowerBits | underscore}
+	inWord       = &Class{digitBits | 1<<'-', upperBits | lowerBits | underscore}
 	inName       = &Class{digitBits | 1<<'.' | 1<<'/' | 1<<'-', upperBits | lowerBits | underscore}
 	printable    = &Class{(1<<32-1)<<' ' | 1<<'\n' | 1<<'\r' | 1<<'\t', 1<<63 - 1}
 )

@@ -31,11 +31,6 @@ type Result struct {
 // Scanner remembers the names that it has met. Its zero value is ready for use by one goroutine.
 type Scanner struct {
 	names map[string]*name
-	// parent is the last parent that was asked about, since siblings ask in turn.
-	parent struct {
-		text string
-		name *name
-	}
 }
 
 // shortestClue is the length of the shortest text that could give a secret away, such as "pw=abcd".

@@ -22,11 +22,13 @@ type Label struct {
 func (s *Scanner) reading(l Label) name {
 	n := s.name(l.Name)
 	switch {
-	case n.stem == "key" && n.qualifier == "" && l.Parent != "":
+	case l.Parent == "":
+	case n.stem == "key" && n.qualifier == "":
 		return *s.name(l.Parent + "_" + l.Name)
-	case n.hint != noHint || n.isAbout:
-	case s.parentName(l.Parent).holdsSecrets || l.isPaired && l.Name != "" && s.parentName(l.Parent).hint >= tokenHint:
-		return name{hint: keyHint}
+	case n.hint == noHint && !n.isAbout:
+		if parent := s.name(l.Parent); parent.holdsSecrets || l.isPaired && l.Name != "" && parent.hint >= tokenHint {
+			return name{hint: keyHint}
+		}
 	}
 	return *n
 }

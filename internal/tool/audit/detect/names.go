@@ -17,7 +17,7 @@ const (
 
 // tellingWords is what a text must have, in any letter case, for one of its names to give a hint.
 const tellingWords = "pass pwd pw= pw: _pw otpw ndpw secret token key cred auth salt seed psk hmac pepper bearer _pat verify " +
-	"signature webhook hook_url licen cookie _pin stringdata mnemonic encrypt community header referer useragent x- X-"
+	"signature webhook hook_url licen cookie _pin stringdata mnemonic encrypt community header referer useragent x-"
 
 // wordList has a space on each side of each word.
 type wordList string
@@ -103,13 +103,6 @@ func (s *Scanner) name(text string) *name {
 		s.names[strings.Clone(text)] = found
 	}
 	return found
-}
-
-func (s *Scanner) parentName(text string) *name {
-	if s.parent.name == nil || s.parent.text != text {
-		s.parent.text, s.parent.name = text, s.name(text)
-	}
-	return s.parent.name
 }
 
 func readName(text string) name {

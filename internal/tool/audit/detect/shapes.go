@@ -14,29 +14,40 @@ import (
 // sign is a piece of text that makes a place worth a closer look.
 type sign struct {
 	text string
+	// lead is the character that is searched for before a sign of two characters, which alone would slow the whole search.
+	lead string
 	// look adds the secrets at that place, and returns how far it has searched. It is nil for a telling word.
 	look func(s *scan, text string, at int) (end int)
 }
 
 type signList struct {
 	signs []sign
-	// set finds all but the short signs, which would slow its search for every other.
 	set   *literal.Set
-	short []int
 }
 
 // allSigns is built on first use, so that it costs the provider's start nothing.
 var allSigns = sync.OnceValue(listSigns)
 
 func listSigns() *signList {
-	signs := []sign{
-		{"-----BEGIN ", lookForPrivateKey()}, {"@", (*scan).bareLogin},
-		{"://", (*scan).urlLogin}, {"Basic ", (*scan).basicLogin}, {"basic ", (*scan).basicLogin},
+	var signs []sign
+	var texts []string
+	addSign := func(text string, look func(*scan, string, int) int) {
+		leads := []string{""}
+		if len(text) == 2 {
+			leads = strings.Split(" \n\"'=,:", "")
+		}
+		for _, lead := range leads {
+			signs, texts = append(signs, sign{text, lead, look}), append(texts, lead+text)
+		}
 	}
+	addSign("-----BEGIN ", lookForPrivateKey())
+	addSign("://", (*scan).urlLogin)
+	addSign("Basic ", (*scan).basicLogin)
+	addSign("basic ", (*scan).basicLogin)
 	add := func(formats []format, look func(f format, sign string) func(*scan, string, int) int) {
 		for _, f := range formats {
 			for text := range strings.SplitSeq(f.signs, "|") {
-				signs = append(signs, sign{text, look(f, text)})
+				addSign(text, look(f, text))
 			}
 		}
 	}
@@ -46,15 +57,9 @@ func listSigns() *signList {
 	add(commands(), lookAlongLine(isArgumentPassword, false))
 	add(namings(), lookForNames)
 	for word := range strings.FieldsSeq(tellingWords) {
-		signs = append(signs, sign{text: word})
+		addSign(word, nil)
 	}
-	texts, short := make([]string, len(signs)), []int{}
-	for i, s := range signs {
-		if texts[i] = s.text; len(s.text) < 3 {
-			texts[i], short = "", append(short, i)
-		}
-	}
-	return &signList{signs, literal.NewFolded(texts), short}
+	return &signList{signs, literal.NewFolded(texts)}
 }
 
 // shapes adds the secrets that text gives away by their form, and returns the offsets of its telling words.
@@ -63,7 +68,8 @@ func (s *scan) shapes(text string) (telling []int) {
 	// No sign is looked at twice in the same stretch, which keeps the work linear.
 	var searched map[int]int
 	found := func(i, at int) {
-		switch sign := list.signs[i]; {
+		sign := list.signs[i]
+		switch at += len(sign.lead); {
 		case sign.look == nil:
 			telling = append(telling, at)
 		case strings.HasPrefix(text[at:], sign.text) && at >= searched[i]:
@@ -76,11 +82,10 @@ func (s *scan) shapes(text string) (telling []int) {
 		}
 	}
 	list.set.Each(text, found)
-	for _, i := range list.short {
-		for rest, sign := text, list.signs[i].text; strings.Contains(rest, sign); {
-			rest = rest[strings.Index(rest, sign)+len(sign):]
-			found(i, len(text)-len(rest)-len(sign))
-		}
+	list.set.Each(" "+text[:2], func(i, _ int) { found(i, -len(list.signs[i].lead)) }) // The start of the text counts as a lead.
+	for at := 0; strings.Contains(text[at:], "@"); at++ {
+		at += strings.IndexByte(text[at:], '@')
+		s.bareLogin(text, at)
 	}
 	slices.Sort(telling)
 	return telling
@@ -135,14 +140,22 @@ func lookAlongLine(isSecret func(string) bool, isShape bool) func(format, string
 	}
 }
 
-func lookForNames(f format, _ string) func(*scan, string, int) int {
+func lookForNames(f format, sign string) func(*scan, string, int) int {
 	pattern := lazily(f.pattern)
 	return func(s *scan, text string, at int) int {
-		const reach = 256
-		for _, groups := range pattern().FindAllStringSubmatch(text[max(at-reach, 0):min(at+2*reach, len(text))], -1) {
-			s.add(s.Judge(Label{Name: groups[1], Loose: true}, secretOf(groups)))
+		const reach = 128
+		before := text[max(at-reach, 0):]
+		// These signs are common in code, and a telling name before one is not.
+		for name := range Runs(before[:min(at, reach)+len(sign)], 3, inWord) {
+			if s.name(name).hint == noHint {
+				continue
+			}
+			for _, groups := range pattern().FindAllStringSubmatch(before[:min(6*reach, len(before))], -1) {
+				s.add(s.Judge(Label{Name: groups[1], Loose: true}, secretOf(groups)))
+			}
+			return at + reach
 		}
-		return at + reach
+		return at
 	}
 }
 
@@ -211,7 +224,7 @@ func (s *scan) urlLogin(text string, at int) int {
 }
 
 // bareLogin looks at "user:password@host" with no scheme before it, and at Oracle's "user/password@host:port".
-func (s *scan) bareLogin(text string, at int) int {
+func (s *scan) bareLogin(text string, at int) {
 	const longest = 256
 	before, after := text[max(at-longest, 0):at], text[at+1:min(at+longest, len(text))]
 	login := before[strings.LastIndexAny(before, " \t\n\"'=,")+1:]
@@ -224,10 +237,10 @@ func (s *scan) bareLogin(text string, at int) int {
 	}
 	// An image with its digest has this form too, and so has an email address after its kind.
 	isAddress := isOneOf(user, "mailto", "sip", "user", "group", "serviceAccount") && !hasPort && !has(password, upper)
-	if host != "" && host != "sha256" && !isAddress && all(user, inName) && !strings.Contains(password, ":") && !strings.HasPrefix(password, "//") {
+	isLogin := all(user, inName) && !strings.Contains(password, ":") && !strings.HasPrefix(password, "//")
+	if isLogin && host != "" && host != "sha256" && !isAddress {
 		s.add(Clue{Text: password}, (isDense(password, 12) || hasPort && looksChosen(password)) && isLoginPassword(password))
 	}
-	return at
 }
 
 // authorityOf cuts a URL before its path. A slash before any "@" may be part of a generated password that nobody escaped.
