@@ -38,7 +38,7 @@ func formAfter(line string, start, end int) (form, string) {
 		return noForm, "" // A comparison, or the end of a prompt such as "Password: ".
 	case strings.HasPrefix(after, ":-"), strings.HasPrefix(after, ":=") && before == '{':
 		return fallback, after[2:]
-	case strings.HasPrefix(after, "=>"), strings.HasPrefix(after, ":="):
+	case strings.HasPrefix(after, "=>"), strings.HasPrefix(after, ":="), strings.HasPrefix(after, ":: "):
 		if !strings.HasPrefix(after[2:], " ") && len(after) == len(rest) && !isQuoted && after[0] == '=' {
 			return equals, after[1:]
 		}
@@ -49,7 +49,8 @@ func formAfter(line string, start, end int) (form, string) {
 		return equals, after[1:]
 	case after[0] == ':' && (isPadded || isQuoted || isQuote(before)):
 		return colon, withoutYAMLProperties(value)
-	case after[0] == ':' && (start == 0 || line[start:end] == "pass"): // Properties files and OpenSSL write no space.
+	case after[0] == ':' && (start == 0 || line[start:end] == "pass" || isCustomHeader(line[start:end])):
+		// Properties files, OpenSSL and lists of headers write no space.
 		return spaced, value
 	case after[0] == '>' && before == '<':
 		return element, strings.TrimPrefix(value, "<![CDATA[")
@@ -76,6 +77,10 @@ func isQuote(c byte) bool {
 // valueOf reads the value at the start of rest. Where "&" or ";" may either end
 // it or be part of it, value is the shorter reading and whole is the longer.
 func valueOf(rest string, f form, isHead bool) (value, whole string, isLoose bool) {
+	if items, isList := strings.CutPrefix(rest, "["); isList && strings.ContainsAny(upTo(items, "]"), `"',`) {
+		value = strings.Trim(upTo(items, ",]"), `"' `) // One item is enough to make a finding.
+		return value, value, true
+	}
 	if rest != "" && isQuote(rest[0]) {
 		value, _, _ = strings.Cut(rest[1:], rest[:1])
 		if strings.HasPrefix(value, " ") {

@@ -27,7 +27,7 @@ func (s *Scanner) reading(l Label) name {
 		return *s.name(l.Parent + "_" + l.Name)
 	case n.hint == noHint && !n.isAbout:
 		if parent := s.name(l.Parent); parent.holdsSecrets || l.isPaired && l.Name != "" && parent.hint >= tokenHint {
-			return name{hint: keyHint}
+			return name{hint: keyHint, isHeader: parent.isHeader && !strings.HasSuffix(n.last, "id")}
 		}
 	}
 	return *n
@@ -48,16 +48,19 @@ func (s *Scanner) Judge(l Label, value string) (Clue, bool) {
 		return Clue{}, false
 	}
 	value = withoutScheme(strings.Trim(strings.TrimSpace(value), `'"`))
+	if n.stem == "cookie" {
+		value = upTo(value, ";")
+	}
 	if inner, isAnchored := strings.CutPrefix(value, "^"); isAnchored && l.Loose {
 		value = strings.TrimSuffix(inner, "$") // A rule may match a secret with a regular expression.
 	}
 	if strings.HasPrefix(value, "{") && jsontree.Parse(value).Kind == jsontree.Object {
-		clue, found := s.generatedMember(value)
+		clue, found := s.generatedMember(value, false)
 		return clue, found && n.hint > keyHint
 	}
 	if decoded := strings.TrimSpace(DecodeText(value)); decoded != "" {
-		if strings.Contains(decoded, "\n") || strings.HasPrefix(decoded, "{") {
-			return s.generatedMember(decoded)
+		if strings.Contains(decoded, "\n") || strings.ContainsAny(decoded[:1], "{[") {
+			return s.generatedMember(decoded, n.hint > keyHint)
 		}
 		// Docker keeps a login as base64 of "user:password".
 		if _, password, found := strings.Cut(decoded, ":"); found && n.stem == "auth" {
@@ -78,10 +81,11 @@ func (s *Scanner) Judge(l Label, value string) (Clue, bool) {
 }
 
 // generatedMember finds the secret of a token that is a document, whose members often have names of one letter.
-func (s *Scanner) generatedMember(document string) (clue Clue, found bool) {
+func (s *Scanner) generatedMember(document string, mayBeUUID bool) (clue Clue, found bool) {
 	Pairs(document, func(l Label, value string) {
 		value = strings.TrimSpace(cmp.Or(DecodeText(value), value))
-		if !found && !s.name(l.Name).isAbout && isDense(value, 12) && !IsUUID(value) && !IsPublic(value) && !isStandIn(value) {
+		isGenerated := isDense(value, 12) && !IsUUID(value) || mayBeUUID && IsUUID(value)
+		if !found && isGenerated && !s.name(l.Name).isAbout && !IsPublic(value) && !isStandIn(value) {
 			clue, found = Clue{Text: value}, true
 		}
 	})
@@ -102,7 +106,7 @@ func (n name) bearsOut(value string, isLoose bool) bool {
 	case IsUUID(value):
 		// A cloud's own keys are named by UUIDs.
 		isKeysName := n.stem == "key" && isOneOf(n.qualifier, "encryption", "master", "signing", "crypto", "customer", "data", "key")
-		return !isKeysName && (n.hint > keyHint || n.stem == "key" && n.qualifier != "")
+		return !isKeysName && (n.hint > keyHint || n.isHeader || n.stem == "key" && n.qualifier != "")
 	case all(value, digit):
 		return len(value) >= 20 && n.hint > keyHint || len(value) >= 6 && n.hint == passwordHint && n.stem != "key" && !isLoose
 	case n.hint == keyHint:

@@ -68,6 +68,8 @@ type name struct {
 	isAbout bool
 	// holdsSecrets is true of a name such as "passwords", whose entries need no telling names of their own.
 	holdsSecrets bool
+	// isHeader is true of the name of an HTTP header, or of a list of them.
+	isHeader bool
 	// stem is the telling word, qualifier is the one before it, and last is the name's last.
 	stem, qualifier, last string
 }
@@ -132,12 +134,17 @@ func readName(text string) name {
 		n.holdsSecrets = n.hint >= tokenHint && strings.HasSuffix(word, "s") && stem != "pass"
 		break
 	}
-	// A long random value in one of these headers is there to let a caller in.
 	joined := strings.Join(words, "")
-	if n.hint == noHint && !n.isAbout && (isCustomHeader(text) || n.last == "referer" || strings.HasSuffix(joined, "useragent")) {
+	n.isHeader = isCustomHeader(text) || strings.Contains(joined, "header") || strings.HasPrefix(joined, "httpx") ||
+		n.last == "referer" || strings.HasSuffix(joined, "useragent")
+	// A long random value in a header is there to let a caller in, unless it is an ID or the like.
+	if n.isHeader {
+		n.isAbout = n.isAbout && !isOneOf(n.last, "header", "value") || strings.HasSuffix(n.last, "id")
+	}
+	if n.isHeader && n.hint == noHint && !n.isAbout && !strings.HasSuffix(n.last, "headers") {
 		n.hint = keyHint
 	}
-	n.holdsSecrets = n.holdsSecrets || isOneOf(n.last, "headers", "header") || isOneOf(joined, "stringdata", "secretenv", "envsecret", "secretdata")
+	n.holdsSecrets = n.holdsSecrets || n.isHeader || isOneOf(joined, "stringdata", "secretenv", "envsecret", "secretdata")
 	return n
 }
 
@@ -147,7 +154,7 @@ func IsTelling(name string) bool {
 }
 
 func isCustomHeader(name string) bool {
-	return len(name) > 2 && name[0]|0x20 == 'x' && name[1] == '-' && !strings.HasSuffix(strings.ToLower(name), "id")
+	return len(name) > 2 && name[0]|0x20 == 'x' && name[1] == '-'
 }
 
 func isAboutWord(word string) bool {
@@ -203,7 +210,7 @@ func hintOf(stem, qualifier string, before []string) hint {
 		}
 		return tokenHint
 	case "key":
-		return hintOfKey(qualifier, isPublic || slices.Contains(before, "kms"))
+		return hintOfKey(qualifier, isPublic || slices.Contains(before, "kms") && qualifier != "secret")
 	case "credential", "credentials", "creds", "authorization", "bearer", "pat":
 		return tokenHint
 	case "signature", "cookie", "pin", "seed", "salt", "community":

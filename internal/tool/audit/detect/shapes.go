@@ -119,7 +119,8 @@ func lookAfterPrefix(f format, prefix string) func(*scan, string, int) int {
 		}
 		secret := strings.TrimRight(secretOf(groups), "\"' \t\r\n,;&<)")
 		rest := strings.TrimPrefix(secret, prefix)
-		s.add(Clue{secret, true}, isToken(rest) || len(rest) < 12 && !isMadeUp(rest))
+		isTooPlainToJudge := len(rest) < 12 || all(strings.ReplaceAll(rest, "-", ""), Hex)
+		s.add(Clue{secret, true}, isToken(rest) || isTooPlainToJudge && !isMadeUp(rest))
 		return at + len(groups[0])
 	}
 }
@@ -140,13 +141,13 @@ func lookAlongLine(isSecret func(string) bool, isShape bool) func(format, string
 	}
 }
 
-func lookForNames(f format, sign string) func(*scan, string, int) int {
+func lookForNames(f format, _ string) func(*scan, string, int) int {
 	pattern := lazily(f.pattern)
 	return func(s *scan, text string, at int) int {
 		const reach = 128
 		before := text[max(at-reach, 0):]
-		// These signs are common in code, and a telling name before one is not.
-		for name := range Runs(before[:min(at, reach)+len(sign)], 3, inWord) {
+		// These signs are common in code, and a telling name near one is not.
+		for name := range Runs(before[:min(3*reach/2, len(before))], 3, inWord) {
 			if s.name(name).hint == noHint {
 				continue
 			}

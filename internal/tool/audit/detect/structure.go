@@ -44,8 +44,10 @@ func (l Label) Item(container jsontree.Value, i int) Label {
 		if !isValue {
 			prefix = ""
 		}
-		if name, found := nameBeside(container, prefix); found {
-			return Label{Name: name, Parent: l.Name, Loose: isComparand(key), isPaired: true}
+		if name, found := nameBeside(container, prefix); found && isComparand(key) && key != "match" {
+			return Label{Name: name, Parent: "header", Loose: true}
+		} else if found {
+			return Label{Name: name, Parent: l.Name, isPaired: true}
 		}
 	}
 	if key == "data" && container.Member("kind").Text == "Secret" {
@@ -70,7 +72,7 @@ func nameInHelmSet(settings jsontree.Value, i int) (name string, found bool) {
 // member returns the label of a member. One called "value" or the like goes by the name of what holds it.
 func (l Label) member(key string) Label {
 	switch key {
-	case "value", "Value", "default", "Default", "defaultValue", "constant_value", "plaintext", "literal", "list", "exact":
+	case "value", "Value", "values", "default", "Default", "defaultValue", "constant_value", "plaintext", "literal", "list", "exact":
 		return Label{Name: l.Name, Parent: l.Parent}
 	}
 	return Label{Name: key, Parent: l.Name}

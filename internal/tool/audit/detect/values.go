@@ -48,7 +48,8 @@ func compilePatterns() *expressions {
 			`[a-z]{2}(?:-[a-z]+)+-\d(?:[a-z]|_\w+)?`,                        // a region, a zone or a user pool
 			`(?:[\w.+-]+@)?(?:[a-z0-9-]+\.)+[a-z]{2,12}\.?(?::\d+)?`,        // a host or an email address
 			`[\d.]+\.\d+(?:[:/]\d+)?`, `\d{4}-\d\d-\d\d(?:[T ][\d:.+Z-]+)?`, // an IP address, a version or a time
-			`0x[0-9a-fA-F]{40}`, // an account on a blockchain
+			`[A-Za-z][\w-]+/v?\d+\.\d\S*`, // a user agent
+			`0x[0-9a-fA-F]{40}`,           // an account on a blockchain
 			`(?:ssh-|ecdsa-sha2-)\S+ AAAA.*`, `AAAA[BCE][23][NV]\S+`,
 			`(?:MIIBIjANBg|MIGfMA0GCS|MFkwEwYHKo|pk_live_|pk_test_|pk\.eyJ|phc_|age1)\S+`,
 			`(?:-----BEGIN [A-Z ]*(?:CERTIFICATE|CERTIFICATE REQUEST|PUBLIC KEY)-----[^-]*-----END [A-Z ]*-----\s*)+`),

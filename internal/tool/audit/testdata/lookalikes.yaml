@@ -207,6 +207,18 @@ env:
   - FIELDS: '["password", "passwordConfirmation2"]'
   - COMMUNITY: <24>
   - SNMP_COMMUNITY: public
+  - OTEL_EXPORTER_OTLP_HEADERS: x-honeycomb-dataset=shop-production-2024
+  - HEADERS: "X-Scope-OrgID: <lower24>"
+  - HEADERS: "X-Amz-Target:DynamoDB_20120810.GetItem"
+  - AUTH_HEADER: X-Forwarded-Access-Token
+  - API_KEY_HEADER: Ocp-Apim-Subscription-Key
+  - A: x-ray-daemon-<lower10>
+  - CONFIG: '«{"cluster":"shop-<hex8>","ami":"ami-<hex17>"}»'
+  - LICENSE: '«{"customer":"corp","seats":25}»'
+  - A: <lower6>.<lower16>.corp.io
+  - A: 1/<hex40>
+  - HOSTS: db1:5432,db2:5432
+  - IMAGE: app:<hex40>
 
 texts:
   - "TOKEN=$(curl -sX PUT http://169.254.169.254/latest/api/token -H \"X-aws-ec2-metadata-token-ttl-seconds: 21600\")\n"
@@ -340,6 +352,18 @@ texts:
   - "const apiKey: string = process.env.API_KEY;\nlet token: Token2 = next();\n"
   - "const token = `Bearer ${accessToken}`;\n"
   - "uses: actions/checkout@<hex40>\n"
+  - "proxy_set_header X-Forwarded-For $proxy_add_x_forwarded_for;\nproxy_set_header X-Real-IP $remote_addr;\nadd_header X-XSS-Protection \"1; mode=block\";\n"
+  - "proxy_set_header Authorization $http_authorization;\nproxy_hide_header X-Api-Key;\nproxy_pass_header X-Auth-Token;\n"
+  - "add_header Access-Control-Allow-Headers 'Authorization,X-Api-Key,X-CSRF-Token';\n"
+  - "acl has_key req.hdr(x-api-key) -m len 32\n"
+  - "map $http_x_api_key $client {\n  default \"\";\n  include /etc/nginx/keys.map;\n}\n"
+  - "x-logging: &logging\n  driver: json-file\nx-revision: <hex40>\n"
+  - "x-amazon-apigateway-integration:\n  cacheNamespace: <lower6>\n  uri: arn:aws:apigateway:eu-west-1:lambda:path/a\nx-amazon-apigateway-api-key-source: HEADER\n"
+  - "curl -H \"x-amz-content-sha256: <hex64>\" -H 'X-Idempotency-Key: <uuid>' -H 'X-Correlation-Id: <uuid>' https://a.corp.io"
+  - "request.headers['x-api-key'] = { value: apiKey };\n"
+  - "<set-header name=\"x-functions-key\"><value>{{functions-key}}</value></set-header>"
+  - "machine api.corp.io login ci password ${CI_PASSWORD}\n"
+  - "MIME-Version: 1.0\nContent-Type: multipart/mixed; boundary=\"<32>\"\nX-Merge-Type: list(append)+dict(no_replace,recurse_list)+str()\n"
 
 resources:
   - aws_iam_role: {assume_role_policy: '{"Statement": [{"Action": ["iam:ChangePassword", "sts:GetSessionToken"], "Condition": {"StringEquals": {"token.actions.githubusercontent.com:sub": "repo:corp/app:ref:refs/heads/main", "sts:ExternalId": "<uuid>"}}}]}', unique_id: AROA<upper17>}
@@ -436,3 +460,14 @@ resources:
   - google_compute_backend_service: {custom_request_headers: ["X-Client-Geo:{client_region}", "X-Trace-Id: <hex32>"]}
   - google_compute_security_policy: {match: [{expr: [{expression: "token.recaptcha_action.score >= 0.8 && request.headers['cookie'].contains('lang=en')"}]}]}
   - data.http: {response_headers: {Etag: '"<hex32>"', X-Amz-Id-2: <base76>, X-Amzn-Requestid: <uuid>, Cf-Ray: <hex16>-AMS, X-Github-Request-Id: <upper20>, X-Amz-Cf-Pop: AMS1-C1, X-Fastly-Request-Id: <hex40>, X-Served-By: cache-ams<digits7>-AMS}}
+  - aws_cloudfront_distribution: {origin: [{custom_header: [{name: X-Environment, value: production-eu1}, {name: X-Tenant-Id, value: <uuid>}]}]}
+  - aws_cloudfront_distribution: {origin: [{custom_header: [{name: X-Bucket, value: shop-assets-<hex8>}]}]}
+  - aws_apigatewayv2_integration: {request_parameters: {"append:header.x-api-key": $request.header.x-api-key, "append:header.x-user": $context.authorizer.claims.sub}}
+  - aws_api_gateway_method: {request_parameters: {method.request.header.x-api-key: "true"}}
+  - aws_api_gateway_integration_response: {response_parameters: {method.response.header.Access-Control-Allow-Headers: "'Content-Type,X-Amz-Date,Authorization,X-Api-Key,X-Amz-Security-Token'"}}
+  - aws_s3_object: {metadata: {x-amz-meta-source: <hex40>}}
+  - aws_wafv2_web_acl: {byte_match_statement: [{search_string: application/x-www-form-urlencoded, field_to_match: [{single_header: [{name: content-type}]}]}]}
+  - aws_wafv2_web_acl: {byte_match_statement: [{search_string: "Mozilla/5.0(compatible;MJ12bot/v1.4.8)", field_to_match: [{single_header: [{name: user-agent}]}]}]}
+  - aws_wafv2_web_acl: {byte_match_statement: [{search_string: ELB-HealthChecker/2.0, field_to_match: [{single_header: [{name: user-agent}]}]}]}
+  - aws_wafv2_web_acl_logging_configuration: {redacted_fields: [{single_header: [{name: x-api-key}]}]}
+  - aws_vpclattice_listener_rule: {name: api-key, match: [{http_match: [{method: GET, path_match: [{match: [{prefix: /v2/keys}]}]}]}]}

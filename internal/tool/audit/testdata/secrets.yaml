@@ -206,6 +206,42 @@ env:
   - EXTRA_HEADERS: "Accept: text/plain; X-Api-Key: <32>"
   - EXTRA_HEADERS: Authorization=Bearer%20<32>
   - SNMP_COMMUNITY: <16>
+  - OTEL_EXPORTER_OTLP_HEADERS: Authorization=Basic%20«123456:<32>»
+  - OTEL_EXPORTER_OTLP_HEADERS: dd-api-key=<hex32>,dd-otlp-source=lambda
+  - OTEL_EXPORTER_OTLP_HEADERS: signoz-ingestion-key=<uuid>
+  - OTEL_EXPORTER_OTLP_HEADERS: uptrace-dsn=https://<22>@api.uptrace.dev
+  - HEADERS: "Content-Type:application/json,X-Auth-Token:<32>"
+  - HEADERS: "Accept=text/plain|Ocp-Apim-Subscription-Key=<hex32>"
+  - HEADERS: "Authorization:Bearer <32>"
+  - HEADERS: "Authorization: ApiKey «<20>:<22>»"
+  - HEADERS: "Authorization: Api-Token <32>"
+  - HEADERS: "Authorization: Token token=<20>"
+  - HEADERS: "CF-Access-Client-Id: <hex32>.access, CF-Access-Client-Secret: <hex64>"
+  - AUTH_HEADER: Token <hex40>
+  - AUTHORIZATION_HEADER: <40>
+  - API_KEY_HEADER_VALUE: <32>
+  - ORIGIN_HEADER_VALUE: <32>
+  - A: '«{"a":"<hex32>","t":"<uuid>","s":"«<uuid>»"}»'
+  - A: '«{"k":"<32>","n":"ci","id":1}»'
+  - LICENSE: '«{"customer":"corp","sig":"<base88>"}»'
+  - JOIN_TOKEN: '«{"server":"10.0.0.1:8443","s":"<uuid>"}»'
+  - RUNNER_TOKEN: '«["ci", "<32>"]»'
+  - A: r.<24>
+  - A: hvs.<24>
+  - A: xoxp-<digits10>-<digits10>-<digits10>-<hex6>
+  - A: <lower6>.<lower16>
+  - A: 1/<url43>
+  - A: M<23>.<6>.<url27>
+  - A: AP6<24>
+  - A: sk_prod_<24>
+  - A: <upper20>:<base40>@s3.corp.io/backups
+  - SENTRY_DSN: https://<hex32>:<hex32>@sentry.io/1234
+  - CLOUDINARY_URL: cloudinary://<digits15>:<url27>@shop
+  - USERS: alice:<16>,bob:<16>
+  - RCLONE_CONFIG_SFTP_PASS: <url43>
+  - NEO4J_AUTH: neo4j/<16>
+  - MINIO_KMS_SECRET_KEY: main:<base43>=
+  - SPRING_APPLICATION_JSON: '{"spring.redis.password":"<16>"}'
 
 texts:
   - "#!/bin/bash\nexport DD_API_KEY=<hex32>\n"
@@ -385,6 +421,66 @@ texts:
   - "{default_pass, <<\"<16>\">>}"
   - "users:\n  - name: app\n    passwords:\n      - <16>\n"
   - "<32>,admin,1,\"system:masters\"\n"
+  - "machine api.corp.io\n  login ci\n  password <24>\n"
+  - "[client]\nuser=root\npassword=<symbols16>\n"
+  - "registry=https://npm.corp.io\n_auth=«ci:<16>»\n"
+  - "npmAuthToken: <36>\n"
+  - "[global]\nindex-url = https://ci:<24>@pypi.corp.io/simple\n"
+  - "credentials \"app.terraform.io\" {\n  token = \"<40>\"\n}\n"
+  - ":rubygems_api_key: <hex32>\n"
+  - "masterauth \"<24>\"\n"
+  - "sentinel auth-pass main <24>\n"
+  - "rootpw <16>\nrootdn cn=admin\n"
+  - "olcRootPW: <16>\n"
+  - "userPassword:: «<16>»\n"
+  - "AuthUser=mailer\nAuthPass=<16>\n"
+  - "primary_conninfo = 'host=db user=rep password=<16>'\n"
+  - "10.0.0.1 %any : EAP \"<20>\"\n"
+  - "alice l2tpd <16> *\n"
+  - "<auth-user-pass>\nalice\n<16>\n</auth-user-pass>\n"
+  - "PresharedKey = <base43>=\n"
+  - "neighbor 10.0.0.1 password <16>\n"
+  - "createUser ops SHA <16> AES <16>\n"
+  - "username=app\npassword=<16>\ndomain=CORP\n"
+  - "//files/share /mnt cifs username=app,password=<16>,uid=1000 0 0\n"
+  - "Acquire::http::Proxy \"http://app:<16>@proxy:3128\";\n"
+  - "acl ok req.hdr(x-api-key) <32>\n"
+  - "acl ok hdr(X-Origin-Verify) -i <32>\n"
+  - "http-request set-header X-Api-Key <32>\n"
+  - "RequestHeader set X-Auth-Token \"<32>\"\n"
+  - "SetEnvIf X-Origin-Secret \"^<32>$\" ok\n"
+  - "more_set_input_headers 'X-Api-Key: <32>';\n"
+  - "if ($http_x_api_key !~ \"^<32>$\") { return 403; }\n"
+  - "if ($arg_token != <32>) { return 403; }\n"
+  - "if ($http_x_from_cdn != \"<32>\") { return 403; }\n"
+  - "map $http_x_api_key $client {\n  default \"\";\n  \"<32>\" shop;\n}\n"
+  - "secure_link_secret <24>;\n"
+  - "set bereq.http.X-Api-Key = \"<32>\";\n"
+  - "var authString = \"Basic «ops:<12>»\";\n"
+  - "var expected = 'Basic ' + btoa('ops:<16>');\n"
+  - "request.headers['x-api-key'] = { value: '<32>' };\n"
+  - "request.headers['x-api-key'] = [{ key: 'X-Api-Key', value: '<32>' }];\n"
+  - "headers = {'X-Api-Key' => '<32>'}\n"
+  - "headers => [\"X-Api-Key\", \"<32>\"]\n"
+  - "[outputs.http.headers]\n  X-From-Agent = \"<32>\"\n"
+  - "http_headers:\n  X-Api-Key:\n    values: [\"<32>\"]\n"
+  - "http_headers:\n  X-Api-Key:\n    values:\n      - <32>\n"
+  - "httpHeaderName1: Authorization\nhttpHeaderValue1: <40>\n"
+  - "params:\n  api_key: ['<32>']\n"
+  - "api_keys:\n  - key: <32>\n    name: shop\n"
+  - "keyauth_credentials:\n  - key: <32>\n"
+  - "headers:\n- \"X-Api-Key: <32>\"\n"
+  - "LicenseKey=<32>\n"
+  - "<Resource name=\"jdbc/db\" username=\"app\" password=\"<16>\"/>"
+  - "<security><user-name>app</user-name><password><16></password></security>"
+  - "<Password Encrypted=\"false\"><16></Password>"
+  - "<set-header name=\"x-functions-key\" exists-action=\"override\"><value><40></value></set-header>"
+  - "<check-header name=\"X-Api-Key\" ignore-case=\"false\">\n  <value><32></value>\n</check-header>"
+  - "storePassword '<14>'\n"
+  - "spark.hadoop.fs.s3a.secret.key <base40>\n"
+  - "CREATE ROLE app LOGIN PASSWORD '<16>';"
+  - "CREATE LOGIN app WITH PASSWORD = N'<16>';"
+  - "db.createUser({user: 'app', pwd: '<16>'})"
 
 resources:
   - aws_ecs_task_definition: {container_definitions: '[{"environment": [{"value": "<32>", "name": "API_TOKEN"}], "name": "app"}]'}
@@ -492,3 +588,29 @@ resources:
   - datadog_webhook: {custom_headers: '{"X-From-Monitor": "<32>"}'}
   - docker_container: {command: [curl, -H, "X-Api-Key:<32>"]}
   - aws_ecs_task_definition: {container_definitions: '[{"command": ["redis-server", "--requirepass", "<20>"]}]'}
+  - aws_wafv2_web_acl: {rule: [{name: cdn, statement: [{not_statement: [{statement: [{byte_match_statement: [{field_to_match: [{all_query_arguments: [], body: [], cookies: [], headers: [], single_header: [{name: authorization}], uri_path: []}], positional_constraint: EXACTLY, search_string: Bearer <32>, text_transformation: [{priority: 0, type: NONE}]}]}]}]}]}]}
+  - aws_wafv2_web_acl: {byte_match_statement: [{search_string: <uuid>, field_to_match: [{single_header: [{name: x-origin-verify}]}]}]}
+  - aws_wafv2_web_acl: {byte_match_statement: [{search_string: <32>, field_to_match: [{single_header: [{name: cloudfront-access}]}]}]}
+  - aws_wafv2_web_acl: {byte_match_statement: [{search_string: token=<32>, field_to_match: [{query_string: [{}]}]}]}
+  - aws_wafv2_web_acl: {custom_request_handling: [{insert_header: [{name: passed, value: <32>}]}]}
+  - aws_wafv2_web_acl: {rule_json: '[{"ByteMatchStatement": {"SearchString": "«<32>»", "FieldToMatch": {"SingleHeader": {"Name": "x-api-key"}}}}]'}
+  - aws_lb_listener_rule: {condition: [{http_header: [{http_header_name: X-Custom-Header, values: [<32>]}]}]}
+  - aws_lb_listener_rule: {condition: [{http_header: [{http_header_name: X-Origin-Verify, values: [<uuid>]}]}]}
+  - aws_cloudfront_distribution: {origin: [{custom_header: [{name: X-Custom-Header, value: <32>}]}]}
+  - aws_cloudfront_distribution: {origin: [{custom_header: [{name: X-From-CloudFront, value: <uuid>}]}]}
+  - aws_apigatewayv2_integration: {request_parameters: {"append:header.x-origin-secret": <32>}}
+  - aws_apigatewayv2_integration: {request_parameters: {"overwrite:header.x-from-gateway": <32>}}
+  - aws_api_gateway_authorizer: {identity_source: method.request.header.Authorization, identity_validation_expression: ^Bearer <32>$}
+  - aws_api_gateway_rest_api: {policy: '{"Statement": [{"Condition": {"StringNotEquals": {"aws:Referer": ["<uuid>"]}}}]}'}
+  - aws_route53_health_check: {resource_path: "/health?token=<32>"}
+  - aws_sns_topic_subscription: {endpoint: "https://api.opsgenie.com/v1/json/cloudwatch?apiKey=<uuid>"}
+  - aws_synthetics_canary: {run_config: [{environment_variables: {HEADERS: "x-api-key=<32>"}}]}
+  - aws_amplify_app: {custom_headers: "customHeaders:\n  - pattern: '**'\n    headers:\n      - key: X-Api-Key\n        value: <32>\n"}
+  - aws_ecs_task_definition: {container_definitions: '[{"logConfiguration": {"options": {"Name": "http", "Header": "X-Api-Key <32>"}}}]'}
+  - aws_ecs_task_definition: {container_definitions: '[{"dockerLabels": {"traefik.http.middlewares.a.headers.customrequestheaders.X-From-Edge": "<32>"}}]'}
+  - aws_msk_configuration: {server_properties: "ssl.key.password=<16>\n"}
+  - datadog_synthetics_test: {request_headers: {Cookie: "sid=<32>; lang=en"}}
+  - uptimerobot_monitor: {custom_http_headers: {Bypass: <32>}}
+  - kubernetes_manifest: {manifest: {value: {kind: HTTPRoute, matches: [{headers: [{type: Exact, name: Edge, value: <32>}]}]}, type: [object, {}]}}
+  - kubernetes_manifest: {manifest: {value: {kind: AuthorizationPolicy, when: [{key: "request.headers[x-api-key]", values: [<32>]}]}, type: [object, {}]}}
+  - azurerm_linux_web_app: {ip_restriction: [{headers: [{x_azure_fdid: [<uuid>]}]}], app_settings: {HEADERS: "x-functions-key:<40>"}}
