@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"terraform-provider-mayfly/internal/tool/audit/kinds"
+	"terraform-provider-mayfly/internal/tool/kinds"
 )
 
 func TestAuditTableAgreesWithTheSchemas(t *testing.T) {

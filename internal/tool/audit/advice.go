@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"terraform-provider-mayfly/internal/tool/audit/kinds"
 	"terraform-provider-mayfly/internal/tool/config"
+	"terraform-provider-mayfly/internal/tool/kinds"
 )
 
 // The ways out that no row of the table has.

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"terraform-provider-mayfly/internal/tool/audit/kinds"
+	"terraform-provider-mayfly/internal/tool/kinds"
 	"terraform-provider-mayfly/internal/tool/statefile"
 )
 

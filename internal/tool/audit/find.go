@@ -5,8 +5,8 @@ import (
 	"slices"
 	"sync"
 
-	"terraform-provider-mayfly/internal/tool/audit/kinds"
 	"terraform-provider-mayfly/internal/tool/config"
+	"terraform-provider-mayfly/internal/tool/kinds"
 )
 
 // reason says why a value is a finding.

@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"terraform-provider-mayfly/internal/tool/audit/detect"
-	"terraform-provider-mayfly/internal/tool/audit/kinds"
+	"terraform-provider-mayfly/internal/tool/kinds"
 	"terraform-provider-mayfly/internal/tool/statefile"
 )
 

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"terraform-provider-mayfly/internal/tool/audit/detect"
-	"terraform-provider-mayfly/internal/tool/audit/kinds"
 	"terraform-provider-mayfly/internal/tool/audit/literal"
+	"terraform-provider-mayfly/internal/tool/kinds"
 	"terraform-provider-mayfly/internal/tool/statefile"
 )
 

@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"terraform-provider-mayfly/internal/tool/audit/kinds"
+	"terraform-provider-mayfly/internal/tool/kinds"
 )
 
 // verdict is what the table says of one attribute.

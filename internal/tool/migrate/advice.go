@@ -7,8 +7,8 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
-	"terraform-provider-mayfly/internal/tool/audit/kinds"
 	"terraform-provider-mayfly/internal/tool/config"
+	"terraform-provider-mayfly/internal/tool/kinds"
 )
 
 // The functions here say what to do about what migrate cannot move. They use the audit's table.

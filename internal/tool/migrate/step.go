@@ -6,8 +6,8 @@ import (
 	"maps"
 	"slices"
 
-	"terraform-provider-mayfly/internal/tool/audit/kinds"
 	"terraform-provider-mayfly/internal/tool/config"
+	"terraform-provider-mayfly/internal/tool/kinds"
 	"terraform-provider-mayfly/internal/tool/migrate/edit"
 )
 

@@ -7,8 +7,8 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
-	"terraform-provider-mayfly/internal/tool/audit/kinds"
 	"terraform-provider-mayfly/internal/tool/config"
+	"terraform-provider-mayfly/internal/tool/kinds"
 )
 
 // The functions here read the code as it is written.
