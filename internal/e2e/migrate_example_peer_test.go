@@ -69,7 +69,7 @@ func (w *world) legacySecrets() data {
 		"the client's secret":     w.liveParameter("/prod/shop/cognito-client-secret"),
 		"Google's secret":         w.Account.ProviderDetails(w.legacyPool(), "Google")["client_secret"],
 		"the IAM key":             w.kubeData("mailer")["AWS_SECRET_ACCESS_KEY"],
-		"the TLS key":             w.kubeData("deploy-key")["ssh-privatekey"],
+		"the TLS key":             w.kubeData("signing")["key"],
 	}
 	for name, value := range secrets {
 		differs(w, name, value, "")
@@ -129,9 +129,10 @@ func TestPeerAuditFindsEverySecretOfALegacyStack(t *testing.T) {
 			"helm_release.shop metadata.values < random_password.db.result",
 			"helm_release.shop set[0].value < random_password.db.result",
 			"helm_release.shop set_sensitive[0].value < data.aws_secretsmanager_secret_version.payments.secret_string",
-			"kubernetes_secret_v1.deploy_key data.ssh-privatekey < tls_private_key.deploy.private_key_openssh",
 			"kubernetes_secret_v1.shop data.DB_PASSWORD < random_password.db.result",
 			"kubernetes_secret_v1.shop data.PAYMENTS_API_KEY < data.aws_secretsmanager_secret_version.payments.secret_string",
+			"kubernetes_secret_v1.shop data.WEBHOOK_TOKEN < data.aws_secretsmanager_secret_version.payments.secret_string",
+			"kubernetes_secret_v1.signing data.key < tls_private_key.signing.private_key_pem",
 			"module.mailer.aws_iam_access_key.mailer secret",
 			"module.mailer.aws_iam_access_key.mailer ses_smtp_password_v4",
 			"module.mailer.kubernetes_secret_v1.mailer data.AWS_ACCESS_KEY_ID",
@@ -139,9 +140,9 @@ func TestPeerAuditFindsEverySecretOfALegacyStack(t *testing.T) {
 			"output.db_url value < random_password.db.result",
 			"random_password.db bcrypt_hash",
 			"random_password.db result",
-			"tls_private_key.deploy private_key_openssh",
-			"tls_private_key.deploy private_key_pem",
-			"tls_private_key.deploy private_key_pem_pkcs8",
+			"tls_private_key.signing private_key_openssh",
+			"tls_private_key.signing private_key_pem",
+			"tls_private_key.signing private_key_pem_pkcs8",
 		})
 
 		// Older releases wrote no marks.
@@ -174,7 +175,7 @@ func (w *world) legacyObjects() data {
 		"the app client":        w.piped("output", "-raw", "client_id"),
 		"the identity provider's writes": fmt.Sprint(len(w.AWSTap.Calls("cognito-idp:CreateIdentityProvider")),
 			len(w.AWSTap.Calls("cognito-idp:UpdateIdentityProvider"))),
-		"the public key": w.piped("output", "-raw", "deploy_key"),
+		"the public key": w.piped("output", "-raw", "public_key"),
 	}
 	for _, name := range []string{"/prod/shop/db-url", "/prod/shop/cognito-client-secret"} {
 		parameter := w.describeParameter(name)
@@ -187,7 +188,7 @@ func (w *world) legacyObjects() data {
 		}
 		equal(w, "the default tag of "+name, objects[name+"'s default tag"], "shop")
 	}
-	for _, name := range []string{"shop", "deploy-key", "mailer"} {
+	for _, name := range []string{"shop", "signing", "mailer"} {
 		objects["the Secret "+name] = string(w.kubeSecret(name).UID)
 	}
 	return objects

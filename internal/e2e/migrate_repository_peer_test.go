@@ -19,6 +19,7 @@ func TestPeerMigrateTakesAWholeRepositoryToZero(t *testing.T) {
 		other, _ := w.otherAccount()
 		for name, value := range map[string]string{
 			"OTHER_KEY": other.Admin.AccessKey, "OTHER_SECRET": other.Admin.SecretKey, "OTHER_URL": other.AWSURL,
+			"TF_VAR_host": w.KubeURL, "TF_VAR_authority": stack.Cluster.Serving.Certificate,
 			"TG_TF_PATH": w.workspace.CLI, "TG_NON_INTERACTIVE": "true", "TG_NO_COLOR": "true", "TG_TF_FORWARD_STDOUT": "true",
 		} {
 			w.setEnv(name, value)

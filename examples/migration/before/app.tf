@@ -15,6 +15,7 @@ resource "kubernetes_secret_v1" "shop" {
   data = {
     DB_PASSWORD      = local.db_password
     PAYMENTS_API_KEY = local.payments.api_key
+    WEBHOOK_TOKEN    = local.payments.webhook_token
   }
 }
 

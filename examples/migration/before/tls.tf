@@ -1,17 +1,16 @@
-# A deploy key. Its public half is given to the Git server.
-resource "tls_private_key" "deploy" {
+# The shop signs its tokens with this key, and others check them with its public half.
+resource "tls_private_key" "signing" {
   algorithm = "ED25519"
 }
 
-resource "kubernetes_secret_v1" "deploy_key" {
+resource "kubernetes_secret_v1" "signing" {
   metadata {
-    name      = "deploy-key"
+    name      = "signing"
     namespace = var.namespace
   }
-  type = "kubernetes.io/ssh-auth"
-  data = { ssh-privatekey = tls_private_key.deploy.private_key_openssh }
+  data = { key = tls_private_key.signing.private_key_pem }
 }
 
-output "deploy_key" {
-  value = tls_private_key.deploy.public_key_openssh
+output "public_key" {
+  value = tls_private_key.signing.public_key_pem
 }

@@ -1,4 +1,6 @@
 variable "namespace" {}
+variable "host" {}
+variable "authority" {}
 
 module "app" {
   source = "../../modules/app"
@@ -11,8 +13,8 @@ module "cluster" {
 }
 
 provider "kubernetes" {
-  host                   = module.cluster.cluster.endpoint
-  cluster_ca_certificate = base64decode(module.cluster.cluster.certificate_authority[0].data)
+  host                   = var.host
+  cluster_ca_certificate = var.authority
   token                  = module.cluster.token
 }
 

@@ -1,15 +1,7 @@
 variable "name" {}
 
-data "aws_eks_cluster" "this" {
-  name = var.name
-}
-
 data "aws_eks_cluster_auth" "this" {
   name = var.name
-}
-
-output "cluster" {
-  value = data.aws_eks_cluster.this
 }
 
 output "token" {
