@@ -19,7 +19,7 @@ func TestPeerMigrateTakesAWholeRepositoryToZero(t *testing.T) {
 		other, _ := w.otherAccount()
 		for name, value := range map[string]string{
 			"OTHER_KEY": other.Admin.AccessKey, "OTHER_SECRET": other.Admin.SecretKey, "OTHER_URL": other.AWSURL,
-			"TF_VAR_host": w.KubeURL, "TF_VAR_authority": stack.Cluster.Serving.Certificate,
+			"TF_VAR_host": w.KubeURL, "TF_VAR_authority": stack.Cluster.Serving.Certificate, "TF_VAR_first_token": stack.Cluster.Token,
 			"TG_TF_PATH": w.workspace.CLI, "TG_NON_INTERACTIVE": "true", "TG_NO_COLOR": "true", "TG_TF_FORWARD_STDOUT": "true",
 		} {
 			w.setEnv(name, value)
@@ -47,6 +47,7 @@ func TestPeerMigrateTakesAWholeRepositoryToZero(t *testing.T) {
 			in(".", roots[1].workspace.CLI).migrateWithCLI(migrate.Stepped, "-recursive", "-write").has("not planned", "envs/prod", "4 moved, 0 left.")
 		}
 		w.migrate(migrate.NothingToDo, "-recursive")
+		w.unsetEnv("TF_VAR_first_token")
 		for _, root := range roots {
 			root.piped("init")
 			root.applyMove()

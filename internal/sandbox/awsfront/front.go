@@ -66,7 +66,9 @@ var otherOperations = handlers{
 }
 
 func handlerOf(operation string) func(*Front, request) reply {
-	for _, service := range []handlers{cognitoOperations, identityProviderOperations, iamOperations, parameterOperations, secretOperations, otherOperations} {
+	for _, service := range []handlers{
+		cognitoOperations, identityProviderOperations, iamOperations, parameterOperations, secretOperations, databaseOperations, otherOperations,
+	} {
 		if handle, ours := service[operation]; ours {
 			return handle
 		}

@@ -2,6 +2,9 @@ variable "namespace" {}
 variable "host" {}
 variable "authority" {}
 
+# The peer signs its token for the sandbox's STS, which the cluster refuses. So the first apply is given another.
+variable "first_token" { default = null }
+
 module "app" {
   source = "../../modules/app"
   name   = "prod"
@@ -15,7 +18,7 @@ module "cluster" {
 provider "kubernetes" {
   host                   = var.host
   cluster_ca_certificate = var.authority
-  token                  = module.cluster.token
+  token                  = coalesce(var.first_token, module.cluster.token)
 }
 
 resource "kubernetes_secret_v1" "prod" {
