@@ -139,6 +139,7 @@ func TestCataloguesCoverAllThatTheProviderOffers(t *testing.T) {
 	// These are no sinks, and have leak and fault tests of their own.
 	delete(schemas.ResourceSchemas, "mayfly_cognito_user_pool_client")
 	delete(schemas.ResourceSchemas, "mayfly_iam_access_key")
+	delete(schemas.ResourceSchemas, "mayfly_receipt")
 	// This sink needs a user pool, so identityprovider_test.go runs the contract and the leak search for it.
 	delete(schemas.ResourceSchemas, identityProviderType)
 	for name := range schemas.ResourceSchemas {

@@ -38,6 +38,18 @@ func (g *Passwords) In(values [][]byte) bool {
 	return slices.ContainsFunc(g.spellings, heldBy(values))
 }
 
+// InBoth reports whether one such password is in both lists of values.
+func (g *Passwords) InBoth(first, second [][]byte) bool {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	for both := range slices.Chunk(g.spellings, 2) {
+		if slices.ContainsFunc(both, heldBy(first)) && slices.ContainsFunc(both, heldBy(second)) {
+			return true
+		}
+	}
+	return false
+}
+
 // Stored forgets the passwords in values, which may now be read back and tracked.
 func (g *Passwords) Stored(values [][]byte) {
 	g.mu.Lock()

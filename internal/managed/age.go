@@ -57,14 +57,13 @@ func (a *Age) MarkUnknown() {
 
 // Changed records a change of the value. Number must hold its prior value, if it has one. The
 // number is the time in Unix seconds, so it fits 32 bits and is above any hand-kept counter.
-// It rises by at least two, because a rise of exactly one means "perhaps changed": see RaiseNumber.
 func (a *Age) Changed(at time.Time) {
 	layout := time.RFC3339
 	if last, err := time.Parse(layout, a.ChangedAt.ValueString()); err == nil && last.Unix() == at.Unix() {
 		layout = time.RFC3339Nano // A copy that is pinned to the date must see a second change in the same second.
 	}
 	a.ChangedAt = types.StringValue(at.UTC().Format(layout))
-	a.Number = types.Int64Value(max(at.Unix(), a.Number.ValueInt64()+2))
+	a.Number = types.Int64Value(max(at.Unix(), a.Number.ValueInt64()+1))
 }
 
 // Dated records when a value was made that the resource did not write, such as an imported one.
@@ -75,8 +74,7 @@ func (a *Age) Dated(at time.Time) {
 	}
 }
 
-// RaiseNumber is for a value that may or may not have changed. It adds exactly one, which a
-// real change never does, so that a consumer for which a needless write does harm can tell.
+// RaiseNumber has other resources send the value again, though it may not have changed.
 func (a *Age) RaiseNumber(now time.Time) {
 	if a.Number.ValueInt64() == 0 {
 		a.Number = types.Int64Value(now.Unix())

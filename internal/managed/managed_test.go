@@ -14,10 +14,13 @@ import (
 func TestNumberRisesWithEachChangeAndNotWithADate(t *testing.T) {
 	at := time.Unix(1_800_000_000, 0)
 	var a Age
-	for _, want := range []int64{1_800_000_000, 1_800_000_002} {
+	for _, want := range []int64{1_800_000_000, 1_800_000_001} {
 		if a.Changed(at); a.Number.ValueInt64() != want || a.ChangedAt.ValueString() != "2027-01-15T08:00:00Z" {
 			t.Errorf("got %v, want the number %d", a, want)
 		}
+	}
+	if a.Changed(at.Add(time.Millisecond)); a.ChangedAt.ValueString() != "2027-01-15T08:00:00.001Z" {
+		t.Errorf("a second change in one second gave %v", a)
 	}
 	a.RaiseNumber(at.Add(time.Minute))
 	if a.Dated(at.Add(time.Hour)); a.Number.ValueInt64() != 1_800_000_003 || a.ChangedAt.ValueString() != "2027-01-15T09:00:00Z" {

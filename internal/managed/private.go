@@ -8,10 +8,9 @@ import (
 	"encoding/json"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
-)
 
-// privateKey is in released state, so it never changes.
-const privateKey = "mayfly"
+	"terraform-provider-mayfly/internal/stateformat"
+)
 
 // PrivateState is the framework's private state, whose type it does not export.
 type PrivateState interface {
@@ -22,7 +21,7 @@ type PrivateState interface {
 // LoadPrivate decodes the private state, which is one JSON object, into each of
 // the structs that parts point to. It returns false if there is none.
 func LoadPrivate(ctx context.Context, from PrivateState, diags *diag.Diagnostics, parts ...any) (found bool) {
-	saved, problems := from.GetKey(ctx, privateKey)
+	saved, problems := from.GetKey(ctx, stateformat.PrivateKey)
 	if diags.Append(problems...); saved == nil {
 		return false
 	}
@@ -36,7 +35,7 @@ func LoadPrivate(ctx context.Context, from PrivateState, diags *diag.Diagnostics
 
 // DropPrivate is for a refresh that removes its resource. Terraform would otherwise hand the private state on to the create's plan.
 func DropPrivate(ctx context.Context, from PrivateState, diags *diag.Diagnostics) {
-	diags.Append(from.SetKey(ctx, privateKey, nil)...)
+	diags.Append(from.SetKey(ctx, stateformat.PrivateKey, nil)...)
 }
 
 // SavePrivate saves the members of the given structs as one JSON object. They may hold names,
@@ -49,5 +48,5 @@ func SavePrivate(ctx context.Context, to PrivateState, diags *diag.Diagnostics, 
 		_ = json.Unmarshal(encoded, &members)
 	}
 	saved, _ := json.Marshal(members)
-	diags.Append(to.SetKey(ctx, privateKey, saved)...)
+	diags.Append(to.SetKey(ctx, stateformat.PrivateKey, saved)...)
 }

@@ -94,6 +94,7 @@ func (Mayfly) Resources(context.Context) []func() resource.Resource {
 		kubesecret.Secret,
 		kubesecret.SecretData,
 		secretsmanager.Data,
+		secretsmanager.Receipt,
 		secretsmanager.Version,
 		ssmparameter.Parameter,
 	}

@@ -2,8 +2,6 @@ package sink
 
 import (
 	"context"
-	"maps"
-	"slices"
 
 	"terraform-provider-mayfly/internal/call"
 	"terraform-provider-mayfly/internal/clients"
@@ -19,7 +17,7 @@ func (a *adapter[M, P]) writing(ctx context.Context, in *Instance[M, P], d decla
 	names := []string{address}
 	if a.kind.SharesWrites {
 		names = nil
-		for _, key := range union(d.keys(), in.Private.ownedKeys()) {
+		for _, key := range union(d.keys(), in.Private.OwnedKeys.All()) {
 			names = append(names, address+"\n"+key)
 		}
 	}
@@ -32,13 +30,14 @@ func (a *adapter[M, P]) writing(ctx context.Context, in *Instance[M, P], d decla
 		return err
 	}
 
+	a.issueReceipt(in)
 	written, private := a.store.Arguments(in.Model), in.Private
 	private.fillOwner(written.Owner)
 	a.run.claims.Add(written.Address, private.Mark, claim{
 		mark: private.Mark, whole: a.kind.Scope == WholeObject, guest: private.Guest, keys: d.keys(), released: d.released(),
 	})
 	if d.Pins.Set() {
-		clients.Shared[generated.Passwords](in.Clients).Stored(slices.Collect(maps.Values(d.Values)))
+		clients.Shared[generated.Passwords](in.Clients).Stored(d.Values.list())
 	}
 	return nil
 }

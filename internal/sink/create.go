@@ -45,9 +45,9 @@ func (a *adapter[M, P]) create(ctx context.Context, in *Instance[M, P], d declar
 	stateless := *in
 	stateless.Prior = nil
 	stateless.Private = Private{
-		Mark: cmp.Or(in.Private.Mark, rand.Text()), Keys: a.keysOf(d),
-		Adopted: in.Private.Adopted, Carried: in.Private.Carried, Exposed: in.Private.Exposed,
+		Mark: cmp.Or(in.Private.Mark, rand.Text()), Adopted: in.Private.Adopted, Carried: in.Private.Carried, Exposed: in.Private.Exposed,
 	}
+	stateless.Private.Keys = a.keysOf(d)
 	var (
 		object Object[M, P]
 		wrote  bool
@@ -75,7 +75,7 @@ func (a *adapter[M, P]) create(ctx context.Context, in *Instance[M, P], d declar
 	in.Private.Seen, in.Private.Carried = arguments.Version, nil
 	if wrote {
 		if arguments.Changed(time.Now()); len(stateless.Private.Carried) == 0 {
-			clients.Shared[managed.Changes](in.Clients).Add(arguments.Age)
+			clients.Shared[managed.Changes](in.Clients).Add(d.Values, nil)
 		}
 	} else if made, err := object.Date(ctx, arguments.Version); err == nil {
 		arguments.Age.Changed(made)

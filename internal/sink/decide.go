@@ -44,12 +44,24 @@ type decision struct {
 	needsReplacement bool
 	// checksMove says that the plan shows an update, which ends a move if it succeeds.
 	checksMove bool
+	// resends says that the number rises though the value stays, so that its receivers are sent it again.
+	resends bool
+	pinned  pinnedFate
 
 	warnings []warning
 	failure  *fault.Error
 	// The plan also fails if the live object or the target refuses these.
 	liveUse, targetUse Use
 }
+
+// pinnedFate is what the apply does with a pinned sink's configured value.
+type pinnedFate int
+
+const (
+	unpinnedOrUnsure pinnedFate = iota
+	written
+	notWritten
+)
 
 type warning struct{ summary, detail string }
 
@@ -75,7 +87,27 @@ func decide(s situation) decision {
 	default:
 		p.update()
 	}
+	if s.prior != nil && s.prior.Unreceived {
+		p.warnOfNoReceipt()
+		p.resends = p.mayChange < Value
+	}
+	p.pinned = p.pinnedFate()
 	return p.decision
+}
+
+func (p *decider) pinnedFate() pinnedFate {
+	d := p.declared
+	switch {
+	case !d.Pins.Set() || !d.Pins.known() || (p.prior != nil && p.prior.carrying):
+		return unpinnedOrUnsure
+	case p.prior == nil && d.KeepExisting.ValueBool() && !p.predecessorRemoves && len(p.target.values.among(d.keys())) > 0:
+		return notWritten
+	case p.prior == nil, len(p.replace) > 0, p.mayChange >= Value && p.intent().mayWrite():
+		return written
+	case p.mayChange < Value:
+		return notWritten
+	}
+	return unpinnedOrUnsure
 }
 
 func (s situation) intent() intent {
@@ -300,7 +332,7 @@ func (p *decider) tracking() MayChange {
 		p.writes(true, true)
 		return Value
 	}
-	updates := p.Updates || p.prior.Stale || p.keysChange()
+	updates := p.Updates || p.prior.Stale || p.prior.Unreceived || p.keysChange()
 
 	differs := p.live.presence == absent
 	p.liveUse.Tracking = true
@@ -322,7 +354,7 @@ func (p *decider) tracking() MayChange {
 
 // keysChange reports whether other keys are declared than the sink owns. Only an update can record that.
 func (s situation) keysChange() bool {
-	return s.kind.Keyed && !s.declared.ignored && !slices.Equal(s.declared.keys(), s.prior.ownedKeys())
+	return s.kind.Keyed && !s.declared.ignored && !slices.Equal(s.declared.keys(), s.prior.OwnedKeys.All())
 }
 
 // differingKeys lists the keys that a write would set or remove.

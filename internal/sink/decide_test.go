@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform-provider-mayfly/internal/fault"
+	"terraform-provider-mayfly/internal/stateformat"
 )
 
 // edit changes a situation in which a refreshed, tracking, whole Secret holds its one key.
@@ -19,7 +20,7 @@ func quietSituation() situation {
 	return situation{
 		kind: Kind{Pin: "pin", Scope: WholeObject, Keyed: true}, address: "here", refreshed: true,
 		declared: declaration{Arguments: Arguments{Pins: Pins{types.StringNull()}, Common: &Common{}}, Content: Content{Values: content()}},
-		prior:    &record{Private: Private{Mark: "ours", Keys: []string{"password"}}, address: "here", pins: Pins{types.StringNull()}},
+		prior:    &record{Private: Private{Mark: "ours", OwnedKeys: stateformat.OwnedKeys{Keys: []string{"password"}}}, address: "here", pins: Pins{types.StringNull()}},
 		live:     reading{presence: same, values: content()},
 	}
 }
@@ -46,6 +47,8 @@ func updates(s *situation)      { s.Updates = true }
 func noRefresh(s *situation)    { s.refreshed = false }
 func immutable(s *situation)    { s.Immutable = path.Root("revision") }
 func guest(s *situation)        { s.prior.Guest = true }
+func moved(s *situation)        { s.prior.Move.Stage = seen }
+func unreceived(s *situation)   { s.prior.Unreceived = true }
 func sharing(s *situation)      { s.kind.Scope = SomeKeys }
 func gone(s *situation)         { s.live = reading{presence: absent} }
 func anothers(s *situation)     { s.live = reading{presence: another} }
@@ -116,6 +119,20 @@ func TestDecide(t *testing.T) {
 		{"a new pin on one value that lacks a live member", []edit{oneJSONValue, newPin}, "in place", Value, []string{`removes "password"`}},
 		{"due", []edit{pinned, due}, "in place", Value, []string{"due for rotation"}},
 		{"due by another duration", []edit{pinned, due, func(s *situation) { s.prior.Due = "30d" }}, "in place", Nothing, nil},
+
+		{"pinned, no receipt", []edit{pinned, unreceived}, "in place", Nothing, []string{"has no receipt"}},
+		{"tracking, no receipt", []edit{unreceived}, "in place", Value, []string{"has no receipt"}},
+
+		{"moved, equal", []edit{moved}, "in place", Nothing, nil},
+		{"moved, different", []edit{moved, differs}, "fail", Nothing, nil},
+		{"moved, different, perhaps the second plan", []edit{moved, differs, noRefresh}, "in place", Nothing, nil},
+		{"moved, different, overwriting", []edit{moved, differs, overwrites}, "in place", Value, []string{differing}},
+		{"moved, a dropped key", []edit{moved, otherKey}, "fail", Nothing, nil},
+		{"moved, gone", []edit{moved, gone, overwrites}, "fail", Nothing, nil},
+		{"moved, a new name", []edit{moved, newName}, "fail", Nothing, nil},
+		{"moved, immutable, unknown", []edit{moved, immutable, unknownValue}, "in place", Nothing, nil},
+		{"moved, immutable, unknown, overwriting", []edit{moved, immutable, unknownValue, overwrites}, "update or refuse", Value, nil},
+		{"moved, immutable, different, overwriting", []edit{moved, immutable, differs, overwrites}, "replace", Place, []string{differing}},
 
 		{"a first pin", []edit{aFirstPin, differs}, "in place", Value, []string{replacesLive}},
 		{"a first pin after an import", []edit{aFirstPin, differs, func(s *situation) { s.prior.Adopted = true }}, "in place", Nothing, nil},

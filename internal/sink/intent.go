@@ -110,5 +110,5 @@ func (d declaration) dropped(private Private) []string {
 	if d.ignored || !d.keysSettled() {
 		return nil
 	}
-	return without(private.ownedKeys(), d.keys(), d.released())
+	return without(private.OwnedKeys.All(), d.keys(), d.released())
 }

@@ -1,10 +1,10 @@
 package sink
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-	"maps"
-	"slices"
+	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
@@ -90,12 +90,8 @@ func (a *adapter[M, P]) ModifyPlan(ctx context.Context, req resource.ModifyPlanR
 // readDeclaration tells apart the reasons for which a value can be null.
 func (p *planner[M, P]) readDeclaration(ctx context.Context) declaration {
 	d := p.declare(p.Config, p.Diags)
-	asWritten, hiddenPin := p.cache.asWritten(d)
-	d.ignored = !asWritten && (d.Null || (p.kind.Keyed && !d.KeysUnknown))
-	if hiddenPin {
-		// An ignored pin stays null after an import or a move. Tracking would then rotate the value.
-		d.ignored, d.Content = true, Content{Null: true}
-	}
+	p.Private.Plan = planNotes{Null: d.Null, Keys: d.keys()}
+	d = p.cache.validated.reveal(d, p.kind.Keyed)
 
 	justImported := false
 	if p.Prior != nil {
@@ -150,7 +146,7 @@ func (p *planner[M, P]) keepComputed() {
 // gather makes the reads that the decision depends on.
 func (p *planner[M, P]) gather(ctx context.Context, d declaration) situation {
 	s := situation{Outlook: p.Outlook, kind: p.kind, label: p.label(ctx, p.Model), address: p.store.Arguments(p.Model).Address, declared: d}
-	s.generated = clients.Shared[generated.Passwords](p.Clients).In(slices.Collect(maps.Values(d.Values)))
+	s.generated = clients.Shared[generated.Passwords](p.Clients).In(d.Values.list())
 	if p.Prior == nil {
 		s.target = p.readTarget(ctx, s.address)
 		for _, name := range append(s.target.marks.otherHolders(p.kind.Scope, "", d.keys()), s.address) {
@@ -248,6 +244,7 @@ func (p *planner[M, P]) carryOut(ctx context.Context, d declaration, decided dec
 	}
 	p.checkPermitted(ctx, p.live, decided.liveUse)
 	p.checkPermitted(ctx, p.target, decided.targetUse)
+	p.checkSharedGenerator(ctx, d, decided.pinned)
 	if p.Prior == nil {
 		return nil
 	}
@@ -262,15 +259,38 @@ func (p *planner[M, P]) carryOut(ctx context.Context, d declaration, decided dec
 	if planned.Owner != nil && decided.mayChange >= Identity {
 		*planned.Owner = types.StringUnknown()
 	}
+	if planned.Receipt != nil && (decided.mayChange >= Value || decided.resends) {
+		*planned.Receipt = types.StringUnknown()
+	}
 	if decided.checksMove {
 		planned.MoveChecked = types.BoolValue(true)
 	}
 	p.store.MarkUnknown(p.Planning, decided.mayChange)
-	p.Private.Plan = planNotes{MayChange: decided.mayChange, NeedsReplacement: decided.needsReplacement, Ignored: d.ignored}
-	if d.ignored {
-		p.Private.Plan.Visible = d.keys()
+	if p.Private.Plan.MayChange, p.Private.Plan.NeedsReplacement = decided.mayChange, decided.needsReplacement; decided.resends {
+		planned.RaiseNumber(time.Now())
 	}
 	return decided.replace
+}
+
+func (p *planner[M, P]) checkSharedGenerator(ctx context.Context, d declaration, fate pinnedFate) {
+	if fate == unpinnedOrUnsure {
+		return
+	}
+	object := cmp.Or(p.target, p.live)
+	plan := pinnedPlan{label: p.label(ctx, p.Model), declared: d, writes: fate == written, live: func() Values {
+		if object == nil {
+			return nil
+		}
+		// Another resource's plan may ask, after this one has ended.
+		values, err := object.Values(context.WithoutCancel(ctx))
+		if err != nil {
+			return nil
+		}
+		return values
+	}}
+	if refusal := p.run.pinned.add(plan, p.Clients); refusal != nil {
+		report.Error(p.Diags, call.Fail(ctx, "", refusal))
+	}
 }
 
 // checkPermitted fails the plan only for a refusal. The apply reports any failure to read.

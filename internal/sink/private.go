@@ -7,6 +7,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform-provider-mayfly/internal/managed"
+	"terraform-provider-mayfly/internal/stateformat"
 )
 
 // Private is the life cycle's part of a sink's private state. Except for Carried, it holds
@@ -32,10 +33,7 @@ type Private struct {
 	// Stale says that the last refresh could not read the object.
 	Stale bool `json:"stale,omitempty"`
 
-	// Keys are the keys as last declared.
-	Keys []string `json:"keys,omitempty"`
-	// Inherited are further keys that are ours, and that the next write removes.
-	Inherited []string `json:"inherited,omitempty"`
+	stateformat.OwnedKeys
 	// Missing are those of Keys that the object lacked when it was last read.
 	Missing []string `json:"missing,omitempty"`
 	// Unchecked says that the version in Seen could not be read, so Missing may be out of date.
@@ -44,6 +42,8 @@ type Private struct {
 	// Seen is the latest version that `changed_at` and `number` account for.
 	Seen string      `json:"seen,omitempty"`
 	Due  managed.Due `json:"due,omitempty"`
+	// Unreceived says that the sink has had a receipt, and that the last refresh found none for its number.
+	Unreceived bool `json:"unreceived,omitempty"`
 
 	Plan planNotes `json:"plan,omitzero"`
 }
@@ -54,14 +54,10 @@ type planNotes struct {
 	MayChange MayChange `json:"may_change,omitempty"`
 	// NeedsReplacement says that the plan shows an update where only a replacement will do.
 	NeedsReplacement bool `json:"needs_replacement,omitempty"`
-	// Ignored says that ignore_changes hid all keys but the Visible ones. Only a
-	// plan can tell, since Terraform gives an update the whole configuration.
-	Ignored bool     `json:"ignored,omitempty"`
-	Visible []string `json:"visible,omitempty"`
-}
-
-func (p Private) ownedKeys() []string {
-	return union(p.Keys, p.Inherited)
+	// Null and Keys say what content the plan was given. An update is given the whole
+	// configuration, so whatever more it has is what ignore_changes hides.
+	Null bool     `json:"null,omitempty"`
+	Keys []string `json:"keys,omitempty"`
 }
 
 // fillOwner copies the mark to the `owner` attribute, if there is one and it is

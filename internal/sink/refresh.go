@@ -61,6 +61,7 @@ func (a *adapter[M, P]) Read(ctx context.Context, req resource.ReadRequest, resp
 		in.Private.Mark = cmp.Or(in.Private.Mark, rand.Text())
 		a.refreshGuest(reads, object, in)
 		a.followChanges(reads, object, in)
+		a.refreshReceipt(reads, object, in)
 	}
 
 	arguments := a.store.Arguments(in.Model)

@@ -67,7 +67,7 @@ func (a *adapter[M, P]) ValidateConfig(ctx context.Context, req resource.Validat
 		return
 	}
 	if a.cache != nil {
-		a.cache.validated.Store(shapeOf(d), true)
+		a.cache.validated.add(d)
 	}
 	// Only the plan can tell a null value from one that is still to be filled in.
 	if !d.Null {

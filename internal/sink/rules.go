@@ -25,6 +25,35 @@ func (k Kind) mayOverwrite(d declaration) bool {
 	return d.Overwrite.ValueBool() || (d.Overwrite.IsNull() && k.Scope == CurrentValue)
 }
 
+// updateStep is what an update does once it has seen whose its object is. Unless it refuses or creates, it follows updateRules.
+type updateStep struct {
+	refusal  *fault.Error
+	creates  bool
+	intent   intent
+	declared declaration
+}
+
+func (k Kind) updateStepOf(prior record, whole, visible declaration, found presence) updateStep {
+	step, planned := updateStep{intent: intentOf(prior, visible), declared: visible}, prior.Plan.MayChange
+	switch {
+	case step.intent == rotate, step.intent == renew:
+		step.declared = whole // These ask for the value, even one that is otherwise ignored.
+	case step.intent == keepOrWrite && planned < Value:
+		step.intent = recordPin // The plan found every key there, and showed no write.
+	}
+	planAllowsAnother := planned == Place || (step.intent.mayWrite() && (planned == Identity || !k.ShowsIdentity))
+	switch {
+	case found == same:
+	case prior.Move.UnderWay():
+		step.refusal = prior.Move.notFound()
+	case planAllowsAnother:
+		step.creates = true
+	default:
+		step.refusal = changedSincePlan()
+	}
+	return step
+}
+
 // unreadable reports whether there is a single value that may not be read. It is there all the same.
 func (f writeFacts) unreadable() bool {
 	return !f.kind.Keyed && fault.Is(f.live.unread, fault.Denied)
@@ -101,7 +130,7 @@ func (f writeFacts) wantedChanges(intent intent) (Values, *fault.Error) {
 	for _, key := range f.live.values.among(d.dropped(f.private)) {
 		changes[key] = nil
 	}
-	ours := f.private.ownedKeys()
+	ours := f.private.OwnedKeys.All()
 	if f.kind.Scope == WholeObject || (f.private.Adopted && len(ours) == 0) {
 		// Whoever owns the object, or has just imported it, gets a key by declaring it.
 		ours = union(ours, d.keys())

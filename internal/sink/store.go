@@ -117,6 +117,9 @@ type Arguments struct {
 	Carry *Carry
 	// Owner points to the model's `owner` attribute. A sink has one if its objects are Marked.
 	Owner *types.String
+	// Receipt points to the model's `receipt` attribute, and ARN names the object in it. A sink has one if its objects are Receipted.
+	Receipt *types.String
+	ARN     string
 }
 
 // Instance is one resource during one operation.

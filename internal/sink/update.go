@@ -5,7 +5,6 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
-	"maps"
 	"slices"
 	"time"
 
@@ -31,20 +30,22 @@ func (a *adapter[M, P]) Update(ctx context.Context, req resource.UpdateRequest, 
 		return
 	}
 	// An update gets the configuration as it was written. Only the plan has ignore_changes applied.
-	d.Arguments = a.store.Arguments(in.Model)
+	planned := a.store.Arguments(in.Model)
+	visible := d.visibleTo(in.Private.Plan, planned.Pins)
+	d.Arguments, visible.Arguments = planned, planned
 	d.keepFrom(*a.store.Arguments(in.Prior).Common)
 	a.setIdentity(resp.Identity, in.Prior)
-	before, notes := in.Private, in.Private.Plan
+	before := in.Private
 
 	ctx = a.doing(ctx, a.verb("update"), in.Model)
 	err := a.writing(ctx, in, d, func() error {
 		switch {
 		case a.store.Arguments(in.Prior).carrying():
 			return a.storeCarried(ctx, in, d)
-		case notes.NeedsReplacement:
+		case before.Plan.NeedsReplacement:
 			return a.createIfGone(ctx, in, d)
 		}
-		return a.untilSettled(ctx, func() error { return a.update(ctx, in, d, notes) })
+		return a.untilSettled(ctx, func() error { return a.update(ctx, in, d, visible) })
 	})
 	// The next refresh decides again whether the value is due, once it has seen whether a failed write landed.
 	in.Private.Due, in.Private.Plan = "", planNotes{}
@@ -93,38 +94,27 @@ func (a *adapter[M, P]) createIfGone(ctx context.Context, in *Instance[M, P], d 
 	}
 }
 
-func (a *adapter[M, P]) update(ctx context.Context, in *Instance[M, P], d declaration, notes planNotes) error {
-	visible := d
-	if notes.Ignored {
-		visible.ignored, visible.Values = true, maps.Clone(d.Values)
-		maps.DeleteFunc(visible.Values, func(key string, _ []byte) bool { return !slices.Contains(notes.Visible, key) })
-	}
-	intent := intentOf(a.recorded(ctx, in), visible)
-	switch {
-	case intent == rotate, intent == renew:
-		visible = d // These ask for the value, even one that is otherwise ignored.
-	case intent == keepOrWrite && notes.MayChange < Value:
-		intent = recordPin // The plan found every key there, and showed no write.
-	}
-
+// update is given the whole declaration, and the part of it that ignore_changes leaves visible.
+func (a *adapter[M, P]) update(ctx context.Context, in *Instance[M, P], whole, visible declaration) error {
 	object, err := a.store.Open(ctx, in)
 	if err != nil {
 		return err
 	}
 	isSame, err := object.IsSame(ctx, in)
-	planAllowsAnother := notes.MayChange == Place || (intent.mayWrite() && (notes.MayChange == Identity || !a.kind.ShowsIdentity))
-	switch presence := presenceOf(isSame, err); {
-	case presence == same:
-		return a.write(ctx, object, in, visible, intent, d.keys())
-	case presence == undetermined:
+	presence := presenceOf(isSame, err)
+	if presence == undetermined {
 		return err
-	case in.Private.Move.UnderWay():
-		return object.Fail(ctx, in.Private.Move.notFound())
-	case planAllowsAnother:
-		return a.create(ctx, in, d)
 	}
-	in.Private.Stale = true // The next refresh must not take it for the same one by its looks.
-	return object.Fail(ctx, changedSincePlan())
+	step := a.kind.updateStepOf(a.recorded(ctx, in), whole, visible, presence)
+	switch {
+	case step.refusal != nil:
+		// The next refresh must not take another object for the same one by its looks.
+		in.Private.Stale = in.Private.Stale || presence != same
+		return object.Fail(ctx, step.refusal)
+	case step.creates:
+		return a.create(ctx, in, whole)
+	}
+	return a.write(ctx, object, in, step.declared, step.intent, whole.keys())
 }
 
 // write updates the object that state describes. keys are all that the configuration declares, the ignored ones included.
@@ -158,7 +148,7 @@ func (a *adapter[M, P]) write(ctx context.Context, object Object[M, P], in *Inst
 		return err
 	}
 
-	in.Private.Inherited = without(in.Private.ownedKeys(), keys, d.released())
+	in.Private.Inherited = without(in.Private.OwnedKeys.All(), keys, d.released())
 	if intent.mayWrite() && intent != keepOrWrite && !d.ignored {
 		in.Private.Inherited = nil
 	}
@@ -172,7 +162,7 @@ func (a *adapter[M, P]) write(ctx context.Context, object Object[M, P], in *Inst
 	switch {
 	case f.altersValue(changes):
 		d.valueChanged(time.Now(), &in.Private, changes.keys())
-		clients.Shared[managed.Changes](in.Clients).Add(d.Age)
+		clients.Shared[managed.Changes](in.Clients).Add(changes, live.values)
 	case intent == renew:
 		in.Diags.AddWarning("Nothing was rotated in "+a.label(ctx, in.Model), "Its value was due, but the configured one equals the live one. "+staysDue)
 	case intent == recordPin && a.kind.Keyed:

@@ -48,6 +48,12 @@ func (p *decider) warnOfAge() {
 
 const staysDue = "Writing the same value rotates nothing, so it stays due. Feed the sink from a generator, or change the value at its source."
 
+func (p *decider) warnOfNoReceipt() {
+	p.warn("The value of "+p.prior.label+" has no receipt",
+		"Its latest value may not have reached the resources that use it: an update failed, or the value was changed elsewhere. "+
+			"`number` rises, so the apply sends them the stored value. Nothing is rotated for that.")
+}
+
 func (p *decider) warnOfMissingKeys() {
 	if missing := without(p.prior.Missing, p.declared.released()); len(missing) > 0 {
 		p.warn("A pinned key has gone from "+p.prior.label, fmt.Sprintf(

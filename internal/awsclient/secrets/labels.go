@@ -2,6 +2,7 @@ package secrets
 
 import (
 	"context"
+	"slices"
 
 	"github.com/aws/aws-sdk-go-v2/service/secretsmanager"
 
@@ -29,6 +30,29 @@ func (c *Client) AddLabel(ctx context.Context, secretARN, label string) (Descrip
 // RemoveLabel takes a label off whichever version has it, and returns a description that lacks it.
 func (c *Client) RemoveLabel(ctx context.Context, secretARN, label string) (Description, error) {
 	return c.relabel(ctx, secretARN, label, func(Description) string { return "" })
+}
+
+// ReplaceLabels removes the old labels that are not wanted, and adds the wanted ones. It adds
+// first, so that a run that stops halfway leaves one, unless the secret has no room for both.
+func (c *Client) ReplaceLabels(ctx context.Context, secretARN string, old, wanted []string) error {
+	unwanted := slices.DeleteFunc(slices.Clone(old), func(label string) bool { return slices.Contains(wanted, label) })
+	each := func(labels []string, change func(context.Context, string, string) (Description, error)) error {
+		for _, label := range labels {
+			if _, err := change(ctx, secretARN, label); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	err := each(wanted, c.AddLabel)
+	isFull := fault.HasCode(err, CodeLabelsFull)
+	if err == nil || isFull {
+		err = each(unwanted, c.RemoveLabel)
+	}
+	if err == nil && isFull {
+		err = each(wanted, c.AddLabel)
+	}
+	return err
 }
 
 // relabel moves a label until a description shows it on the wanted version, which is "" for none.

@@ -198,6 +198,7 @@ type members struct {
 
 var _ interface {
 	sink.Guarded
+	sink.Receipted
 	sink.Versioned
 } = &members{}
 

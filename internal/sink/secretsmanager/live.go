@@ -28,6 +28,7 @@ type target struct {
 	ID           types.String `tfsdk:"id"`
 	ARN          types.String `tfsdk:"arn"`
 	VersionID    types.String `tfsdk:"version_id"`
+	Receipt      types.String `tfsdk:"receipt"`
 	Region       types.String `tfsdk:"region"`
 	SecretID     types.String `tfsdk:"secret_id"`
 	Overwrite    types.Bool   `tfsdk:"overwrite"`
@@ -52,6 +53,9 @@ func withTarget(own map[string]schema.Attribute) map[string]schema.Attribute {
 	}
 	own["region"] = awsstore.RegionAttribute("that of `secret_id` if it is an ARN, and otherwise to the provider's")
 	own["arn"] = schema.StringAttribute{Computed: true, MarkdownDescription: "ARN of the secret."}
+	own["receipt"] = schema.StringAttribute{
+		Computed: true, MarkdownDescription: "An opaque string for the `of` of a `mayfly_receipt`. It says nothing of the value.",
+	}
 	return own
 }
 
@@ -68,6 +72,7 @@ func (t *target) arguments(pins ...types.String) sink.Arguments {
 	return sink.Arguments{
 		Name: t.SecretID.ValueString(), Address: awsstore.Address("secretsmanager", t.Region, t.SecretID),
 		Version: t.VersionID.ValueString(), Pins: pins, Overwrite: t.Overwrite, KeepExisting: t.KeepExisting, Common: &t.Common,
+		Receipt: &t.Receipt, ARN: t.ARN.ValueString(),
 	}
 }
 
@@ -76,7 +81,7 @@ func plan[M any](ctx context.Context, p *sink.Planning[M, private], targetOf fun
 	planned, configured, prior := targetOf(p.Model), targetOf(p.Config), &target{}
 	if p.Prior != nil {
 		prior = targetOf(p.Prior)
-		planned.ARN, planned.VersionID = prior.ARN, prior.VersionID
+		planned.ARN, planned.VersionID, planned.Receipt = prior.ARN, prior.VersionID, prior.Receipt
 	}
 	if configured.Region.IsNull() && planned.SecretID.IsUnknown() {
 		planned.Region = types.StringUnknown()

@@ -1,6 +1,7 @@
 package secretsmanager
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -97,27 +98,24 @@ func (versionStore) Arguments(m *versionModel) sink.Arguments {
 func (versionStore) Identity(m *versionModel) []types.String { return m.identity() }
 
 // A text secret differs from a binary one of the same bytes, so the life cycle
-// compares each value with one of these in front of it.
-const (
-	textTag   = 't'
-	binaryTag = 'b'
-)
+// compares a binary value with this in front of it. No UTF-8 text has that byte.
+const binaryTag = "\xff"
 
 func tagged(value stored.Value) sink.Values {
-	tag := byte(textTag)
+	tag := ""
 	if value.Binary {
 		tag = binaryTag
 	}
-	return sink.Values{sink.OnlyKey: append([]byte{tag}, value.Bytes...)}
+	return sink.Values{sink.OnlyKey: append([]byte(tag), value.Bytes...)}
 }
 
 func untagged(values sink.Values) stored.Value {
-	value := values[sink.OnlyKey]
-	return stored.Value{Bytes: value[1:], Binary: value[0] == binaryTag}
+	value, binary := bytes.CutPrefix(values[sink.OnlyKey], []byte(binaryTag))
+	return stored.Value{Bytes: value, Binary: binary}
 }
 
 func keysIn(taggedValue []byte) []string {
-	return slices.Sorted(maps.Keys(membersOf(taggedValue[1:])))
+	return slices.Sorted(maps.Keys(membersOf(taggedValue)))
 }
 
 const invalidValue = "Invalid secret value"
@@ -205,6 +203,7 @@ type currentVersion struct {
 
 var _ interface {
 	sink.Guarded
+	sink.Receipted
 	sink.Versioned
 } = &currentVersion{}
 

@@ -158,7 +158,7 @@ func (p *parameter) hasStamp(ctx context.Context, in *instance) (bool, error) {
 	case err != nil, !in.Prior.hasARN(live.ARN), live.Version < recorded.version:
 		return false, err
 	case recorded == stamp{}:
-		// Another provider's state, or an earlier release's, gives only the version.
+		// The state of a move gives only the version.
 		return in.Private.Mark == "" && live.Version >= in.Prior.Version.ValueInt64(), nil
 	case live.Version > recorded.version:
 		if live, err = p.GetParameter(ctx, fmt.Sprintf("%s:%d", p.name, recorded.version), false); fault.Is(err, fault.NotFound) {

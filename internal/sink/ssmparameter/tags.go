@@ -1,8 +1,10 @@
 package ssmparameter
 
 import (
+	"fmt"
 	"maps"
 
+	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform-provider-mayfly/internal/sink"
@@ -11,6 +13,8 @@ import (
 
 // `tags_all` lists the tags that the resource manages, so that one that leaves
 // `tags` or the provider's `default_tags` is removed. Other tags are never touched.
+
+const maxTags = 50
 
 // tagPolicy keeps a default tag from passing for a mark.
 func tagPolicy(in *instance) tags.Policy {
@@ -21,7 +25,7 @@ func tagPolicy(in *instance) tags.Policy {
 	return policy
 }
 
-// managedTags falls back on `tags` for state that has no `tags_all`, as an earlier release's does not.
+// managedTags includes `tags`, since `tags_all` is null until the first refresh after a move.
 func (m *model) managedTags() map[string]string {
 	all := sink.Entries(m.Tags)
 	maps.Copy(all, sink.Entries(m.TagsAll))
@@ -31,6 +35,15 @@ func (m *model) managedTags() map[string]string {
 func planTags(p *planning) {
 	plan, policy := p.Model, tagPolicy(p.Instance)
 	all := policy.All(sink.Entries(plan.Tags))
+	set := all
+	if p.Prior == nil {
+		set = policy.WithDefaults(sink.Entries(plan.Tags))
+	}
+	if len(set) >= maxTags {
+		p.Diags.AddAttributeError(path.Root("tags"), "Too many tags", fmt.Sprintf(
+			"With the provider's `default_tags`, the parameter would have %d tags. SSM allows %d, and one is needed for the mark `%s`.\n\n"+
+				"Keep at most %d.", len(set), maxTags, ownerTag, maxTags-1))
+	}
 	switch {
 	case policy.Unknown || !sink.IsKnown(plan.Tags):
 		plan.TagsAll = types.MapUnknown(types.StringType)
