@@ -48,9 +48,9 @@ func TestPeerDatabaseGetsItsPasswordAndSharesTheSecret(t *testing.T) {
 		rotated := w.liveMembers(dbSecret)["password"]
 		differs(w, "the stored password", rotated, stored["password"])
 		// The peer records the new number even though its update failed.
-		w.planIsEmpty()
-		w.setEnv("TF_VAR_resend", "1")
-		w.apply().has(oneUpdate)
+		w.apply("-refresh=false").has("A receipt was not recorded")
+		w.apply().has(noReceipt).lacks("aws_secretsmanager_secret.db will")
+		equal(w, "the stored password", w.liveMembers(dbSecret)["password"], rotated)
 		equal(w, "the passwords sent again", w.masterPasswords(), []string{rotated})
 		w.planIsEmpty()
 		w.auditsClean()

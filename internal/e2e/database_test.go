@@ -3,12 +3,16 @@
 package e2e
 
 import (
+	"context"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/service/secretsmanager"
+
+	"terraform-provider-mayfly/internal/sandbox/tap"
 )
 
 const ninetyDays = 90 * 24 * time.Hour
@@ -27,6 +31,19 @@ func (w *world) planJustBeforeDue(age time.Duration) output {
 			return plan
 		}
 	}
+}
+
+// killAt kills an apply once its first call of the operation has landed.
+func (w *world) killAt(operation string) {
+	w.Helper()
+	killable, kill := context.WithCancel(w.Context())
+	defer kill()
+	w.tapOf(operation).Inject(operation, 1, tap.Unheard(func(x tap.Exchange) {
+		kill()
+		tap.Silence(x)
+	}))
+	_, err := w.workspace.Run(killable, "apply", "-auto-approve")
+	w.output(fmt.Sprint(err)).has("killed")
 }
 
 func databasePasswordExample(w *world) {
@@ -59,7 +76,7 @@ func databasePasswordExample(w *world) {
 	w.applySaved()
 	equal(w, "the password after a plan that was saved before it fell due", inUse(), first)
 
-	w.apply().has("due for rotation", "3 changed").lacks("pin it")
+	w.apply().has("due for rotation", "4 changed").lacks("pin it")
 	second, secondVersion := inUse(), w.currentVersionOf(dbSecret)
 	differs(w, "the password after it fell due", second, first)
 	w.refusal(db.LogIn("localhost", "shop", first)).has("password authentication failed")
@@ -73,16 +90,29 @@ func databasePasswordExample(w *world) {
 	}))
 	equal(w, "the password after a roll-back", applied(), second)
 
-	// The role's provider records the new number even though its update fails, so only `resend` mends the role.
+	// The role's provider records the new number even though its update fails, so only the receipt mends the role.
 	w.setEnv("TF_VAR_password_revision", "2")
 	w.plan()
 	w.putParameter("/prod/db/admin-password", w.marker())
 	w.fails("apply", planFile).has("password authentication failed")
 	w.putParameter("/prod/db/admin-password", db.AdminPassword)
-	w.plan().lacks("postgresql_role.shop will be updated")
-	w.setEnv("TF_VAR_resend", "1")
-	third := applied()
+	equal(w, "the Secret while the role has its old password", w.kubeData("db")["password"], second)
+	w.ok(db.LogIn("localhost", "shop", second))
+	stored := w.liveMembers(dbSecret)["password"]
+	w.apply("-refresh=false").has("A receipt was not recorded")
+	w.apply().has(noReceipt)
+	third := inUse()
+	equal(w, "the password that was sent again", third, stored)
 	differs(w, "the password after a change of pin", third, second)
+
+	// Each rotation is killed as one of its calls lands: the draft, the swap, and the copy that follows the role.
+	for i, operation := range []string{"secretsmanager:PutSecretValue", "secretsmanager:UpdateSecretVersionStage", "kubernetes:PATCH"} {
+		w.setEnv("TF_VAR_password_revision", fmt.Sprint(3+i))
+		w.killAt(operation)
+		before := third
+		third = applied()
+		differs(w, "the password after a kill at "+operation, third, before)
+	}
 
 	// The role is left in state, since its provider will not create one that exists.
 	w.run("state", "rm", "mayfly_secretsmanager_secret_data.password", "mayfly_kubernetes_secret.db")

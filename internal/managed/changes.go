@@ -10,7 +10,6 @@ import (
 type Changes struct {
 	mu                sync.Mutex
 	written, replaced [][]byte
-	numbers           sync.Map
 }
 
 // Wrote records a write. before is what the object held, as far as that is known.
@@ -32,9 +31,4 @@ func (c *Changes) Brought(value []byte) bool {
 		}
 	}
 	return false
-}
-
-// Add records the number that a write has reached.
-func (c *Changes) Add(age Age) {
-	c.numbers.Store(age.Number.String(), true)
 }

@@ -15,7 +15,7 @@ type Resource struct {
 	Type    string
 	Tainted bool
 
-	current record
+	current, deposed record
 }
 
 // record is an object in state. Its value is the zero Value if there is none.
@@ -43,7 +43,9 @@ type Options struct {
 	NoRefresh           bool
 	Replace             bool
 	CreateBeforeDestroy bool
-	IgnoreChanges       []string // write-only arguments
+	// StopsBeforeDestroy ends a replacement that creates first before its destroy, which is left to DestroyDeposed.
+	StopsBeforeDestroy bool
+	IgnoreChanges      []string // write-only arguments
 }
 
 // Plan is a saved plan.
@@ -255,6 +257,10 @@ func (r *Resource) replace(ctx context.Context, s *session, plan *Plan, config s
 	}
 	deposed := r.current
 	r.current, r.Tainted = successor, false
+	if plan.options.StopsBeforeDestroy {
+		r.deposed = deposed
+		return nil
+	}
 	return s.destroy(ctx, &deposed, deposed.private)
 }
 

@@ -75,7 +75,7 @@ func (a *adapter[M, P]) create(ctx context.Context, in *Instance[M, P], d declar
 	in.Private.Seen, in.Private.Carried = arguments.Version, nil
 	if wrote {
 		if arguments.Changed(time.Now()); len(stateless.Private.Carried) == 0 {
-			clients.Shared[managed.Changes](in.Clients).Add(d.Values, nil)
+			clients.Shared[managed.Changes](in.Clients).Wrote(d.Values, nil)
 		}
 	} else if made, err := object.Date(ctx, arguments.Version); err == nil {
 		arguments.Age.Changed(made)

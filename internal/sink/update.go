@@ -162,7 +162,7 @@ func (a *adapter[M, P]) write(ctx context.Context, object Object[M, P], in *Inst
 	switch {
 	case f.altersValue(changes):
 		d.valueChanged(time.Now(), &in.Private, changes.keys())
-		clients.Shared[managed.Changes](in.Clients).Add(changes, live.values)
+		clients.Shared[managed.Changes](in.Clients).Wrote(changes, live.values)
 	case intent == renew:
 		in.Diags.AddWarning("Nothing was rotated in "+a.label(ctx, in.Model), "Its value was due, but the configured one equals the live one. "+staysDue)
 	case intent == recordPin && a.kind.Keyed:

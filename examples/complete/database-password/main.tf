@@ -23,9 +23,16 @@ resource "postgresql_role" "shop" {
   name                = "shop"
   login               = true
   password_wo         = ephemeral.mayfly_secretsmanager_secret_version.db.values.password
-  password_wo_version = mayfly_secretsmanager_secret_data.password.number + var.resend
+  password_wo_version = mayfly_secretsmanager_secret_data.password.number
 }
 
+# If the role's update fails, the next apply sends the password again.
+resource "mayfly_receipt" "password" {
+  of         = mayfly_secretsmanager_secret_data.password.receipt
+  depends_on = [postgresql_role.shop]
+}
+
+# It names the role, so it changes only after the role has.
 resource "mayfly_kubernetes_secret" "db" {
   metadata {
     name      = "db"

@@ -18,12 +18,6 @@ variable "password_revision" {
   default     = "1"
 }
 
-variable "resend" {
-  description = "Raise this to send the stored password to the database again."
-  type        = number
-  default     = 0
-}
-
 ephemeral "mayfly_ssm_parameter" "admin" {
   name = "/prod/db/admin-password"
 }

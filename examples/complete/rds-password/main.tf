@@ -24,8 +24,13 @@ resource "aws_rds_cluster" "main" {
   engine                     = "aurora-postgresql"
   master_username            = "shop"
   master_password_wo         = ephemeral.mayfly_secretsmanager_secret_version.db.values.password
-  master_password_wo_version = mayfly_secretsmanager_secret_data.password.number + var.resend
+  master_password_wo_version = mayfly_secretsmanager_secret_data.password.number
   apply_immediately          = true
+}
+
+resource "mayfly_receipt" "password" {
+  of         = mayfly_secretsmanager_secret_data.password.receipt
+  depends_on = [aws_rds_cluster.main]
 }
 
 # These keys are tracked. They can change without moving the password's number.

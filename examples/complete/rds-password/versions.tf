@@ -6,9 +6,3 @@ terraform {
     aws    = { source = "hashicorp/aws" }
   }
 }
-
-variable "resend" {
-  description = "Raise this to send the stored password to the database again."
-  type        = number
-  default     = 0
-}

@@ -6,6 +6,11 @@ func withoutRefresh() flags {
 	return flags{Options: providertest.Options{NoRefresh: true}}
 }
 
+// interruptedReplacement creates first, and leaves the old object's destroy to a second run.
+func interruptedReplacement() flags {
+	return flags{Options: providertest.Options{Replace: true, CreateBeforeDestroy: true, StopsBeforeDestroy: true}}
+}
+
 // leftBehind is what a target holds once the sink that wrote the content has moved on.
 func (s *trial) leftBehind(content Data) Data {
 	switch {
@@ -90,6 +95,40 @@ func replacementClauses() []clause {
 			s.apply()
 			s.target = "two"
 			s.apply().warns(madeAnew)
+		}},
+
+		{"a replacement that stops between its create and its destroy keeps the value, or is refused untouched", always, func(s *trial) {
+			for _, change := range []func(){
+				func() {},
+				func() { s.overwrite = new(true) },
+				func() { s.pin, s.keepExisting, s.overwrite = "1", true, nil },
+			} {
+				change()
+				for _, tainted := range []bool{false, true} {
+					s.resource.Tainted = false
+					s.apply()
+					s.resource.Tainted = tainted
+					if o := s.run(interruptedReplacement()).does(replace); o.err != nil && s.Unmarked {
+						o.fails("left untouched")
+					} else {
+						o.succeeds()
+					}
+					s.holds("one", s.values)
+				}
+			}
+		}},
+
+		{"a tainted sink that leaves its value follows create's rules", func(t Traits) bool { return !deletes(t) }, func(s *trial) {
+			s.pinGenerated("1")
+			s.keepExisting = true
+			s.apply()
+			kept := s.live()
+			s.resource.Tainted = true
+			s.apply().does(replace)
+			s.holds("one", kept)
+			s.keepExisting, s.overwrite, s.resource.Tainted = false, new(true), true
+			s.apply().does(replace)
+			s.rotated(kept)
 		}},
 
 		{"a replacement of a pinned sink warns", deletes, func(s *trial) {

@@ -73,6 +73,10 @@ func steps() []step {
 		{"edit metadata", func(q *sequence) { q.label = word() }},
 		{"replace, destroying first", func(q *sequence) { q.Options = replacing(false).Options }},
 		{"replace, creating first", func(q *sequence) { q.Options = replacing(true).Options }},
+		{"replace, creating first, and destroy in a later run", func(q *sequence) { q.Options = interruptedReplacement().Options }},
+		{"taint, creating first, and destroy in a later run", func(q *sequence) {
+			q.Options, q.resource.Tainted = interruptedReplacement().Options, q.resource.Exists()
+		}},
 		{"taint", func(q *sequence) { q.resource.Tainted = q.resource.Exists() }},
 		{"change the target", (*sequence).retarget},
 		{"the target is unknown", func(q *sequence) { q.atPlan = unknownTarget }},

@@ -3,6 +3,7 @@
 package sinktest
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/json"
@@ -219,6 +220,7 @@ func (s *trial) run(f flags) outcome {
 func (s *trial) carryOut(ctx context.Context, o outcome, p *providertest.Provider) outcome {
 	s.Helper()
 	o.warnings, o.err = s.resource.Apply(ctx, p, o.plan, s.render(s.block))
+	o.err = cmp.Or(o.err, s.resource.DestroyDeposed(ctx, p))
 	return s.checked(o)
 }
 
