@@ -18,7 +18,7 @@ import (
 
 // Encode is mayfly_encode.
 func Encode() ephemeral.EphemeralResource {
-	return &source[encodeModel]{name: "encode", schema: encodeSchema, open: openEncode}
+	return &source[encodeModel]{name: "encode", schema: encodeSchema, open: openEncode, makesValues: true}
 }
 
 type encodeModel struct {

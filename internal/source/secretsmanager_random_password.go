@@ -19,7 +19,7 @@ import (
 
 // RandomPassword is mayfly_secretsmanager_random_password.
 func RandomPassword() ephemeral.EphemeralResource {
-	return &source[randomPasswordModel]{name: "secretsmanager_random_password", schema: randomPasswordSchema, open: openRandomPassword}
+	return &source[randomPasswordModel]{name: "secretsmanager_random_password", schema: randomPasswordSchema, open: openRandomPassword, makesValues: true}
 }
 
 type randomPasswordModel struct {

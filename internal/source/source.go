@@ -15,6 +15,7 @@ import (
 	"terraform-provider-mayfly/internal/call"
 	"terraform-provider-mayfly/internal/clients"
 	"terraform-provider-mayfly/internal/fault"
+	"terraform-provider-mayfly/internal/generated"
 	"terraform-provider-mayfly/internal/report"
 )
 
@@ -24,6 +25,8 @@ type source[Model any] struct {
 	schema func() schema.Schema
 	// open fills in the model's outputs, and leaves its arguments alone.
 	open func(context.Context, *opening, *Model) error
+	// makesValues says that the result is not read from anywhere.
+	makesValues bool
 
 	clients *clients.Clients
 }
@@ -82,7 +85,22 @@ func (s *source[Model]) Open(ctx context.Context, req ephemeral.OpenRequest, res
 		report.Error(&resp.Diagnostics, advise(err, req.Config))
 	default:
 		resp.Diagnostics.Append(resp.Result.Set(ctx, &model)...)
+		s.noteRead(resp.Result.Raw)
 	}
+}
+
+// noteRead lets a sink tell a value that was read from one that another provider has generated.
+func (s *source[Model]) noteRead(result tftypes.Value) {
+	if s.makesValues {
+		return
+	}
+	read := clients.Shared[generated.Read](s.clients)
+	_ = tftypes.Walk(result, func(_ *tftypes.AttributePath, value tftypes.Value) (bool, error) {
+		if text := ""; value.Type().Is(tftypes.String) && value.As(&text) == nil {
+			read.Add(text)
+		}
+		return true, nil
+	})
 }
 
 // missable is in the model of a source that may find nothing.

@@ -123,7 +123,7 @@ func keyClauses() []clause {
 			s.holds("one", kept)
 		}},
 
-		{"a replacement that creates first removes a dropped key, and keeps a released one", deletesKeys, func(s *trial) {
+		{"a replacement that creates first removes a dropped key, and keeps a released one", both(deletesKeys, marked), func(s *trial) {
 			released := Data{"released": fresh()}
 			s.values, s.overwrite = merged(s.values, released, Data{"dropped": fresh()}), new(true)
 			s.apply()

@@ -108,10 +108,10 @@ func replacementClauses() []clause {
 					s.resource.Tainted = false
 					s.apply()
 					s.resource.Tainted = tainted
-					if o := s.run(interruptedReplacement()).does(replace); o.err != nil && s.Unmarked {
-						o.fails("left untouched")
+					if o := s.run(interruptedReplacement()); s.Unmarked {
+						o.fails("Cannot")
 					} else {
-						o.succeeds()
+						o.succeeds().does(replace)
 					}
 					s.holds("one", s.values)
 				}
