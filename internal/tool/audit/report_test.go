@@ -3,7 +3,6 @@ package audit
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"go/build"
 	"os"
@@ -164,8 +163,7 @@ func TestAStarInAKeyIsNoWildcard(t *testing.T) {
 // configured makes the working directory a root module for smallStack, with a module from a registry.
 func configured(t *testing.T) string {
 	t.Helper()
-	t.Chdir(t.TempDir())
-	for name, text := range map[string]string{
+	writeFiles(t, map[string]string{
 		"a, b/main.tf": `resource "random_password" "db" {}
 resource "aws_db_instance" "main" {
   password = random_password.db.result
@@ -177,14 +175,10 @@ resource "a_b" "it" {
 }`,
 		"a, b/.terraform/modules/modules.json":   `{"Modules": [{"Key": "theirs", "Source": "corp/app/aws", "Dir": ".terraform/modules/theirs"}]}`,
 		"a, b/.terraform/modules/theirs/main.tf": `resource "aws_mq_broker" "it" {}`,
-	} {
-		if err := errors.Join(os.MkdirAll(filepath.Dir(name), 0o700), os.WriteFile(name, []byte(text), 0o600)); err != nil {
-			t.Fatal(err)
-		}
-	}
+	})
 	broker := resource("aws_mq_broker.it", `{"password": "v"}`, `"index_key": "%0A\n::stop-commands::[a](b){0}"`)
 	return state(generated(password), resource("aws_db_instance.main", `{"password": "`+password+`"}`), note(password),
-		strings.Replace(broker, "{", `{"module": "module.theirs",`, 1))
+		inModule("module.theirs", broker))
 }
 
 func TestConfigGivesLines(t *testing.T) {
