@@ -5,6 +5,8 @@ package e2e
 import (
 	"testing"
 
+	"github.com/aws/aws-sdk-go-v2/service/secretsmanager"
+
 	"terraform-provider-mayfly/internal/tool/inventory"
 )
 
@@ -37,5 +39,46 @@ func TestInventoryReadsWhatTheCLIsWrite(t *testing.T) {
 			has("yes mayfly_kubernetes_secret.db", w.Namespace+"/db: password", "ephemeral.mayfly_secretsmanager_random_password.db").
 			has("writes /address via terraform_data.database").lacks("- yes", "random_password.root")
 		list(inventory.Late, "-max-age", "1ns").has("TOO OLD")
+	})
+}
+
+func TestAMovedValueIsReportedUntilItIsStoredAndExposedUntilItChanges(t *testing.T) {
+	slow(t)
+	onBoth(t, func(w *world) {
+		w.unsetEnv("TF_LOG", "TF_LOG_PATH")
+		w.createSecret(secretsmanager.CreateSecretInput{Name: new("db")})
+		w.configure(`resource "random_password" "db" { length = 20 }`)
+		w.piped("apply", "-auto-approve")
+		const moved = `
+			moved {
+			  from = random_password.db
+			  to   = mayfly_secretsmanager_secret_data.db
+			}
+			ephemeral "random_password" "db" { length = 20 }
+			resource "mayfly_secretsmanager_secret_data" "db" {
+			  secret_id        = "db"
+			  data_wo          = { password = ephemeral.random_password.db.result }
+			  data_wo_revision = %d
+			  keep_existing    = true
+			  moved_values     = { password = "result" }
+			}`
+		list := func(code int) output {
+			return w.subcommand(inventory.Command, code, w.readFile("terraform.tfstate"), "-fail-exposed")
+		}
+		w.configure(moved, 1)
+		w.piped("init")
+		w.piped("apply", "-auto-approve", "-refresh-only")
+		for _, document := range []string{w.readFile("terraform.tfstate"), w.piped("show", "-json")} {
+			equal(w, "findings while it is carried", places(w.audit(document)), []string{"mayfly_secretsmanager_secret_data.db (private)"})
+		}
+		list(inventory.Late).has("EXPOSED")
+
+		w.piped("apply", "-auto-approve")
+		equal(w, "findings once it is stored", w.findings(), nil)
+		list(inventory.Late).has("db: password from ephemeral.random_password.db EXPOSED", "1 exposed")
+
+		w.configure(moved, 2)
+		w.piped("apply", "-auto-approve")
+		list(inventory.InTime).has("0 exposed").lacks("EXPOSED")
 	})
 }

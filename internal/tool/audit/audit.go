@@ -4,7 +4,7 @@
 // Each file is read into objects: resources, outputs, variables and the like.
 // A first sweep over them finds the values that are secrets by their mark, by
 // the table of kinds, or by what package detect sees in them. A second finds
-// the copies of those.
+// the copies of those. In a plan, an unknown value goes by its mark and the table alone.
 package audit
 
 import (

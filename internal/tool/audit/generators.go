@@ -41,9 +41,13 @@ func sortGenerators(objects []object, spellings, secrets []*sighting) []*sightin
 	}
 	g, texts := generators{spellings: spellings, uses: map[place]use{}}, make([]string, len(spellings))
 	for i, s := range spellings {
-		// A name often has only the first group of a UUID.
-		if texts[i] = s.text; detect.IsUUID(s.text) {
-			texts[i] = s.text[:8]
+		switch {
+		case detect.IsUUID(s.text):
+			texts[i] = s.text[:8] // A name often has only the first group.
+		case len(s.text) > 3 || s.isUnknown:
+			texts[i] = s.text
+		default:
+			g.uses[s.place.instance()] = inName // It is too short to be a secret, or to search for.
 		}
 	}
 	g.set = literal.NewFolded(texts) // Names are often put in lower case.
@@ -125,7 +129,8 @@ func (g generators) weigh(p *part, names []string) {
 		case g.uses[s.place.instance()]&inName != 0:
 			rest := strings.NewReplacer(s.text, "", strings.ToLower(s.text), "").Replace(p.text)
 			isInAName := func(name string) bool { return strings.Contains(name, strings.TrimSpace(p.text)) }
-			p.follow = p.follow && (detect.LooksRandom(rest) || p.isDocument || p.likelihood == certain && !slices.ContainsFunc(names, isInAName))
+			isMoreThanAName := detect.LooksRandom(rest) || p.isDocument || p.likelihood == certain && !slices.ContainsFunc(names, isInAName)
+			p.follow = p.follow && isMoreThanAName
 		case len(s.text) >= detect.ShortestCopy && strings.Contains(p.text, s.text) && p.isMadeFrom(s.text):
 			g.uses[s.place.instance()] |= inSecret
 		}
@@ -142,7 +147,8 @@ func (p part) isMadeFrom(value string) bool {
 
 // isName reports whether a leaf is a resource's name, ID or ARN. An ID that is a URL may well hold a token.
 func (l *leaf) isName() bool {
-	attribute, words := l.attribute(), []string{"name", "username", "id", "identifier", "arn", "bucket", "prefix", "domain", "fqdn", "alias"}
+	attribute := l.attribute()
+	words := []string{"name", "username", "id", "identifier", "arn", "bucket", "prefix", "domain", "fqdn", "alias"}
 	last := attribute.name[strings.LastIndexByte(attribute.name, '_')+1:]
 	return attribute.isAttribute && slices.Contains(words, last) && !l.verdict.secret && !strings.Contains(l.text, "://")
 }

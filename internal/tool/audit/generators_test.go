@@ -57,6 +57,7 @@ func TestARandomValueThatIsNoNameMayBeASecret(t *testing.T) {
 		"an ordinary dependent":   {[]string{randomString("it", token), resource("a_b.it", `{"password_wo_version": null}`, dependent)}, false},
 		"its name":                {[]string{randomString("cookie_key", token)}, true},
 		"its instance key":        {[]string{randomString("it", token, `"index_key": "db_password"`)}, true},
+		"too short":               {[]string{randomString("token", "a7x")}, false},
 		"a name about a secret":   {[]string{randomString("secret_suffix", token)}, false},
 		"a URL is no name for it": {[]string{randomString("token", token), resource("data.http.it", `{"id": "https://a/`+token+`"}`)}, true},
 	} {

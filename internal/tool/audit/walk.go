@@ -78,7 +78,7 @@ func walk(o *statefile.Object, table lookup, visit func(leaf)) {
 	if o.Layout == statefile.Expressions {
 		content = withoutWrappers(content)
 	}
-	rules := table.rulesFor(o.Kind, func(attribute string) string {
+	own := table.rulesFor(o.Kind, func(attribute string) string {
 		// An unknown value that the configuration sets will probably be neither empty nor false.
 		names := strings.Split(attribute, ".")
 		if valueAt(unknowns, names).Text == "true" && isConfigured(o, names) {
@@ -86,12 +86,12 @@ func walk(o *statefile.Object, table lookup, visit func(leaf)) {
 		}
 		return valueAt(content, names).Text
 	})
-	walker{rules: rules, visit: visit}.object(o, content)
-	walker{rules: rules, visit: visit, isUnknowns: true}.object(o, unknowns)
+	walker{rules: own, visit: visit}.object(o, content)
+	walker{rules: own, visit: visit, isUnknowns: true}.object(o, unknowns)
 
 	for _, extra := range o.Extras {
-		at := position{path: []pathPart{{name: extra.Name}}, verdict: rules.about(attributeName{name: extra.Name, isAttribute: true})}
-		walker{rules: newRules(nil, nil), visit: visit}.value(&at, jsontree.Parse(string(extra.Content)))
+		at := position{path: []pathPart{{name: extra.Name}}, verdict: own.about(attributeName{name: extra.Name, isAttribute: true})}
+		walker{rules: &rules{}, visit: visit}.value(&at, jsontree.Parse(string(extra.Content)))
 	}
 	if strings.HasPrefix(o.Kind, "mayfly_") && content.Member("carrying").Text == "true" {
 		visit(leaf{position: position{path: []pathPart{{name: statefile.Private}}}, isCarried: true})

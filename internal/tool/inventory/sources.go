@@ -36,7 +36,9 @@ func (g graph) sources(dependencies []string) (fedBy, via []string) {
 	}
 	nearest := slices.DeleteFunc(slices.Clone(dependencies), func(block string) bool { return isBehind[block] })
 	// What one of Mayfly's resources writes can reach another only by being read.
-	isRead := slices.ContainsFunc(nearest, func(block string) bool { return strings.Contains(kindOf(block), ".") && g.yieldsSecrets(block) })
+	isRead := slices.ContainsFunc(nearest, func(block string) bool {
+		return (strings.HasPrefix(kindOf(block), "ephemeral.") || strings.HasPrefix(kindOf(block), "data.")) && g.yieldsSecrets(block)
+	})
 	fedBy = []string{}
 	for _, block := range nearest {
 		isMayflys := strings.HasPrefix(kindOf(block), "mayfly_") && kindOf(block) != receipt
@@ -54,7 +56,8 @@ func (g graph) yieldsSecrets(block string) bool {
 	kind := kindOf(block)
 	if _, known := g.yields[kind]; !known {
 		_, isSource := kinds.For(kind).Yields()
-		g.yields[kind] = isSource || strings.HasPrefix(kind, "ephemeral.") || slices.Contains([]string{"random_string", "random_id", "random_uuid"}, kind)
+		mayBeSecret := slices.Contains([]string{"random_string", "random_id", "random_uuid"}, kind)
+		g.yields[kind] = isSource || mayBeSecret || strings.HasPrefix(kind, "ephemeral.")
 	}
 	return g.yields[kind]
 }

@@ -1,9 +1,6 @@
 package kinds
 
-import (
-	"regexp"
-	"sync"
-)
+import "strings"
 
 const (
 	// OrRevision ends the way out for a data source that may be used only to learn an ARN or a name.
@@ -25,13 +22,15 @@ func aws() []Row {
 			Fix: "use ephemeral mayfly_secretsmanager_random_password"},
 		{Kinds: "aws_ssm_parameter", When: isPlain, Secret: "value", Trait: MayBePlain,
 			Fix: "move to mayfly_ssm_parameter, or use insecure_value if it is no secret"},
-		{Kinds: "aws_ssm_parameter", Secret: "value", MayHold: "insecure_value", EmptyUnlessSet: "value", Fix: "move to mayfly_ssm_parameter"},
+		{Kinds: "aws_ssm_parameter", Secret: "value", MayHold: "insecure_value", EmptyUnlessSet: "value",
+			Fix: "move to mayfly_ssm_parameter"},
 		{Kinds: "aws_ssm_parameter", When: Value{"value_wo_version", "*"}, Empty: "value"},
 		{Kinds: "aws_ssm_parameter", When: Value{"insecure_value", "*"}, Empty: "value"},
 		{Kinds: "data.aws_ssm_parameter", When: Value{"name", "/aws/service/*"}, Public: "value"},
 		{Kinds: "data.aws_ssm_parameter", When: isPlain, Secret: "value", Trait: MayBePlain,
 			Fix: "allow it if it is no secret; or use ephemeral mayfly_ssm_parameter" + OrRevision},
-		{Kinds: "data.aws_ssm_parameter", Secret: "value", MayHold: "insecure_value", Fix: "use ephemeral mayfly_ssm_parameter" + OrRevision},
+		{Kinds: "data.aws_ssm_parameter", Secret: "value", MayHold: "insecure_value",
+			Fix: "use ephemeral mayfly_ssm_parameter" + OrRevision},
 		{Kinds: "data.aws_ssm_parameters_by_path", When: Value{"path", "/aws/service/*"}, Public: "values"},
 		{Kinds: "data.aws_ssm_parameters_by_path", Secret: "values", Fix: "use ephemeral mayfly_ssm_parameters"},
 		{Kinds: "data.aws_kms_secrets", Secret: "plaintext", Fix: "use ephemeral mayfly_kms_secrets"},
@@ -42,7 +41,8 @@ func aws() []Row {
 			Fix: "move to mayfly_cognito_identity_provider"},
 		{Kinds: "aws_iam_access_key", Secret: "secret ses_smtp_password*", Trait: Source, Fix: "move to mayfly_iam_access_key"},
 		{Kinds: "data.aws_eks_cluster_auth", Secret: "token", Fix: "use ephemeral mayfly_eks_cluster_auth"},
-		{Kinds: "data.aws_ecr_authorization_token", Secret: "authorization_token password", Fix: "use ephemeral mayfly_ecr_authorization_token"},
+		{Kinds: "data.aws_ecr_authorization_token", Secret: "authorization_token password",
+			Fix: "use ephemeral mayfly_ecr_authorization_token"},
 		{Kinds: "data.aws_ecrpublic_authorization_token", Secret: "authorization_token password",
 			Fix: "use ephemeral mayfly_ecrpublic_authorization_token"},
 		{Kinds: "aws_lambda_invocation data.aws_lambda_invocation", MayHold: "input result", Fix: "use ephemeral mayfly_lambda_invocation"},
@@ -53,7 +53,8 @@ func aws() []Row {
 		{Kinds: "aws_db_instance", Secret: "password", Fix: "use password_wo with a version of 0"},
 		{Kinds: "aws_rds_cluster", Secret: "master_password", Fix: "use master_password_wo with a version of 0"},
 		{Kinds: "aws_docdb_cluster aws_redshift_cluster", Secret: "master_password", Fix: "use master_password_wo", Caveat: sendsPassword},
-		{Kinds: "aws_redshiftserverless_namespace", Secret: "admin_user_password", Public: "admin_username", Fix: "use admin_user_password_wo"},
+		{Kinds: "aws_redshiftserverless_namespace", Secret: "admin_user_password", Public: "admin_username",
+			Fix: "use admin_user_password_wo"},
 		{Kinds: "aws_elasticache_user", Secret: "authentication_mode.passwords", Fix: "use passwords_wo, for one password",
 			Caveat: " (the old value stays in state until the user is replaced)"},
 		{Kinds: "aws_elasticache_user", Secret: "passwords", Fix: "use passwords_wo, for one password", Caveat: sendsPassword},
@@ -61,7 +62,8 @@ func aws() []Row {
 		{Kinds: "aws_kms_ciphertext", Secret: "plaintext", Fix: "use plaintext_wo", Caveat: replaces},
 		{Kinds: "aws_transfer_host_key", Secret: "host_key_body", Fix: "use host_key_body_wo", Caveat: replaces},
 		{Kinds: "aws_bedrockagentcore_api_key_credential_provider", Secret: "api_key", Fix: "use api_key_wo"},
-		{Kinds: "aws_bedrockagentcore_oauth2_credential_provider", Secret: "client_secret", Public: "client_id", Fix: "use client_secret_wo"},
+		{Kinds: "aws_bedrockagentcore_oauth2_credential_provider", Secret: "client_secret", Public: "client_id",
+			Fix: "use client_secret_wo"},
 		{Kinds: "aws_elasticache_replication_group", Secret: "auth_token", Fix: "use auth_token_wo" + newerAWS},
 		{Kinds: "aws_acm_certificate", Secret: "private_key", Fix: "use private_key_wo" + newerAWS},
 
@@ -82,7 +84,8 @@ func aws() []Row {
 			Fix: "store it in a sink, and use a dynamic reference to it in the template"},
 		{Kinds: "aws_glue_job", MayHold: "*_arguments", Fix: "store it in a sink, pass its name, and have the job read it"},
 		{Kinds: "aws_vpn_connection", Secret: "*_preshared_key customer_gateway_configuration",
-			Fix: `set preshared_key_storage = "SecretsManager" (in hashicorp/aws 6)`, Caveat: " (a key stays in state while AWS returns it)"},
+			Fix:    `set preshared_key_storage = "SecretsManager" (in hashicorp/aws 6)`,
+			Caveat: " (a key stays in state while AWS returns it)"},
 		{Kinds: "aws_dms_endpoint", Secret: "password", EmptyUnlessSet: "asm_password security_db_encryption",
 			Fix: "store the login in a sink, and use secrets_manager_arn"},
 		{Kinds: "aws_kinesis_firehose_delivery_stream", Secret: "access_key hec_token key_passphrase password private_key",
@@ -134,22 +137,23 @@ func aws() []Row {
 	}
 }
 
-var communityModule = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`terraform-aws-modules/(?:terraform-aws-)?([a-z-]+)`)
-})
-
 // FixInModule returns the way out for a kind of object inside one of terraform-aws-modules, whose user cannot edit it, or else "".
 func FixInModule(source, kind string) string {
-	const unmanaged = ", and manage_master_user_password = false"
-	match := communityModule().FindStringSubmatch(source)
-	if match == nil {
+	const unmanaged = " with a version of 0, and manage_master_user_password = false"
+	if !strings.Contains(source, "terraform-aws-modules/") {
 		return ""
 	}
-	return map[[2]string]string{
-		{"rds", "aws_db_instance"}:                               "from release 7.0 of the module, use its password_wo with a version of 0" + unmanaged,
-		{"rds-aurora", "aws_rds_cluster"}:                        "from release 10.1 of the module, use its master_password_wo with a version of 0" + unmanaged,
-		{"secrets-manager", "aws_secretsmanager_secret_version"}: "from release 2.0 of the module, use its secret_string_wo" + mayReplace,
-		{"redshift", "aws_redshift_cluster"}:                     "even release 7 of the module refuses an ephemeral value: move it out, and use master_password_wo",
-		{"ssm-parameter", "aws_ssm_parameter"}:                   "even release 2 of the module refuses an ephemeral value: move it out, to mayfly_ssm_parameter",
-	}[[2]string{match[1], kind}]
+	switch is := func(module string) bool { return strings.Contains(source, module) }; {
+	case kind == "aws_db_instance" && is("rds"):
+		return "from release 7.0 of the module, use its password_wo" + unmanaged
+	case kind == "aws_rds_cluster" && is("rds-aurora"):
+		return "from release 10.1 of the module, use its master_password_wo" + unmanaged
+	case kind == "aws_secretsmanager_secret_version" && is("secrets-manager"):
+		return "from release 2.0 of the module, use its secret_string_wo" + mayReplace
+	case kind == "aws_redshift_cluster" && is("redshift"):
+		return "even release 7 of the module refuses an ephemeral value: move the cluster out of it, and use master_password_wo"
+	case kind == "aws_ssm_parameter" && is("ssm-parameter"):
+		return "even release 2 of the module refuses an ephemeral value: move the parameter out of it, to mayfly_ssm_parameter"
+	}
+	return ""
 }

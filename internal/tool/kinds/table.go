@@ -24,8 +24,8 @@ func general() []Row {
 		{Kinds: statefile.KindOutput, MayHold: "value", Fix: "remove the output, or output the secret's name or ARN"},
 		{Kinds: statefile.KindVariable, MayHold: "value", Fix: "set ephemeral = true on the variable, and give it no default"},
 		{Kinds: statefile.KindChecks, MayHold: "value", Fix: "keep the secret out of the condition's error_message"},
-		{Kinds: statefile.KindProvider, Fix: fixConstant,
-			Secret: "*password *secret secret_key token access_token client_key private_key config_raw kubernetes.token kubernetes.client_key"},
+		{Kinds: statefile.KindProvider, Fix: fixConstant, Secret: `*password *secret secret_key token access_token client_key private_key
+			config_raw kubernetes.token kubernetes.client_key`},
 		{Kinds: "ephemeral.*", Secret: "client_secret password", Fix: fixConstant},
 		{Kinds: "*", Secret: "*_wo set_wo.value", Public: "*_wo_version *_wo_revision has_*_wo set_wo.name set_wo.type",
 			Trait: WriteOnly, Fix: fixConstant},

@@ -69,7 +69,8 @@ type Object struct {
 // Extra is a value outside a resource's attributes.
 type Extra struct {
 	// Name is in parentheses, as no attribute's is.
-	Name    string
+	Name string
+	// Content is nil where the CLI keeps none.
 	Content json.RawMessage
 }
 
@@ -112,14 +113,4 @@ func (d *Document) addValue(kind, address string, value json.RawMessage, sensiti
 	o := &Object{Address: address, Kind: kind, Content: value, Layout: SingleValue, Marks: sensitive}
 	d.add(o)
 	return o
-}
-
-// extras leaves out the members that were absent.
-func extras(all ...Extra) (present []Extra) {
-	for _, extra := range all {
-		if extra.Content != nil {
-			present = append(present, extra)
-		}
-	}
-	return present
 }

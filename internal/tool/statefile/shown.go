@@ -120,7 +120,7 @@ func (d *Document) addShown(s shown) {
 		after := before
 		before.Content, before.Marks = c.Change.Before, c.Change.BeforeMarks
 		after.Content, after.Marks, after.Unknown = c.Change.After, c.Change.AfterMarks, c.Change.Unknown
-		after.Extras = extras(Extra{"(import)", c.Change.Importing}, Extra{"(generated)", c.Change.GeneratedConfig})
+		after.Extras = []Extra{{"(import)", c.Change.Importing}, {"(generated)", c.Change.GeneratedConfig}}
 		d.addResource(&before)
 		d.addResource(&after)
 	}
@@ -160,7 +160,7 @@ func (d *Document) addShownModule(module shownModule) {
 		}
 		d.addResource(&Object{
 			Address: address, Kind: kindOf(resource.Mode, resource.Type), Deposed: resource.Deposed,
-			Content: resource.Values, Marks: resource.Marks, Extras: extras(Extra{"(identity)", resource.Identity}),
+			Content: resource.Values, Marks: resource.Marks, Extras: []Extra{{"(identity)", resource.Identity}},
 			Dependencies: resource.Dependencies,
 		})
 	}
@@ -175,7 +175,7 @@ func (d *Document) addConfiguration(path, source string, module configuredModule
 		block := &Object{
 			Address: inModule(path, resource.Address), Kind: kindOf(resource.Mode, resource.Type),
 			Content: resource.Expressions, Layout: Expressions, ModuleSource: source,
-			Extras: extras(Extra{"(provisioner)", resource.Provisioners}, Extra{"(for_each)", resource.ForEach}),
+			Extras: []Extra{{"(provisioner)", resource.Provisioners}, {"(for_each)", resource.ForEach}},
 		}
 		blocks[block.Address] = block
 		d.add(block)

@@ -11,10 +11,6 @@ const Private = "(private)"
 
 // Stored is what only a stored state says of a resource instance.
 type Stored struct {
-	// Module is the module instance's address, such as module.app["eu"], or "" for the root.
-	Module string
-	// Name is the block's name, and Key is the instance key as an address has it: [0], ["a"] or "".
-	Name, Key string
 	// Provider is written like provider["registry.terraform.io/hashicorp/aws"].alias.
 	Provider string
 	Tainted  bool
@@ -81,11 +77,8 @@ func (d *Document) addStateFile(state stateFile) {
 			o := &Object{
 				Address: inModule(resource.Module, kind+"."+resource.Name+indexOf(instance.IndexKey)),
 				Kind:    kind, Deposed: instance.Deposed, Content: instance.Attributes, Marks: instance.SensitivePaths.marks,
-				Extras: extras(Extra{Private, instance.Private}, Extra{"(identity)", instance.Identity}),
-				Stored: &Stored{
-					Module: resource.Module, Name: resource.Name, Key: indexOf(instance.IndexKey), Provider: resource.Provider,
-					Tainted: instance.Status == "tainted",
-				},
+				Extras:       []Extra{{Private, instance.Private}, {"(identity)", instance.Identity}},
+				Stored:       &Stored{Provider: resource.Provider, Tainted: instance.Status == "tainted"},
 				Dependencies: instance.Dependencies,
 			}
 			if instance.FlatAttributes != nil {

@@ -35,10 +35,6 @@ func is(c byte, class *Class) bool {
 	return class[c/64]&(1<<(c%64)) != 0
 }
 
-func isAlphanumeric(c byte) bool {
-	return is(c, alphanumeric)
-}
-
 // span returns how many bytes at the start of text are in a class.
 func span(text string, class *Class) int {
 	for i := range len(text) {
@@ -84,5 +80,5 @@ func Runs(text string, shortest int, class *Class) iter.Seq[string] {
 
 // IsWordAt reports whether text[start:end] has no letter or digit on either side.
 func IsWordAt(text string, start, end int) bool {
-	return (start == 0 || !isAlphanumeric(text[start-1])) && (end == len(text) || !isAlphanumeric(text[end]))
+	return (start == 0 || !is(text[start-1], alphanumeric)) && (end == len(text) || !is(text[end], alphanumeric))
 }

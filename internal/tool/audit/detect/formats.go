@@ -78,7 +78,7 @@ func prefixed() []format {
 		{"PlanetScale", "pscale_tkn_|pscale_pw_|pscale_oauth_", `[\w.=-]{32,}`},
 		{"Postman", "PMAK-", urlish + `{50,}`},
 		{"Pulumi", "pul-", base62 + `{40}\b`},
-		{"PuTTY", "PuTTY-User-Key-File-", `(?s:.*?)Private-Lines: \d+\s+([A-Za-z0-9+/]{20,})`},
+		{"PuTTY", "Private-Lines: ", `\d+\s+([A-Za-z0-9+/]{20,})`},
 		{"PyPI", "pypi-", urlish + `{50,}`},
 		{"Rancher", "token-|kubeconfig-u-|kubeconfig-user-", `[a-z0-9]{5,16}:([a-z0-9]{54})`},
 		{"Replicate, Perplexity, Pinecone and xAI", "r8_|pplx-|pcsk_|xai-", `\w{36,}`},
@@ -189,9 +189,11 @@ func namings() []format {
 		{"another language's assignment", "`, `| = `| ?= | <- |: string = |: str = |, <<",
 			"([\\w-]+)(?:`, `| = `| \\?= | <- \"|: \\w+ = [\"']|, <<\")([^\\s\"'`]+)"},
 		{"a text in triple quotes", `"""|'''`, `([\w-]+) ?= ?["']{3}\s*([^\s"']+)\s*["']{3}`},
-		{"an element over several lines", "word>|oken>|ecret>|Key>|<Password |<password ", `<([\w-]+)(?: [^<>]*)?>\s*(?:<[Vv]alue>)?([^<\s]+)\s*</`},
+		{"an element over several lines", "word>|oken>|ecret>|Key>|<Password |<password ",
+			`<([\w-]+)(?: [^<>]*)?>\s*(?:<[Vv]alue>)?([^<\s]+)\s*</`},
 		{"an element named by its attribute", `Key">|key">`, `name="([^"]+)">([^<\s]+)</`},
 		{"a pair of elements", "</key>|-name>", `<(?:key|\w+-name)>([^<]+)</[\w-]+>\s*<(?:string|\w+-value)>([^<]+)</`},
-		{"a command that stores a value", "--value|--secret-string", `--(?:name|secret-id)[ =](\S+) .*--(?:value|secret-string)[ =]` + word},
+		{"a command that stores a value", "--value|--secret-string",
+			`--(?:name|secret-id)[ =](\S+) .*--(?:value|secret-string)[ =]` + word},
 	}
 }

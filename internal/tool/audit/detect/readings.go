@@ -90,7 +90,7 @@ func unescapeBackslashes(text string) string {
 		if char, _, tail, err := strconv.UnquoteChar(rest, '"'); err == nil {
 			return char, tail
 		}
-		if len(rest) > 1 && rest[1] < utf8.RuneSelf && !isAlphanumeric(rest[1]) {
+		if len(rest) > 1 && rest[1] < utf8.RuneSelf && !is(rest[1], alphanumeric) {
 			return rune(rest[1]), rest[2:]
 		}
 		return '\\', rest[1:]

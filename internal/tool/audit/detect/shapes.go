@@ -110,7 +110,7 @@ func lookAfterPrefix(f format, prefix string) func(*scan, string, int) int {
 	pattern := lazily(`^` + regexp.QuoteMeta(prefix) + f.pattern)
 	return func(s *scan, text string, at int) int {
 		const longest = 8192
-		if at > 0 && isAlphanumeric(text[at-1]) {
+		if at > 0 && is(text[at-1], alphanumeric) {
 			return at
 		}
 		groups := pattern().FindStringSubmatch(text[at:min(at+longest, len(text))])

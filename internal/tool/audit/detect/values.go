@@ -41,7 +41,9 @@ func compilePatterns() *expressions {
 			`(?:~|\.\.?|[A-Za-z]:)[/\\].*`, `/[a-z][a-z0-9_.-]*(?:/.*)?`, `[a-z][\w+.:-]*://.*`,
 			`.*\.(?:pem|key|json|ya?ml|txt|crt|zip|p12|jks|pub|env)`),
 		code: oneOf(`(?s:(?:[A-Za-z_][a-z_]+(?:[A-Z][a-z]+)*[.:]*)+[(\[](?:["'$)].*|[a-z_.]+(?:[,)\]].*)?|))`,
-			`[A-Z]+\(\d+(?:\).*)?`, `.*\.\*.*`, `\^.*\$`, `.*\[\S*(?:a-[zf]|A-[ZF]|0-9).*`, `(?:\(\?i\))?[\^(]*[\w./-]{3,}(?:\|[\w./-]{3,})+[)$]*`),
+			`[A-Z]+\(\d+(?:\).*)?`,
+			// A regular expression.
+			`.*\.\*.*`, `\^.*\$`, `.*\[\S*(?:a-[zf]|A-[ZF]|0-9).*`, `(?:\(\?i\))?[\^(]*[\w./-]{3,}(?:\|[\w./-]{3,})+[)$]*`),
 		public: oneOf(
 			`arn:[\w-]+:\S+`, `/subscriptions/\S+`, `projects/\S+`, // the names of cloud objects
 			`A(?:KIA|SIA|IDA|ROA)[A-Z0-9]{16,17}`, `[a-z]+-(?:[0-9a-f]{8}|[0-9a-f]{17})`, // AWS's IDs
