@@ -61,23 +61,28 @@ func TestAMovedValueIsReportedUntilItIsStoredAndExposedUntilItChanges(t *testing
 			  data_wo_revision = %d
 			  keep_existing    = true
 			  moved_values     = { password = "result" }
+			  depends_on       = [terraform_data.first]
+			}
+			resource "terraform_data" "first" {
+			  provisioner "local-exec" { command = "exit %d" }
 			}`
 		list := func(code int) output {
 			return w.subcommand(inventory.Command, code, w.readFile("terraform.tfstate"), "-fail-exposed")
 		}
-		w.configure(moved, 1)
+		w.configure(moved, 1, 1)
 		w.piped("init")
-		w.piped("apply", "-auto-approve", "-refresh-only")
+		w.pipedFails("apply", "-auto-approve")
 		for _, document := range []string{w.readFile("terraform.tfstate"), w.piped("show", "-json")} {
 			equal(w, "findings while it is carried", places(w.audit(document)), []string{"mayfly_secretsmanager_secret_data.db (private)"})
 		}
 		list(inventory.Late).has("EXPOSED")
 
+		w.configure(moved, 1, 0)
 		w.piped("apply", "-auto-approve")
 		equal(w, "findings once it is stored", w.findings(), nil)
 		list(inventory.Late).has("db: password from ephemeral.random_password.db EXPOSED", "1 exposed")
 
-		w.configure(moved, 2)
+		w.configure(moved, 2, 0)
 		w.piped("apply", "-auto-approve")
 		list(inventory.InTime).has("0 exposed").lacks("EXPOSED")
 	})
