@@ -9,10 +9,13 @@ permissions:
   id-token: write
 jobs:
   apply:
-    # This runner has Terraform and the provider installed.
-    runs-on: self-hosted
+    runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v5
+      - uses: hashicorp/setup-terraform@v3
+        with:
+          terraform_wrapper: false # The wrapper would copy the state into the step's outputs.
+      - uses: YOUR-ORG/terraform-provider-mayfly/.github/actions/install@main # Pin it to a commit.
       - uses: aws-actions/configure-aws-credentials@v5
         with:
           role-to-assume: ${{ vars.APPLY_ROLE }}

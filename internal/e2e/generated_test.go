@@ -57,6 +57,7 @@ func sharedKubernetesSecretExample(w *world) {
 }
 
 func followRotationExample(w *world) {
+	w.ok(w.workspace.Copy("testdata/helm"))
 	var key string
 	for _, plan := range []string{"2 to add", "0 to add, 2 to change"} {
 		nextSecond()
@@ -65,9 +66,9 @@ func followRotationExample(w *world) {
 		equal(w, "both Secrets", []string{w.kubeData("api-key")["key"], w.kubeData("shop")["key"]}, []string{key, key})
 		w.planIsEmpty()
 	}
-	// The guide warns of this, so the test should notice if hashicorp/helm ever mends it.
+	// The guide advises against set_wo for this, so the test should notice if hashicorp/helm ever mends it.
 	w.write("chart/Chart.yaml", strings.Replace(w.readFile("chart/Chart.yaml"), "0.1.0", "0.2.0", 1))
-	w.write("main.tf", strings.Replace(w.readFile("main.tf"), "  set_wo  ", "  set = [{ name = \"replicas\", value = 2 }]\n  set_wo  ", 1))
+	w.write("helm.tf", strings.Replace(w.readFile("helm.tf"), "  set_wo  ", "  set = [{ name = \"replicas\", value = 2 }]\n  set_wo  ", 1))
 	w.apply().has(oneUpdate)
 	equal(w, "the chart's key after an upgrade under the same number", w.kubeData("shop")["key"], "")
 }
@@ -80,6 +81,7 @@ func tlsKeyExample(w *world) {
 	w.apply()
 	pair := w.liveMembers(name)
 	w.output(w.secret(pair["private_key"])+pair["public_key"]).has("BEGIN EC PRIVATE KEY", "BEGIN PUBLIC KEY")
+	equal(w, "the output", w.run("output", "-raw", "public_key").text, w.output(pair["public_key"]).text)
 	w.loseState()
 	w.apply()
 	equal(w, "the key after the state was lost", w.liveMembers(name), pair)

@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/service/secretsmanager"
 	"github.com/aws/aws-sdk-go-v2/service/ssm"
@@ -25,7 +26,7 @@ import (
 // Each fixture is a configuration, and the state that a released binary wrote
 // for it. The test builds the objects that the state describes, without the
 // provider, and swaps in their IDs. Every other byte is as it was written.
-// 7ad6cb5 wrote the v1 fixtures, and 33840bb the v2 ones.
+// 7ad6cb5 wrote the v1 fixtures, 33840bb the v2 ones, and d698f75 the v3 ones.
 const fixtures = "testdata/state"
 
 // released is a sink in a fixture.
@@ -154,6 +155,7 @@ func (w *world) liveValue(sink released) string {
 
 var (
 	literalPin   = regexp.MustCompile(`(_version|_revision) = 1\n`)
+	changedAt    = regexp.MustCompile(`"changed_at": "[^"]+"`)
 	privateState = regexp.MustCompile(`"private": "[^"]+"`)
 )
 
@@ -161,7 +163,7 @@ func fixture(folder, name string) string {
 	return string(must(os.ReadFile(filepath.Join(fixtures, folder, name))))
 }
 
-// putState writes a fixture's state with each pair of IDs swapped, in private state too.
+// putState writes a fixture's state with each pair of IDs swapped, in private state too. Its values are as new as the rebuilt objects.
 func (w *world) putState(folder string, swaps []string) {
 	swap := strings.NewReplacer(swaps...).Replace
 	state := privateState.ReplaceAllStringFunc(swap(fixture(folder, "terraform.tfstate")), func(member string) string {
@@ -173,6 +175,7 @@ func (w *world) putState(folder string, swaps []string) {
 		}
 		return `"private": ` + toJSON([]byte(toJSON(inner)))
 	})
+	state = changedAt.ReplaceAllString(state, `"changed_at": `+toJSON(time.Now().UTC().Truncate(time.Second)))
 	w.ok(os.WriteFile(filepath.Join(w.workspace.Dir, "terraform.tfstate"), []byte(state), 0o600))
 }
 
@@ -180,7 +183,7 @@ func (w *world) putState(folder string, swaps []string) {
 func onReleasedSinks(t *testing.T, test func(w *world, sinks []released, config, first string)) {
 	t.Helper()
 	t.Parallel()
-	for _, folder := range []string{"v1", "v1-adopted", "v2"} {
+	for _, folder := range []string{"v1", "v1-adopted", "v2", "v3"} {
 		t.Run(folder, func(t *testing.T) {
 			onBoth(t, func(w *world) {
 				first, sinks := w.setValue(), w.releasedSinks(fixture(folder, "terraform.tfstate"))

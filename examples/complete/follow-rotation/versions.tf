@@ -3,7 +3,6 @@ terraform {
 
   required_providers {
     mayfly     = { source = "terraform.local/mayfly/mayfly" }
-    helm       = { source = "hashicorp/helm" }
     kubernetes = { source = "hashicorp/kubernetes" }
   }
 }

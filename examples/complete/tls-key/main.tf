@@ -12,4 +12,9 @@ resource "mayfly_secretsmanager_secret_data" "signing" {
   }
   data_wo_revision = 1
   keep_existing    = true
+  plain_keys       = ["public_key"]
+}
+
+output "public_key" {
+  value = mayfly_secretsmanager_secret_data.signing.plain.public_key
 }
