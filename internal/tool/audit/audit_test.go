@@ -170,7 +170,7 @@ func TestAnyLineEndInAnAllowFile(t *testing.T) {
 }
 
 func TestAKeyOfASecretMapCanBeTheSecret(t *testing.T) {
-	for _, empty := range []string{`""`, "null", "{}", `{"note": [""]}`} {
+	for _, empty := range []string{`""`, "null", "true", "{}", `{"note": [""]}`} {
 		members := `{"` + token + `": ` + empty + `, "DB_PASSWORD": "", "AllowUnauthenticatedIdentities": "", "shop-frontend-7d9f8b6c5d": ""}`
 		expect(t, entries(t, state(resource("a_b.it", `{"m": `+members+`}`, marked("m")), note(token))),
 			"a_b.it m[(secret)] sensitive", "other_thing.it note copy of a_b.it.m[(secret)]")

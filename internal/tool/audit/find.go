@@ -2,6 +2,7 @@ package audit
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"sync"
 
@@ -65,11 +66,11 @@ func newFinder(suspects bool) *finder {
 func (f *finder) find(objects []object) []*finding {
 	sightings := f.findSecrets(objects)
 	for _, s := range slices.Concat(sightings, f.findCopies(objects)) {
-		// These reasons are the weakest, so they come last.
-		if s.stopped && f.findings[s.place] == nil {
-			s.reason = reasonLimit
-		}
-		if s.reason == reasonLimit || s.reason == reasonPlanned && f.findings[s.place] == nil {
+		// These two reasons are the weakest, so they come last.
+		if (s.stopped || s.reason == reasonPlanned) && f.findings[s.place] == nil {
+			if s.stopped {
+				s.reason = reasonLimit
+			}
 			f.record(s)
 		}
 	}
@@ -173,19 +174,15 @@ func (f *finder) findCopies(objects []object) []*sighting {
 	// Sorted, so that a place with two values is reported in the same way each time.
 	slices.SortFunc(copies, func(a, b *sighting) int { return cmp.Compare(a.text, b.text) })
 	for _, s := range copies {
-		if s.match.origin != nil {
-			f.recordCopy(s)
+		if s.match.origin == nil {
+			continue
 		}
+		if f.findings[s.place] == nil {
+			f.record(s)
+		}
+		f.findings[s.place].link(s)
 	}
 	return copies
-}
-
-func (f *finder) recordCopy(s *sighting) {
-	found := f.findings[s.place]
-	if found == nil {
-		found = f.record(s)
-	}
-	found.link(s)
 }
 
 // link makes a finding a copy, if what it holds came from one that ranks before it.
@@ -205,11 +202,7 @@ func (f *finding) link(s *sighting) {
 }
 
 func (f *finder) finish(masks *Masks) []*finding {
-	all := make([]*finding, 0, len(f.findings))
-	for _, found := range f.findings {
-		all = append(all, found)
-	}
-	slices.SortFunc(all, func(a, b *finding) int { return a.rank - b.rank })
+	all := slices.SortedFunc(maps.Values(f.findings), func(a, b *finding) int { return a.rank - b.rank })
 	// An origin ranks before its copies, so its own origin is settled by the time that they ask.
 	for _, found := range all {
 		if found.twin != nil && found.twin.origin != nil && found.origin == nil {
@@ -218,8 +211,6 @@ func (f *finder) finish(masks *Masks) []*finding {
 		if found.origin != nil {
 			found.origin = f.inSameFile(cmp.Or(found.origin.origin, found.origin), found)
 		}
-	}
-	for _, found := range all {
 		found.address, found.attribute = masks.Address(found.first.place.address), masks.path(found.first)
 		found.fix = found.wayOut(nil)
 	}

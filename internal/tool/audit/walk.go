@@ -184,7 +184,8 @@ func (w walker) members(at *position, object jsontree.Value, isBlock bool) {
 
 // isEmpty reports whether a value has no leaf to visit, other than keys.
 func isEmpty(value jsontree.Value) bool {
-	return value.Text == "" && !slices.ContainsFunc(value.Items, func(item jsontree.Value) bool { return !isEmpty(item) })
+	isBlank := value.Text == "" || value.Kind == jsontree.Bool
+	return isBlank && !slices.ContainsFunc(value.Items, func(item jsontree.Value) bool { return !isEmpty(item) })
 }
 
 func (w walker) flat(root position, object jsontree.Value) {

@@ -101,6 +101,8 @@ func aws() []Row {
 		{Kinds: "aws_lightsail_key_pair", When: Value{"public_key", "*"}, Empty: "private_key"},
 		{Kinds: "aws_iot_certificate", When: Value{"csr", "*"}, Empty: "private_key"},
 		{Kinds: "aws_iot_certificate", When: Value{"certificate_pem", "*"}, Empty: "private_key"},
+		{Kinds: "aws_iam_service_specific_credential", When: Value{"service_name", "bedrock*"}, Empty: "service_password"},
+		{Kinds: "aws_iam_service_specific_credential", Unless: Value{"service_name", "bedrock*"}, Empty: "service_credential_secret"},
 		{Kinds: "aws_codebuild_webhook", Unless: Value{"manual_creation", "true"}, Empty: "secret"},
 		{Kinds: "aws_vpn_connection", When: Value{"preshared_key_storage", "SecretsManager"},
 			EmptyUnlessSet: "*_preshared_key customer_gateway_configuration"},
