@@ -39,13 +39,15 @@ func LoadAll(dir string) (*Config, error) {
 		}
 	}
 	return l.finish(slices.DeleteFunc(roots, func(root *Root) bool {
-		return root.Unit == nil && isUsed[root.Module] && !root.Module.HasBackend()
+		return root.Unit == nil && isUsed[root.Module] && !root.Module.hasBackend()
 	})), nil
 }
 
-// HasBackend reports whether the module says where its state is kept.
-func (m *Module) HasBackend() bool {
-	return slices.ContainsFunc(m.Blocks, func(b *Block) bool { return b.Kind == Settings && (b.Has("backend") || b.Has("cloud")) })
+// hasBackend reports whether the module's own files say where its state is kept.
+func (m *Module) hasBackend() bool {
+	return slices.ContainsFunc(m.Blocks, func(b *Block) bool {
+		return b.Kind == Settings && b.File.Generator == nil && (b.Has("backend") || b.Has("cloud"))
+	})
 }
 
 // folders lists those that hold a unit, or a configuration file that is not only there to be linked to.
