@@ -84,3 +84,36 @@ func (c *Config) HashedEphemerals() []*Ref {
 	}
 	return slices.DeleteFunc(Follow(start), func(ref *Ref) bool { return ref.HashedBy() == "" })
 }
+
+// PicksBeyond returns the attributes that are taken from one instance of a block after
+// carriers have handed it on unchanged. It returns false if it may be used in any other way.
+func (r *Ref) PicksBeyond() (picks []Pick, known bool) {
+	if r.To.Repetition() != nil && r.Key.Empty() {
+		return nil, false
+	}
+	seen := map[*Block]bool{}
+	for whole := []*Ref{r}; len(whole) > 0; whole = whole[1:] {
+		carrier := whole[0].Carrier()
+		if carrier == nil || seen[carrier] || len(whole[0].Parents) > 1 {
+			return nil, false
+		}
+		seen[carrier] = true
+		for _, use := range carrier.Uses {
+			if use.Whole && use.To.Kind == Call {
+				return nil, false
+			} else if use.Whole {
+				whole = append(whole, use)
+			}
+			for _, pick := range use.Picks {
+				if use.To.Kind != Call {
+					picks = append(picks, pick)
+				} else if len(pick.Path) > 1 {
+					picks = append(picks, Pick{Path: pick.Path[1:]})
+				} else {
+					whole = append(whole, use)
+				}
+			}
+		}
+	}
+	return picks, true
+}

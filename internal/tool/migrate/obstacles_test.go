@@ -68,6 +68,7 @@ func TestWhatIsBlockedStaysAndIsListed(t *testing.T) {
 
 		// How it is used.
 		{want: "used as a whole", main: generator("count = 2") + lines("locals", "a = values(random_password.it)")},
+		{want: "used as a whole", main: database(`password = "x"`) + lines("locals", "a = aws_db_instance.it; b = local.a") + user("input = local.b.password")},
 		{want: "metadata.resource_version of", main: secret + user("input = kubernetes_secret_v1.it.metadata[0].resource_version")},
 		{want: "could replace another", main: parameter + user("lifecycle { replace_triggered_by = [aws_ssm_parameter.it.version] }")},
 		{want: "one loop reads both", main: lines(`resource "aws_iam_access_key" "it"`, "count = 2") +
@@ -220,6 +221,9 @@ func TestWhatMovesNearAnObstacle(t *testing.T) {
 			"terraform.tfstate": stateOf("aws_secretsmanager_secret_version.it", `"attributes": {"version_stages": ["AWSPREVIOUS"]}`)},
 		`for_each=mayfly_ssm_parameter.itinput=each.value.arn`: {"main.tf": lines(`resource "aws_ssm_parameter" "it"`, `for_each = var.all; value = "x"`) +
 			user("for_each = aws_ssm_parameter.it; input = each.value.arn")},
+		"whole=mayfly_ssm_parameter.it}":                        {"main.tf": parameter + lines("locals", "whole = aws_ssm_parameter.it") + user("input = local.whole.arn")},
+		`input="db:${data.mayfly_plain_values.it.values.port}"`: {"main.tf": dataSource + user(`input = "db:${jsondecode(data.aws_ssm_parameter.it.value).port}"`)},
+		"to=mayfly_ssm_parameter.itid=":                         {"main.tf": parameter + lines("import", `to = aws_ssm_parameter.it; id = "/it"`)},
 		// A policy changes in place, so it does not matter that its document is read late.
 		`ephemeral"random_password""it"`: {"main.tf": password + lines(`module "m"`, `source = "./m"; depends_on = [random_password.it]`),
 			"m/m.tf": "data \"aws_iam_policy_document\" \"d\" {}\n" + `resource "aws_iam_policy" "p" { policy = data.aws_iam_policy_document.d.json }`},

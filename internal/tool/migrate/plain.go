@@ -124,11 +124,15 @@ func (r *read) divertOne(use *config.Ref, name string, span hcl.Range, instanceK
 
 // isInText reports whether a use is converted at once, so that its own type cannot show.
 func isInText(use *config.Ref) bool {
-	return slices.ContainsFunc(use.Parents, func(node hclsyntax.Node) bool {
-		call, isCall := node.(*hclsyntax.FunctionCallExpr)
-		_, isTemplate := node.(*hclsyntax.TemplateExpr)
-		return isTemplate && len(use.Functions) == 0 || isCall && matchesAny(call.Name, "tostring", "tonumber")
-	})
+	for _, node := range slices.Backward(use.Parents) {
+		if call, isCall := node.(*hclsyntax.FunctionCallExpr); isCall && matchesAny(call.Name, "tostring", "tonumber") {
+			return true
+		} else if _, isIndex := node.(*hclsyntax.IndexExpr); !isIndex && !onlyTakesAPart(node) {
+			_, isTemplate := node.(*hclsyntax.TemplateExpr)
+			return isTemplate
+		}
+	}
+	return false
 }
 
 // showsType reports whether a number and a string could give different results at a reference.

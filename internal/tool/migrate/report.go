@@ -73,23 +73,29 @@ func (r *report) diff() string {
 	return out.String()
 }
 
-// byCause lists each cause once, with its blocks under it. The cause with the most lines comes first.
+// byCause lists each cause once, with its blocks under it. The cause with the most blocks comes first.
 func byCause(left []*candidate) string {
 	var causes []string
-	lines, seen := map[string][]string{}, map[string]bool{}
+	lines := map[string][]string{}
 	for _, c := range left {
+		var own []string
+		places := map[string][]string{}
 		for _, o := range c.obstacles {
 			cause := fmt.Sprintf("\n  Cause: %s.\n  Way out: %s.\n", o.why, o.wayOut)
-			line := fmt.Sprintf("    %s: %s", lineOf(c.Block), c.FullAddress())
-			if o.place.Path != c.File.Path || o.place.Line != c.Line {
-				line += fmt.Sprintf(" (see %s:%d)", o.place.Path, o.place.Line)
+			if places[cause] == nil {
+				own = append(own, cause)
 			}
-			if len(lines[cause]) == 0 {
+			places[cause] = append(places[cause], fmt.Sprintf("%s:%d", o.place.Path, o.place.Line))
+		}
+		for _, cause := range own {
+			line := fmt.Sprintf("    %s: %s", lineOf(c.Block), c.FullAddress())
+			if see := slices.Compact(places[cause]); !slices.Equal(see, []string{lineOf(c.Block)}) {
+				line += " (see " + strings.Join(see, ", ") + ")"
+			}
+			if lines[cause] == nil {
 				causes = append(causes, cause)
 			}
-			if !seen[cause+line] {
-				lines[cause], seen[cause+line] = append(lines[cause], line+"\n"), true
-			}
+			lines[cause] = append(lines[cause], line+"\n")
 		}
 	}
 	slices.SortStableFunc(causes, func(a, b string) int { return cmp.Compare(len(lines[b]), len(lines[a])) })

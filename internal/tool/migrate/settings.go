@@ -43,7 +43,7 @@ func settingsOf(p peer) settingNames {
 		},
 		needless: []string{
 			"alias", "version", "s3_use_path_style", "s3_us_east_1_regional_endpoint", "token_bucket_rate_limiter_capacity",
-			"tag_policy_compliance",
+			"tag_policy_compliance", "s3_force_path_style", "skip_get_ec2_platforms",
 		},
 	}
 }
