@@ -78,11 +78,17 @@ func addedTo(providerType types.String) func(key, value string) bool {
 
 // unlessOnlyAdded plans the map in state if that is the configured one with what Cognito
 // adds, as it is after an import or a move. Terraform allows a plan to keep an equivalent value.
-func unlessOnlyAdded(configured, prior types.Map, added func(key, value string) bool) types.Map {
+// The keys in neverSent are not compared, since no update could make them agree.
+func unlessOnlyAdded(configured, prior types.Map, added func(key, value string) bool, neverSent ...string) types.Map {
 	if prior.IsNull() || configured.IsNull() || !sink.IsKnown(configured) {
 		return configured
 	}
-	if entries := sink.Entries(configured); maps.Equal(entries, withoutAdded(sink.Entries(prior), entries, added)) {
+	wanted, recorded := sink.Entries(configured), sink.Entries(prior)
+	for _, key := range neverSent {
+		delete(wanted, key)
+		delete(recorded, key)
+	}
+	if maps.Equal(wanted, withoutAdded(recorded, wanted, added)) {
 		return prior
 	}
 	return configured

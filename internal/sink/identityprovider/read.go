@@ -121,6 +121,7 @@ func (p *provider) Refresh(ctx context.Context, in *instance) (bool, error) {
 	state.Mapping = sink.MapOf(withoutAdded(live.AttributeMapping, sink.Entries(state.Mapping), isAddedClaim))
 	state.setIdentifiers(live.IdpIdentifiers)
 	p.record(in, live)
+	noteHolder(in)
 	return true, nil
 }
 
@@ -183,11 +184,8 @@ func (p *provider) Date(ctx context.Context, _ string) (time.Time, error) {
 	return aws.ToTime(live.CreationDate), nil
 }
 
-func (p *provider) Adoptable(ctx context.Context, in *instance, _ sink.Values) (bool, error) {
-	live, err := p.describe(ctx)
-	if err != nil {
-		return false, err
-	}
-	_, differs := nextDetails(string(live.ProviderType), live.ProviderDetails, sink.Entries(in.Model.Details), nil)
-	return !differs && string(live.ProviderType) == in.Model.Type.ValueString(), nil
+// Adoptable is always false. A provider with the same details may be this resource's predecessor,
+// which no mark would stop from deleting it in a later run.
+func (*provider) Adoptable(context.Context, *instance, sink.Values) (bool, error) {
+	return false, nil
 }

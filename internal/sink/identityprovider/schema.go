@@ -1,10 +1,8 @@
 package identityprovider
 
 import (
-	"strings"
-	"unicode/utf8"
-
 	"github.com/hashicorp/terraform-plugin-framework-validators/listvalidator"
+	"github.com/hashicorp/terraform-plugin-framework-validators/mapvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
@@ -34,6 +32,8 @@ type model struct {
 
 func (store) Schema() schema.Schema {
 	const replaces = " A change replaces the identity provider, which unlinks its users."
+	upTo32 := check.Matches("must have 1 to 32 characters", `^.{1,32}$`)
+	identifier := check.Matches("must have 1 to 40 letters, digits, spaces and `_+=.@-`", `^[\w\s+=.@-]{1,40}$`)
 	return schema.Schema{
 		Version: 1,
 		MarkdownDescription: "Lets a Cognito user pool's users sign in with Google, Facebook, Amazon, Apple, or an OIDC or SAML provider, " +
@@ -46,7 +46,7 @@ func (store) Schema() schema.Schema {
 				MarkdownDescription: "ID of the user pool, such as `eu-west-1_AbCdEf123`." + replaces,
 			},
 			"provider_name": schema.StringAttribute{
-				Required: true, Validators: check.That("must have 1 to 32 characters", hasUpTo(32)),
+				Required: true, Validators: upTo32,
 				MarkdownDescription: "Name by which app clients list the provider. Only OIDC and SAML providers can choose one: " +
 					"the others are named after their type." + replaces,
 			},
@@ -66,7 +66,8 @@ func (store) Schema() schema.Schema {
 			},
 			"provider_details_wo_version": sink.PinAttribute("`provider_details_wo`"),
 			"attribute_mapping": schema.MapAttribute{
-				Optional: true, Computed: true, ElementType: types.StringType, Validators: check.FullMap,
+				Optional: true, Computed: true, ElementType: types.StringType,
+				Validators: []validator.Map{mapvalidator.NoNullValues(), mapvalidator.KeysAre(upTo32...)},
 				MarkdownDescription: "For each of the pool's attributes, the provider's claim that fills it. " +
 					"If it is not set, the live mapping is kept. " +
 					"The `username` that Cognito adds causes no diff.",
@@ -75,28 +76,24 @@ func (store) Schema() schema.Schema {
 				Optional: true, ElementType: types.StringType,
 				Validators: []validator.List{
 					listvalidator.NoNullValues(), listvalidator.SizeAtMost(50),
-					listvalidator.ValueStringsAre(check.That("must have 1 to 40 characters", hasUpTo(40))...),
+					listvalidator.ValueStringsAre(identifier...),
 				},
 				MarkdownDescription: "Other names, such as e-mail domains, by which a sign-in request can choose this provider.",
 			},
 			"overwrite": schema.BoolAttribute{
-				Optional: true, MarkdownDescription: "Take over a provider of this name and type that has other details, instead of refusing.",
+				Optional: true,
+				MarkdownDescription: "Take over a provider of this name and type that already exists, instead of refusing. " +
+					"In a move, write over a secret that differs.",
 			},
 			"keep_existing": sink.KeepExistingAttribute(sink.AllOrNone +
 				" Cognito cannot record whose a provider is, so a create that keeps one is its guest until it writes a value, and its " +
-				"destroy leaves it."),
+				"destroy leaves it. The destroy of the resource that made the provider deletes it all the same."),
 			"release_keys": sink.ReleaseKeysAttribute(),
 			"region":       awsstore.RegionAttribute("the one that starts `user_pool_id`"),
 			"id": schema.StringAttribute{Computed: true, MarkdownDescription: "`user_pool_id:provider_name`, which is also " +
 				"the import ID."},
 			"owner": sink.OwnerAttribute(),
 		},
-	}
-}
-
-func hasUpTo(characters int) func(string) bool {
-	return func(text string) bool {
-		return strings.TrimSpace(text) != "" && utf8.RuneCountInString(text) <= characters
 	}
 }
 

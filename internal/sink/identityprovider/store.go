@@ -101,6 +101,9 @@ func keyProblem(key string) string {
 	if key == "" || strings.Trim(key, alphabet) != "" {
 		return "is not the name of a detail, such as client_secret"
 	}
+	if key == certificate {
+		return "is set by Cognito, and is no secret"
+	}
 	return ""
 }
 
@@ -127,10 +130,12 @@ func (store) Plan(ctx context.Context, p *planning) {
 			plan.Region = prior.Region
 		}
 	}
+	report.Error(p.Diags, checkCreate(ctx, p))
 	if prior == nil {
 		return
 	}
-	plan.Details = unlessOnlyAdded(config.Details, prior.Details, addedTo(prior.Type))
+	noteHolder(p.Instance)
+	plan.Details = unlessOnlyAdded(config.Details, prior.Details, addedTo(prior.Type), certificate)
 	if plan.Mapping = prior.Mapping; !config.Mapping.IsNull() {
 		plan.Mapping = unlessOnlyAdded(config.Mapping, prior.Mapping, isAddedClaim)
 	}

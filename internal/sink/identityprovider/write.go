@@ -57,18 +57,25 @@ func (p *provider) Create(ctx context.Context, in *instance, values sink.Values)
 	}
 
 	out, err := p.api().CreateIdentityProvider(withholding(ctx, in, set), request)
+	if err == nil && !isWhole(out.IdentityProvider) {
+		err = p.Fail(ctx, fault.Unconfirmed(fault.Malformed()))
+	}
+	p.justMade, p.described = fault.MayHaveLanded(err) && fault.Is(unread, fault.NotFound), sink.Once[*description]{}
 	switch {
 	case fault.HasCode(err, "DuplicateProviderException"):
-		p.justMade, p.described = fault.MayHaveLanded(err) && fault.Is(unread, fault.NotFound), sink.Once[*description]{}
 		return false, nil
+	case p.justMade:
+		// A later run could not tell this provider from another resource's, so this one has to find it.
+		if _, unread := p.describe(ctx); unread == nil {
+			return false, nil
+		}
+		return false, err
 	case fault.Is(err, fault.NotFound):
 		failure := fault.From(err)
 		failure.Kind, failure.Fix = fault.Other, "Check `user_pool_id`, the region and the account."
 		return false, failure
 	case err != nil:
 		return false, err
-	case !isWhole(out.IdentityProvider):
-		return false, p.Fail(ctx, fault.Unconfirmed(fault.Malformed()))
 	}
 	p.record(in, out.IdentityProvider)
 	return true, nil

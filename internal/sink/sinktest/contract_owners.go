@@ -46,7 +46,7 @@ func ownerClauses() []clause {
 			s.plan(flags{}).succeeds().does(create).warns(replacesLiveValue)
 		}},
 
-		{"a create warns of the value that it replaces, even if a resource in its own state wrote that", deletes, func(s *trial) {
+		{"a create warns of the value that it replaces, even if a resource in its own state wrote that", both(deletes, marked), func(s *trial) {
 			s.apply()
 			sibling := s.other()
 			sibling.values, sibling.overwrite = Data{Key: fresh()}, new(true)
@@ -55,7 +55,7 @@ func ownerClauses() []clause {
 			outcome{t: s.T, plan: plan, err: err}.succeeds().does(create).warns(replacesLiveValue)
 		}},
 
-		{"a create adopts what an unrecorded one left", always, func(s *trial) {
+		{"a create adopts what an unrecorded one left", marked, func(s *trial) {
 			s.apply()
 			s.resource.Forget()
 			s.apply().does(create).warnsOnlyOfMark(s.Traits)
@@ -63,6 +63,17 @@ func ownerClauses() []clause {
 			if s.destroy(); s.Owns {
 				s.holds("one", nil)
 			}
+		}},
+
+		{"where there are no marks, only an import adopts what an unrecorded create left", func(t Traits) bool { return t.Unmarked }, func(s *trial) {
+			s.apply()
+			s.run(replacing(true)).fails("left untouched", "create_before_destroy")
+			s.resource.Forget()
+			s.run(flags{}).does(create).fails("left untouched", "`import`")
+			s.adopt(false)
+			s.apply()
+			s.holds("one", s.values)
+			s.settled()
 		}},
 
 		{"a missing target is an error", func(t Traits) bool { return !t.Owns }, func(s *trial) {
@@ -132,7 +143,7 @@ func ownerClauses() []clause {
 			s.holds("one", theirs)
 		}},
 
-		{"a sink whose object another state has taken over converges", owns, func(s *trial) {
+		{"a sink whose object another state has taken over converges", both(owns, marked), func(s *trial) {
 			s.pin = "1"
 			s.apply()
 			s.other().apply()
@@ -172,7 +183,7 @@ func ownerClauses() []clause {
 			s.holds("two", s.values)
 		}},
 
-		{"a replacement under a fixed name never ends with the value gone", deletes, func(s *trial) {
+		{"a replacement under a fixed name never ends with the value gone", both(deletes, marked), func(s *trial) {
 			s.apply()
 			s.run(replacing(false)).succeeds()
 			s.run(replacing(true)).succeeds()
