@@ -149,20 +149,6 @@ func TestAppClientPlans(t *testing.T) {
 			differs(w.world, "the ID", client.apply(plan).Get("id"), id)
 			equal(w.world, "the new client's secret", w.liveClient(w.onlyClient()).ClientSecret, nil)
 		},
-		"a number that rises by one evicts nothing": func(w *poolWorld) {
-			a, b, c, number := w.marker(), w.marker(), w.marker(), int(time.Now().Unix())
-			client := w.managedClient()
-			id := client.converge(ownSecret(a, number)).Get("id")
-			client.converge(ownSecret(b, number+10))
-			client.planFails(ownSecret(b, number+11)).has("rose by one", "subtract 1")
-			// A pin that is unknown at plan leaves the refusal to the apply.
-			plan := client.plan(providertest.Options{}, fmt.Sprintf(`"client_secret_wo": %q, "client_secret_wo_version": %q`, b, providertest.Unknown))
-			_, err := client.Apply(w.Context(), client.provider, plan, w.config(ownSecret(b, number+11)))
-			w.refusal(err).has("rose by one")
-			w.accepts(id, a, b)
-			client.converge(ownSecret(c, number+12))
-			w.accepts(id, b, c)
-		},
 		"an ignored write-only argument does not make the client public": func(w *poolWorld) {
 			client, a := w.managedClient(), w.marker()
 			client.converge(ownSecret(a, 1))

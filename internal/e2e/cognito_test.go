@@ -190,6 +190,14 @@ func TestAppClientSecrets(t *testing.T) {
 			w.AWSTap.Inject("secretsmanager:GetSecretValue", 1, tap.Reply(fmt.Sprintf(`{"SecretString": %q}`, w.marker())))
 			w.openFails(w.client.Provider, "cognito_user_pool_client", "%s", arguments).has("clientSecretValue")
 		},
+		"the ephemeral resource never gives an old secret in place of a newer one": func(w *poolWorld) {
+			w.put(generatedSecret)
+			id := w.put(ownSecret(w.marker(), 1)).Get("id")
+			w.openFails(w.client.Provider, "cognito_user_pool_client", `{"user_pool_id": %q, "client_id": %q}`, w.pool, id).
+				has("added after its creation", "the source of `client_secret_wo`")
+			w.AWSTap.Inject(listClientSecrets, 1, tap.Deny)
+			w.output(w.readSecret(id).Warnings).has("Cannot tell", listClientSecrets)
+		},
 		"the ephemeral resource takes no hidden secret for none": func(w *poolWorld) {
 			public := w.newAppClient(false)
 			read := w.open(w.client.Provider, "cognito_user_pool_client", `{"user_pool_id": %q, "client_id": %q}`, public.pool, public.id)

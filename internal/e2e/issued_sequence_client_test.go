@@ -51,7 +51,11 @@ func TestAppClientSequencesKeepEveryPromise(t *testing.T) {
 				s.note("add a secret outside")
 				_, foreign[client.id()] = s.addByHand(client.id())
 			}
-			s.runClient(client, clients[1-at])
+			if client.Exists() && s.oneIn(5) {
+				s.replaceClient(client, clients[1-at], s.oneIn(2))
+			} else {
+				s.runClient(client, clients[1-at])
+			}
 			var inState []string
 			for _, c := range clients {
 				if c.Exists() {
@@ -62,6 +66,20 @@ func TestAppClientSequencesKeepEveryPromise(t *testing.T) {
 			equal(s.world, "the pool's clients", slices.Sorted(slices.Values(s.clientIDs())), slices.Sorted(slices.Values(inState)))
 		}
 	})
+}
+
+// replaceClient taints the client, or else replaces it under create_before_destroy in two runs.
+func (s *sequence) replaceClient(c, other *sequencedClient, byTaint bool) {
+	config, old, othersWorked := s.config(ownSecret(c.value, c.pin)), c.id(), s.works(other)
+	if c.Tainted = byTaint; byTaint {
+		s.note("taint")
+		s.run(&c.Resource, config, config, s.options(), "")
+	} else {
+		s.replaceInTwoRuns(&c.Resource, config)
+	}
+	c.inUse = c.value
+	s.require(s.works(c) && !slices.Contains(s.clientIDs(), old), "the successor has not taken the old client's place")
+	s.require(!othersWorked || s.works(other), "the other resource has lost its secret")
 }
 
 func (s *sequence) editClient(c *sequencedClient) (config string) {

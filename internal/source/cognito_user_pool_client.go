@@ -38,7 +38,8 @@ func poolClientSchema() schema.Schema {
 			"user_pool_id":  required("ID of the user pool, such as `eu-west-1_AbCdEf123`."),
 			"client_id":     required("ID of the app client."),
 			"name":          output("Name of the app client."),
-			"client_secret": secret("The published secret, or else the one that the client was created with; null for a public client. If the client has secrets and Cognito shows none, the read fails."),
+			"client_secret": secret("The published secret, or else the one that the client was created with; null for a public client. " +
+				"If the client has been given a newer secret, which Cognito hides, the read fails."),
 		}),
 	}
 }
@@ -60,15 +61,14 @@ func openPoolClient(ctx context.Context, o *opening, m *poolClientModel) error {
 		return client.Fail(ctx, fault.Malformed())
 	}
 	m.Name = types.StringPointerValue(out.UserPoolClient.ClientName)
-	switch secret, arn := aws.ToString(out.UserPoolClient.ClientSecret), aws.ToString(out.UserPoolClient.ClientSecretArn); {
-	case arn != "":
+	if arn := aws.ToString(out.UserPoolClient.ClientSecretArn); arn != "" {
 		m.ClientSecret, err = publishedClientSecret(ctx, client, arn)
-	case secret != "":
-		m.ClientSecret = types.StringValue(secret)
-	default:
-		err = confirmPublicClient(ctx, o, client, m)
+		return err
 	}
-	return err
+	if secret := aws.ToString(out.UserPoolClient.ClientSecret); secret != "" {
+		m.ClientSecret = types.StringValue(secret)
+	}
+	return confirmNoneHidden(ctx, o, client, m)
 }
 
 func publishedClientSecret(ctx context.Context, client *awsclient.Client, arn string) (types.String, error) {
@@ -88,22 +88,25 @@ func publishedClientSecret(ctx context.Context, client *awsclient.Client, arn st
 	return types.StringValue(published.ClientSecretValue), nil
 }
 
-// confirmPublicClient fails for a client that has a secret, although Cognito shows none.
-func confirmPublicClient(ctx context.Context, o *opening, client *awsclient.Client, m *poolClientModel) error {
+// confirmNoneHidden fails for a client with a secret that was added later. Cognito shows only the one that a client was created with.
+func confirmNoneHidden(ctx context.Context, o *opening, client *awsclient.Client, m *poolClientModel) error {
+	shown := 1
+	if m.ClientSecret.IsNull() {
+		shown = 0
+	}
 	out, err := cognitoidentityprovider.NewFromConfig(client.Config).ListUserPoolClientSecrets(ctx,
 		&cognitoidentityprovider.ListUserPoolClientSecretsInput{UserPoolId: &m.PoolID, ClientId: &m.ClientID})
 	switch {
 	// Cognito refuses the secret operations for some kinds of client.
 	case fault.Is(err, fault.Denied), fault.HasCode(err, "InvalidParameterException"):
-		o.diags.AddWarning("Cannot tell whether the app client has a secret", fmt.Sprintf(
-			"Cognito shows no secret for app client %q, so `client_secret` is null. It is either a public client, or one whose first secret has been rotated away. Its secrets cannot be listed to find out. %s",
-			m.ClientID, fault.From(err).Detail()))
-		return nil
+		o.diags.AddWarning("Cannot tell whether the app client has a newer secret", fmt.Sprintf(
+			"`client_secret` is the secret that app client %q was created with, or null if it has none now. "+
+				"Its secrets cannot be listed to rule out a later one. %s", m.ClientID, fault.From(err).Detail()))
 	case err != nil:
 		return err
-	case len(out.ClientSecrets) > 0:
+	case len(out.ClientSecrets) > shown:
 		return client.Fail(ctx, &fault.Error{
-			Cause: "It has a secret, but Cognito shows only the one that a client was created with, and that one has been deleted.",
+			Cause: "It has a secret that was added after its creation, and Cognito never shows such a secret.",
 			Fix:   "Read the secret from where it was stored when it was added, such as the source of `client_secret_wo`.",
 		})
 	}

@@ -5,13 +5,13 @@ import (
 	"encoding/json"
 	"strings"
 
-	"terraform-provider-mayfly/internal/managed"
-
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+
+	"terraform-provider-mayfly/internal/managed"
 )
 
 // ImportState records only which client it is. The read that follows fills in the rest.
@@ -34,7 +34,7 @@ func (*poolClient) ImportState(ctx context.Context, req resource.ImportStateRequ
 	diags.Append(resp.State.SetAttribute(ctx, path.Root("region"), managed.StringOrNull(region))...)
 	diags.Append(resp.State.SetAttribute(ctx, path.Root("keep_previous"), true)...)
 	diags.Append(resp.Identity.Set(ctx, id)...)
-	unchecked.save(ctx, resp.Private, diags)
+	privateState{Origin: unchecked}.save(ctx, resp.Private, diags)
 }
 
 const peerType = "aws_cognito_user_pool_client"
@@ -65,7 +65,7 @@ func moveFromPeer(ctx context.Context, req resource.MoveStateRequest, resp *reso
 		return
 	}
 
-	moved.KeepPrevious = types.BoolValue(true)
+	moved.KeepPrevious, moved.Exposed = types.BoolValue(true), types.BoolValue(peer.Secret != "")
 	// State has an empty list for a block that is left out, where a plan has null.
 	for _, block := range []*types.List{&moved.Analytics, &moved.Rotation, &moved.Units} {
 		*block = membersOf(*block).as(*block)
@@ -79,5 +79,5 @@ func moveFromPeer(ctx context.Context, req resource.MoveStateRequest, resp *reso
 			has = found
 		}
 	}
-	has.save(ctx, resp.TargetPrivate, &resp.Diagnostics)
+	privateState{Origin: has, Move: moveUnseen}.save(ctx, resp.TargetPrivate, &resp.Diagnostics)
 }

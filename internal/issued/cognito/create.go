@@ -53,7 +53,7 @@ func (r *poolClient) Create(ctx context.Context, req resource.CreateRequest, res
 	}
 	managed.FillUnknowns(ctx, req.Plan, actual, &resp.State, diags)
 	diags.Append(resp.Identity.Set(ctx, actual.identity)...)
-	plan.asksFor().save(ctx, resp.Private, diags)
+	privateState{Origin: plan.asksFor()}.save(ctx, resp.Private, diags)
 }
 
 func createInput(plan *model, secret types.String) (*idp.CreateUserPoolClientInput, error) {

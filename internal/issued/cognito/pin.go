@@ -25,7 +25,7 @@ func (u *update) suppliesOriginal() bool {
 // its creation. As on a sink, the first pin after an import stands for what is there.
 func (u *update) findAdoptable() string {
 	// Of the clients that came with a secret, only an imported one has generate_secret in state.
-	imported := u.has == found && u.prior.Generate.ValueBool()
+	imported := u.private.Origin == found && u.prior.Generate.ValueBool()
 	if !imported || !rotates(u.plan, u.prior) || u.live.ClientSecretArn != nil || u.suppliesOriginal() || len(u.ring.foreign) == 0 {
 		return ""
 	}
@@ -39,17 +39,19 @@ func (u *update) warnOfAdoption(diags *diag.Diagnostics) {
 }
 
 // mayEvictNeedlessly reports whether the previous secret would make room for a value that may be the current one.
+// Any other pin changes because someone asks for a rotation. A `number` can rise by itself, so its value must be known to be new.
 func (u *update) mayEvictNeedlessly() bool {
 	evicts := u.ring.previous != "" && u.ring.current != "" && u.plan.KeepPrevious.ValueBool()
-	return evicts && isNumberRaisedByOne(u.prior.Pin.ValueString(), u.plan.Pin.ValueString(), time.Now())
+	pin, now := u.plan.Pin.ValueString(), time.Now()
+	mayBeKnownNew := u.secret.IsUnknown() || pin == u.private.NewPin
+	return evicts && isNumber(u.prior.Pin.ValueString(), now) && isNumber(pin, now) && !mayBeKnownNew
 }
 
-// isNumberRaisedByOne reports whether a pin is a sink's `number` that rose by one. A
-// change of the value raises it by more. A hand-kept counter is no recent Unix time.
-func isNumberRaisedByOne(before, after string, now time.Time) bool {
+// isNumber reports whether a pin is a `number`, which is a recent Unix time. A counter or a date that is kept by hand is not.
+func isNumber(pin string, now time.Time) bool {
 	const firstNumber = 1_500_000_000
-	number, err := strconv.ParseInt(before, 10, 64)
-	return err == nil && firstNumber < number && number < now.Add(day).Unix() && after == strconv.FormatInt(number+1, 10)
+	number, err := strconv.ParseInt(pin, 10, 64)
+	return err == nil && firstNumber < number && number < now.Add(day).Unix()
 }
 
 // writeSecret makes the supplied value the current secret.

@@ -29,9 +29,9 @@ func (r *poolClient) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequ
 	if prior == nil {
 		planCreate(config, plan, diags)
 	} else {
-		has := loadOrigin(ctx, req.Private, prior)
-		if resp.RequiresReplace = replacedBy(plan, prior, has); len(resp.RequiresReplace) == 0 {
-			r.planUpdate(ctx, &update{plan: plan, prior: prior, has: has, secret: config.Secret}, config, diags)
+		private := loadPrivate(ctx, req.Private, prior, diags)
+		if resp.RequiresReplace = replacedBy(plan, prior, private.Origin); len(resp.RequiresReplace) == 0 {
+			r.planUpdate(ctx, &update{plan: plan, prior: prior, private: private, secret: config.Secret}, config, diags)
 		} else {
 			// Terraform goes on to ask for the plan of a create.
 			warnOfReplacement(plan, prior, resp.RequiresReplace[0], diags)
@@ -103,7 +103,7 @@ func planCreate(config, plan *model, diags *diag.Diagnostics) {
 	if plan.Pin.IsNull() {
 		plan.CurrentID = types.StringNull()
 	}
-	plan.PreviousID = types.StringNull()
+	plan.PreviousID, plan.Exposed = types.StringNull(), types.BoolValue(false)
 }
 
 // rotates reports whether the plan has a new pin, or one that may turn out new.
@@ -140,6 +140,10 @@ func (r *poolClient) planUpdate(ctx context.Context, u *update, config *model, d
 		plan.PreviousID = types.StringUnknown()
 	case !plan.KeepPrevious.ValueBool():
 		plan.PreviousID = types.StringNull()
+	}
+	mayDeleteSecret := rotates(plan, prior) || !plan.PreviousID.Equal(prior.PreviousID)
+	if plan.Exposed = prior.Exposed; mayDeleteSecret && prior.Exposed.ValueBool() {
+		plan.Exposed = types.BoolUnknown()
 	}
 	if togglesPublishing(plan, prior) {
 		planPublishing(plan, diags)

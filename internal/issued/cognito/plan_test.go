@@ -88,19 +88,12 @@ func TestOnlyRecordedAndOriginalSecretsAreOurs(t *testing.T) {
 	}
 }
 
-func TestOnlyANumberThatRisesByOneMayStandForTheSameValue(t *testing.T) {
-	for pins, want := range map[string]bool{
-		"1790000000 1790000001": true,
-		"1790000000 1790000002": false,
-		"1790000001 1790000000": false,
-		"1 2":                   false,
-		"20270101 20270102":     false,
-		"2027010101 2027010102": false,
-		"a b":                   false,
-		" 1790000001":           false,
+func TestANumberIsToldFromAPinThatIsKeptByHand(t *testing.T) {
+	for pin, want := range map[string]bool{
+		"1790000000": true, "1800000900": true, "1": false, "20270101": false, "2027010101": false, "2027-01-01T00:00:00Z": false, "": false,
 	} {
-		if before, after, _ := strings.Cut(pins, " "); isNumberRaisedByOne(before, after, time.Unix(1_800_000_000, 0)) != want {
-			t.Errorf("%q: want %t", pins, want)
+		if isNumber(pin, time.Unix(1_800_000_000, 0)) != want {
+			t.Errorf("%q: want %t", pin, want)
 		}
 	}
 }

@@ -1,8 +1,10 @@
 package cognito
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	idptypes "github.com/aws/aws-sdk-go-v2/service/cognitoidentityprovider/types"
@@ -29,8 +31,18 @@ func (r *poolClient) Read(ctx context.Context, req resource.ReadRequest, resp *r
 	if err == nil {
 		live, err = c.describe(ctx)
 	}
-	importing := prior.Name.IsNull()
+	private, importing := loadPrivate(ctx, req.Private, &prior, diags), prior.Name.IsNull()
+	if private.Move == moveSeen {
+		private.Move = ""
+	}
 	switch {
+	case fault.Is(err, fault.NotFound) && private.Move != "":
+		report.Error(diags, c.Fail(ctx, &fault.Error{
+			Cause: "The old state had it in user pool " + c.poolID + ". The account that this provider signs in to has no such client, " +
+				"and a move never creates one.",
+			Fix: "Give the mayfly provider the same account and role as the aws provider. " +
+				"If the client is gone for good, remove the resource with `state rm`, and the next apply creates it.",
+		}))
 	case fault.Is(err, fault.NotFound):
 		resp.State.RemoveResource(ctx)
 	case fault.Is(err, fault.Unconfigured) && importing:
@@ -42,19 +54,38 @@ func (r *poolClient) Read(ctx context.Context, req resource.ReadRequest, resp *r
 		report.Error(diags, err)
 	default:
 		now := c.observed(&prior, live)
-		has := loadOrigin(ctx, req.Private, &prior)
-		switch has {
+		switch private.Origin {
 		case unchecked:
-			if has = c.findOrigin(ctx, live, diags); has == found && importing {
+			if private.Origin = c.findOrigin(ctx, live, diags); private.Origin == found && importing {
 				now.Generate = types.BoolValue(true)
 			}
 		case supplied:
 			c.refreshSecrets(ctx, live, now, diags)
 		default:
 		}
-		has.save(ctx, resp.Private, diags)
+		if now.Exposed.ValueBool() {
+			now.Exposed = types.BoolValue(c.hasExposedSecret(ctx, live, &private))
+		}
+		if private.Move == moveUnseen {
+			private.Move = moveSeen
+		}
+		private.save(ctx, resp.Private, diags)
 		diags.Append(resp.State.Set(ctx, now)...)
 	}
+}
+
+// hasExposedSecret reports whether the secret in the old state may still work. That is the one that
+// the client was created with, which Cognito shows for as long as it exists, unless it publishes another.
+func (c *remote) hasExposedSecret(ctx context.Context, live *idptypes.UserPoolClientType, private *privateState) bool {
+	if live.ClientSecretArn == nil && private.ExposedID == "" {
+		return live.ClientSecret != nil
+	}
+	ids, err := c.secretIDs(ctx)
+	if err != nil || len(ids) == 0 {
+		return true
+	}
+	private.ExposedID = cmp.Or(private.ExposedID, ids[0])
+	return slices.Contains(ids, private.ExposedID)
 }
 
 // observed returns a copy of the model with all that a description of the client tells.

@@ -8,7 +8,6 @@ package cognito
 
 import (
 	"context"
-	"encoding/json"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
@@ -18,7 +17,6 @@ import (
 
 	"terraform-provider-mayfly/internal/clients"
 	"terraform-provider-mayfly/internal/fault"
-	"terraform-provider-mayfly/internal/managed"
 )
 
 // UserPoolClient is mayfly_cognito_user_pool_client.
@@ -52,6 +50,7 @@ type model struct {
 	KeepPrevious types.Bool   `tfsdk:"keep_previous"`
 	CurrentID    types.String `tfsdk:"client_secret_id"`
 	PreviousID   types.String `tfsdk:"previous_client_secret_id"`
+	Exposed      types.Bool   `tfsdk:"exposed"`
 }
 
 type identity struct {
@@ -74,18 +73,6 @@ func (r *poolClient) Configure(_ context.Context, req resource.ConfigureRequest,
 	r.clients, _ = req.ProviderData.(*clients.Clients)
 }
 
-// origin says where a client's secret came from, which decides whether a change
-// of arguments needs a new client. Cognito does not say, so private state does.
-type origin string
-
-const (
-	public    origin = "public"    // it has no secret
-	generated origin = "generated" // generate_secret asked for it
-	supplied  origin = "supplied"  // client_secret_wo gave it
-	found     origin = "found"     // it came with an import or a move
-	unchecked origin = "unchecked" // it was imported or moved, and may or may not have one
-)
-
 // asksFor returns the kind of secret that the arguments ask for. An unknown pin counts as set.
 func (m *model) asksFor() origin {
 	switch {
@@ -95,21 +82,6 @@ func (m *model) asksFor() origin {
 		return supplied
 	}
 	return public
-}
-
-// originKey is in released state, so it never changes.
-const originKey = "secret_origin"
-
-func loadOrigin(ctx context.Context, private managed.PrivateState, state *model) origin {
-	var recorded origin
-	if encoded, _ := private.GetKey(ctx, originKey); json.Unmarshal(encoded, &recorded) != nil {
-		return state.asksFor()
-	}
-	return recorded
-}
-
-func (o origin) save(ctx context.Context, private managed.PrivateState, diags *diag.Diagnostics) {
-	diags.Append(private.SetKey(ctx, originKey, []byte(`"`+o+`"`))...)
 }
 
 func (m *model) save(ctx context.Context, state *tfsdk.State, id *tfsdk.ResourceIdentity, diags *diag.Diagnostics) {

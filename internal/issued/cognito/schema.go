@@ -43,7 +43,7 @@ func (*poolClient) Schema(_ context.Context, _ resource.SchemaRequest, resp *res
 				MarkdownDescription: "ID of the user pool, such as `eu-west-1_AbCdEf123`. A change replaces the client.",
 			},
 			"name": schema.StringAttribute{
-				Required: true, Validators: []validator.String{stringvalidator.LengthBetween(1, 128)},
+				Required: true, Validators: check.Matches("must have 1 to 128 letters, digits, spaces and `_+=,.@-`", `^[\w\s+=,.@-]{1,128}$`),
 				MarkdownDescription: "Name of the app client. Cognito lets several clients share one.",
 			},
 			"region": text("Region to work in. Defaults to the one that starts `user_pool_id`.", check.Region...),
@@ -73,6 +73,10 @@ func (*poolClient) Schema(_ context.Context, _ resource.SchemaRequest, resp *res
 			},
 			"client_secret_id":          output("Cognito's ID for the secret that `client_secret_wo` gave. It says nothing of the value."),
 			"previous_client_secret_id": output("Cognito's ID for the previous secret, while that still works."),
+			"exposed": schema.BoolAttribute{
+				Computed:            true,
+				MarkdownDescription: "True while the client still accepts a secret that was in state before a `moved` block.",
+			},
 
 			"access_token_validity": number("How long an access token lasts: 5 minutes to 1 day, in hours unless "+
 				"`token_validity_units` says otherwise. Cognito's default, or 0, is one hour.", 0, 86400),

@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"encoding/json"
 
-	"terraform-provider-mayfly/internal/managed"
-
 	"github.com/aws/aws-sdk-go-v2/aws"
 	idp "github.com/aws/aws-sdk-go-v2/service/cognitoidentityprovider"
 	idptypes "github.com/aws/aws-sdk-go-v2/service/cognitoidentityprovider/types"
 	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"terraform-provider-mayfly/internal/managed"
 )
 
 // settings are the arguments that Cognito stores as they are given.

@@ -2,6 +2,7 @@ package cognito
 
 import (
 	"context"
+	"slices"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	idp "github.com/aws/aws-sdk-go-v2/service/cognitoidentityprovider"
@@ -10,6 +11,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform-provider-mayfly/internal/call"
+	"terraform-provider-mayfly/internal/clients"
 	"terraform-provider-mayfly/internal/fault"
 	"terraform-provider-mayfly/internal/managed"
 	"terraform-provider-mayfly/internal/redact"
@@ -21,7 +23,7 @@ type update struct {
 	*remote
 
 	plan, prior *model
-	has         origin
+	private     privateState
 	secret      types.String // client_secret_wo, which only the configuration has
 
 	live      *idptypes.UserPoolClientType
@@ -40,7 +42,15 @@ func (r *poolClient) Update(ctx context.Context, req resource.UpdateRequest, res
 		return
 	}
 	ctx = redact.With(task(ctx, "update", prior), config.Secret.ValueString())
-	u := &update{plan: plan, prior: prior, has: loadOrigin(ctx, req.Private, prior), secret: config.Secret}
+	u := &update{plan: plan, prior: prior, private: loadPrivate(ctx, req.Private, prior, diags), secret: config.Secret}
+	defer func() {
+		if !diags.HasError() {
+			u.private.Move, u.private.NewPin = "", ""
+		} else if u.private.Move != "" {
+			u.private.Move = moveUpdating
+		}
+		u.private.save(ctx, resp.Private, diags)
+	}()
 	err := r.prepare(ctx, u)
 	if err == nil {
 		err = u.check(ctx)
@@ -65,13 +75,16 @@ func (r *poolClient) Update(ctx context.Context, req resource.UpdateRequest, res
 	}
 	if err == nil {
 		state.Generate, state.Pin = plan.Generate, plan.Pin
-		if rotates(plan, prior) || (u.has == found && plan.Generate.ValueBool()) {
-			plan.asksFor().save(ctx, resp.Private, diags)
+		if rotates(plan, prior) || (u.private.Origin == found && plan.Generate.ValueBool()) {
+			u.private.Origin = plan.asksFor()
 		}
 	}
 	if err == nil && u.endsOverlap() {
 		err = u.dropPrevious(ctx, &u.ring)
 		u.ring.recordIn(state)
+	}
+	if plan.Exposed.IsUnknown() && u.ring.original != "" {
+		state.Exposed = types.BoolValue(slices.Contains(u.ring.all(), u.ring.original))
 	}
 	report.Error(diags, err)
 	state.save(ctx, &resp.State, resp.Identity, diags)
@@ -79,6 +92,9 @@ func (r *poolClient) Update(ctx context.Context, req resource.UpdateRequest, res
 
 // prepare reads all that the change depends on, and changes nothing.
 func (r *poolClient) prepare(ctx context.Context, u *update) (err error) {
+	if isSet(u.secret) && clients.Shared[managed.Changes](r.clients).Brought([]byte(u.secret.ValueString())) {
+		u.private.NewPin = u.plan.Pin.ValueString()
+	}
 	if u.remote, err = r.connect(ctx, u.plan); err != nil {
 		return err
 	}
@@ -118,11 +134,11 @@ func (u *update) check(ctx context.Context) error {
 	case rotation && (u.suppliesOriginal() || u.adoptable != ""):
 	case rotation && u.mayEvictNeedlessly():
 		return u.Fail(ctx, &fault.Error{
-			Cause: "Its pin is a `number` that rose by one, as it does when the value may not have changed. " +
-				"Cognito shows no value to compare, " +
-				"and adding it again would delete the previous secret, " + u.ring.previous + ", to make room. Nothing was changed.",
-			Fix: "If the value is the same, subtract 1 from `client_secret_wo_version`. If it is new, add 1. " +
-				"If nothing uses the previous secret, you can set `keep_previous = false` instead.",
+			Cause: "Its pin is a `number`, which can rise while the value stays, and no sink has written a new value in this run. " +
+				"Cognito shows no value to compare, and adding it again would delete the previous secret to make room. Nothing was changed.",
+			Fix: "If the value is the same, subtract from `client_secret_wo_version` so that it stays " + u.prior.Pin.ValueString() + ". " +
+				"If the value is new, or nothing uses the previous secret, delete that secret and apply again:\n\n" +
+				u.removals([]string{u.ring.previous}),
 		})
 	case rotation:
 		return u.checkRoom(ctx, u.ring)
