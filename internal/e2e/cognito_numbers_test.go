@@ -34,7 +34,7 @@ func TestAppClientThatIsPinnedToANumber(t *testing.T) {
 		"gives up no secret, however far the number rises": func(w *poolWorld) {
 			client, previous, current, number := w.overlapping()
 			w.putParameter("/issued", current)
-			for _, rise := range []int{1, 2, 3, 9_000} {
+			for _, rise := range []int{2, 1, 3, 9_000} {
 				client.planFails(ownSecret(current, number+rise)).has("can rise while the value stays", fmt.Sprint("stays ", number))
 				w.refusal(client.applyAfterSink(current, number+rise)).has("can rise while the value stays")
 			}

@@ -34,37 +34,21 @@ func advise(err error, config tfsdk.Config) *fault.Error {
 // withholdMisplaced keeps out of the block's messages any argument that could not
 // be a name, since it may be a secret. Sensitive arguments are never shown anyway.
 func withholdMisplaced(ctx context.Context, config tfsdk.Config) context.Context {
-	var arguments map[string]tftypes.Value
-	_ = config.Raw.As(&arguments) // A configuration is always an object.
 	attributes := config.Schema.GetAttributes()
 	var texts []string
-	for name, value := range arguments {
-		if attribute, ok := attributes[name]; !ok || !attribute.IsSensitive() {
-			texts = appendTexts(texts, value)
+	_ = tftypes.Walk(config.Raw, func(at *tftypes.AttributePath, value tftypes.Value) (descend bool, _ error) {
+		switch step := at.LastStep().(type) {
+		case tftypes.AttributeName:
+			if attribute, found := attributes[string(step)]; found && len(at.Steps()) == 1 && attribute.IsSensitive() {
+				return false, nil
+			}
+		case tftypes.ElementKeyString:
+			texts = append(texts, string(step))
 		}
-	}
+		if text := ""; !value.IsNull() && value.As(&text) == nil {
+			texts = append(texts, text)
+		}
+		return true, nil
+	})
 	return redact.WithNames(ctx, texts...)
-}
-
-// appendTexts adds every string in the value, the keys of maps included.
-func appendTexts(texts []string, value tftypes.Value) []string {
-	var (
-		text     string
-		elements []tftypes.Value
-		members  map[string]tftypes.Value
-	)
-	switch {
-	case value.IsNull():
-	case value.As(&text) == nil:
-		texts = append(texts, text)
-	case value.As(&elements) == nil:
-		for _, element := range elements {
-			texts = appendTexts(texts, element)
-		}
-	case value.As(&members) == nil:
-		for key, member := range members {
-			texts = appendTexts(append(texts, key), member)
-		}
-	}
-	return texts
 }

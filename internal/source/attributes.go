@@ -1,6 +1,7 @@
 package source
 
 import (
+	"github.com/hashicorp/terraform-plugin-framework-validators/int64validator"
 	"github.com/hashicorp/terraform-plugin-framework/ephemeral/schema"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
@@ -21,6 +22,24 @@ func required(description string, validators ...validator.String) schema.StringA
 
 func optional(description string, validators ...validator.String) schema.StringAttribute {
 	return schema.StringAttribute{Optional: true, MarkdownDescription: description, Validators: validators}
+}
+
+// filled is an argument that the source fills in if it is left out.
+func filled(description string, validators ...validator.String) schema.StringAttribute {
+	return schema.StringAttribute{Optional: true, Computed: true, MarkdownDescription: description, Validators: validators}
+}
+
+func optionalList(description string) schema.ListAttribute {
+	return schema.ListAttribute{Optional: true, ElementType: types.StringType, Validators: check.FullList, MarkdownDescription: description}
+}
+
+func optionalMap(description string) schema.MapAttribute {
+	return schema.MapAttribute{Optional: true, ElementType: types.StringType, Validators: check.FullMap, MarkdownDescription: description}
+}
+
+func between(least, most int64, description string) schema.Int64Attribute {
+	within := int64validator.Between(least, most)
+	return schema.Int64Attribute{Optional: true, Validators: []validator.Int64{within}, MarkdownDescription: description}
 }
 
 func sensitive(attribute schema.StringAttribute) schema.StringAttribute {

@@ -18,9 +18,8 @@ type onAWS struct {
 }
 
 func withAWS(own attributes) attributes {
-	region := optional("Region to work in. Defaults to the region in the object's ARN or pool ID, if it is given by one, and otherwise to the provider's.", check.Region...)
-	region.Computed = true
-	own["region"] = region
+	own["region"] = filled("Region to work in. Defaults to the region in the object's ARN or pool ID, if it is given by one, "+
+		"and otherwise to the provider's.", check.Region...)
 	own["role_arn"] = optional("Role to assume for this block, on top of the provider's identity. Blocks with the same role share one session.", check.RoleARN...)
 	return own
 }

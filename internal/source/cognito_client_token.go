@@ -30,18 +30,17 @@ type clientTokenModel struct {
 
 func clientTokenSchema() schema.Schema {
 	return schema.Schema{
-		MarkdownDescription: "Gets an access token for a Cognito app client by the client-credentials grant. It needs no AWS credentials or region. The authorities in the provider's `custom_ca_bundle` are trusted as well as the system's, and its proxy settings apply.",
+		MarkdownDescription: "Gets an access token for a Cognito app client by the client-credentials grant, which the client must allow. " +
+			"Cognito charges for each token, and a run asks for one during plan and one during apply. It needs no AWS credentials or region. " +
+			"The authorities in the provider's `custom_ca_bundle` are trusted as well as the system's, and its proxy settings apply.",
 		Attributes: attributes{
 			"token_url": required("The pool's token endpoint: its domain followed by `/oauth2/token`.",
 				check.That("must be an https:// URL, or http:// to a loopback address", oauth.SafeURL)...),
 			"client_id":     required("ID of the app client."),
 			"client_secret": sensitive(required("The client's secret, usually from `mayfly_cognito_user_pool_client`.")),
-			"scopes": schema.ListAttribute{
-				Optional: true, ElementType: types.StringType, Validators: check.FullList,
-				MarkdownDescription: "Custom scopes to ask for. If omitted, Cognito grants all that the client has.",
-			},
-			"access_token": secret("The bearer token."),
-			"expires_at":   output("When the token ends, in RFC 3339."),
+			"scopes":        optionalList("Custom scopes to ask for. If omitted, Cognito grants all that the client has."),
+			"access_token":  secret("The bearer token."),
+			"expires_at":    output("When the token ends, in RFC 3339."),
 		},
 	}
 }

@@ -2,10 +2,11 @@ package source
 
 import (
 	"context"
+	"maps"
+	"slices"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/cognitoidentity"
-	"github.com/hashicorp/terraform-plugin-framework-validators/int64validator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/mapvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/ephemeral"
 	"github.com/hashicorp/terraform-plugin-framework/ephemeral/schema"
@@ -41,30 +42,22 @@ func developerTokenSchema() schema.Schema {
 		MarkdownDescription: "Gets an OpenID token for a user whom your own backend vouches for. Cognito creates or links the identity if it is new, during plan too, unless `wait_for = timestamp()`.",
 		Attributes: withAWS(attributes{
 			"identity_pool_id": required("ID of the identity pool, as `region:GUID`."),
-			"identity_id": schema.StringAttribute{
-				Optional: true, Computed: true, Validators: check.NotEmpty,
-				MarkdownDescription: "An existing identity to link the logins to. If omitted, the identity that Cognito found or made.",
-			},
+			"identity_id": filled("An existing identity to link the logins to. "+
+				"If omitted, the identity that Cognito found or made.", check.NotEmpty...),
 			"logins": schema.MapAttribute{
 				Required: true, Sensitive: true, ElementType: types.StringType,
 				Validators:          []validator.Map{mapvalidator.NoNullValues(), mapvalidator.SizeBetween(1, 10)},
 				MarkdownDescription: "The developer provider's name with the user's ID, and up to nine public providers with their tokens.",
 			},
-			"principal_tags": schema.MapAttribute{
-				Optional: true, ElementType: types.StringType, Validators: check.FullMap,
-				MarkdownDescription: "Tags for sessions that the token opens, for attribute-based access control.",
-			},
-			"token_duration": schema.Int64Attribute{
-				Optional: true, Validators: []validator.Int64{int64validator.Between(1, 86400)},
-				MarkdownDescription: "Lifetime of the token in seconds, up to 86,400. Defaults to 900.",
-			},
-			"token": secret("The OpenID token, which AssumeRoleWithWebIdentity accepts."),
+			"principal_tags": optionalMap("Tags for sessions that the token opens, for attribute-based access control."),
+			"token_duration": between(1, 86400, "Lifetime of the token in seconds, up to 86,400. Defaults to 900."),
+			"token":          secret("The OpenID token, which AssumeRoleWithWebIdentity accepts."),
 		}),
 	}
 }
 
 func openDeveloperToken(ctx context.Context, o *opening, m *developerTokenModel) error {
-	ctx = redact.With(call.For(ctx, "get a token from identity pool", m.PoolID), valuesOf(m.Logins)...)
+	ctx = redact.With(call.For(ctx, "get a token from identity pool", m.PoolID), slices.Collect(maps.Values(m.Logins))...)
 	client, err := m.connect(ctx, o, awsclient.RegionOfPool(m.PoolID))
 	if err != nil {
 		return err

@@ -35,9 +35,9 @@ func poolClientSchema() schema.Schema {
 		MarkdownDescription: "Reads the secret of a Cognito app client, from Secrets Manager if Cognito publishes it there. " +
 			"Manage the client with the resource of the same name, since `aws_cognito_user_pool_client` stores the secret in state. See the [Cognito guide](../guides/cognito.md).",
 		Attributes: withAWS(attributes{
-			"user_pool_id":  required("ID of the user pool, such as `eu-west-1_AbCdEf123`."),
-			"client_id":     required("ID of the app client."),
-			"name":          output("Name of the app client."),
+			"user_pool_id": required("ID of the user pool, such as `eu-west-1_AbCdEf123`."),
+			"client_id":    required("ID of the app client."),
+			"name":         output("Name of the app client."),
 			"client_secret": secret("The published secret, or else the one that the client was created with; null for a public client. " +
 				"If the client has been given a newer secret, which Cognito hides, the read fails."),
 		}),

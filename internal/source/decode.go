@@ -37,7 +37,8 @@ var decoders = map[string]secretmap.Decoder{
 
 func decodeSchema() schema.Schema {
 	return schema.Schema{
-		MarkdownDescription: "Turns JSON, YAML, a .env file or a Java properties file into a map of strings. An error says where the text is wrong and why, and never quotes it. A document that SOPS has encrypted is refused.",
+		MarkdownDescription: "Turns JSON, YAML, a .env file or a Java properties file into a map of strings. " +
+			"An error says where the text is wrong and why, and never quotes it. A document that SOPS has encrypted is refused.",
 		Attributes: attributes{
 			"text":     schema.StringAttribute{Required: true, Sensitive: true, MarkdownDescription: "The text to decode, such as a secret's `secret_string` or a file's `content`. It may be up to 8 MiB."},
 			"format":   required("The format of the text: `json`, `yaml`, `dotenv` or `properties`.", check.That(`must be "json", "yaml", "dotenv" or "properties"`, func(name string) bool { return decoders[name] != nil })...),

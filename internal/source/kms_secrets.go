@@ -16,7 +16,6 @@ import (
 
 	"terraform-provider-mayfly/internal/awsclient"
 	"terraform-provider-mayfly/internal/call"
-	"terraform-provider-mayfly/internal/check"
 	"terraform-provider-mayfly/internal/fault"
 	"terraform-provider-mayfly/internal/redact"
 )
@@ -55,16 +54,10 @@ func kmsSecretsSchema() schema.Schema {
 			MarkdownDescription: "One ciphertext. Repeat the block for more.",
 			Validators:          []validator.Set{setvalidator.IsRequired(), setvalidator.SizeAtLeast(1)},
 			NestedObject: schema.NestedBlockObject{Attributes: attributes{
-				"name":    required("Key under which the result appears."),
-				"payload": sensitive(required("The ciphertext in base64. White space and line breaks are ignored.")),
-				"context": schema.MapAttribute{
-					Optional: true, ElementType: types.StringType, Validators: check.FullMap,
-					MarkdownDescription: "The encryption context, exactly as it was when encrypting.",
-				},
-				"grant_tokens": schema.ListAttribute{
-					Optional: true, ElementType: types.StringType, Validators: check.FullList,
-					MarkdownDescription: "Tokens of grants that are too new to have taken effect.",
-				},
+				"name":                 required("Key under which the result appears."),
+				"payload":              sensitive(required("The ciphertext in base64. White space and line breaks are ignored.")),
+				"context":              optionalMap("The encryption context, exactly as it was when encrypting."),
+				"grant_tokens":         optionalList("Tokens of grants that are too new to have taken effect."),
 				"key_id":               optional("The key that must have encrypted it. Required for an asymmetric key."),
 				"encryption_algorithm": optional("The algorithm, such as `RSAES_OAEP_SHA_256`. Required for an asymmetric key."),
 			}},

@@ -65,10 +65,8 @@ func certificateSchema() schema.Schema {
 					"request": sensitive(required("The certificate request as PEM, such as `openssl req -new` writes. It names the subject and holds the public key.",
 						check.That("must be one PEM block that starts with -----BEGIN CERTIFICATE REQUEST-----, with no private key beside it", isCertificateRequest)...)),
 					"signer_name": required("Who should sign it. `kubernetes.io/kube-apiserver-client` signs certificates that sign in to the cluster."),
-					"usages": schema.ListAttribute{
-						Optional: true, ElementType: types.StringType, Validators: check.FullList,
-						MarkdownDescription: "What the certificate may be used for, such as `digital signature`, `client auth` and `server auth`. Defaults to `client auth` alone.",
-					},
+					"usages": optionalList("What the certificate may be used for, such as `digital signature`, `client auth` and `server auth`. " +
+						"Defaults to `client auth` alone."),
 					"expiration_seconds": schema.Int32Attribute{
 						Optional: true, Validators: []validator.Int32{int32validator.AtLeast(600)},
 						MarkdownDescription: "How long the certificate should last, in seconds. It must be at least 600. The signer may grant less, and Kubernetes' own signers default to a year.",

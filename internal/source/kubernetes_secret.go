@@ -31,11 +31,8 @@ func kubernetesSecretSchema() schema.Schema {
 	return schema.Schema{
 		MarkdownDescription: "Reads a Kubernetes Secret, such as one that an operator or a chart made.",
 		Attributes: withMissable(attributes{
-			"name": required("Name of the Secret.", check.ObjectName...),
-			"namespace": schema.StringAttribute{
-				Optional: true, Computed: true, Validators: check.Namespace,
-				MarkdownDescription: "Namespace of the Secret. Defaults to `default`.",
-			},
+			"name":        required("Name of the Secret.", check.ObjectName...),
+			"namespace":   filled("Namespace of the Secret. Defaults to `default`.", check.Namespace...),
 			"type":        output("Type of the Secret, such as `Opaque`."),
 			"data":        secretMap("The Secret's values as text, by key. A value that is not UTF-8 is null here: take it from `data_base64`."),
 			"data_base64": secretMap("The exact bytes of each value, in base64."),

@@ -5,10 +5,8 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/secretsmanager"
-	"github.com/hashicorp/terraform-plugin-framework-validators/int64validator"
 	"github.com/hashicorp/terraform-plugin-framework/ephemeral"
 	"github.com/hashicorp/terraform-plugin-framework/ephemeral/schema"
-	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform-provider-mayfly/internal/call"
@@ -39,10 +37,7 @@ func randomPasswordSchema() schema.Schema {
 	return schema.Schema{
 		MarkdownDescription: "Has Secrets Manager generate a password. It differs on every open, so pin the sink that stores it.",
 		Attributes: withAWS(attributes{
-			"password_length": schema.Int64Attribute{
-				Optional: true, Validators: []validator.Int64{int64validator.Between(1, 4096)},
-				MarkdownDescription: "Number of characters, from 1 to 4,096. Defaults to 32.",
-			},
+			"password_length":            between(1, 4096, "Number of characters, from 1 to 4,096. Defaults to 32."),
 			"exclude_characters":         optional("Characters that must not appear, as one string."),
 			"exclude_lowercase":          flag("Leave out a to z."),
 			"exclude_uppercase":          flag("Leave out A to Z."),

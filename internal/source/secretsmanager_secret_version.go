@@ -39,10 +39,9 @@ func secretVersionSchema() schema.Schema {
 		MarkdownDescription: "Reads one version of a Secrets Manager secret.",
 		Attributes: withAWS(withMissable(attributes{
 			"secret_id": required("Name or ARN of the secret. A secret in another account needs its ARN."),
-			"version_id": schema.StringAttribute{
-				Optional: true, Computed: true, Validators: check.NotEmpty,
-				MarkdownDescription: "ID of the version to read. A policy conditioned on `secretsmanager:VersionStage` denies a read by ID alone. To read what a sink writes in the same apply, leave this unset and set `wait_for` to the sink's `number` or `version_id`: that also follows a later rotation or roll-back.",
-			},
+			"version_id": filled("ID of the version to read. A policy conditioned on `secretsmanager:VersionStage` "+
+				"denies a read by ID alone. To read what a sink writes in the same apply, leave this unset and set `wait_for` "+
+				"to the sink's `number` or `version_id`: that also follows a later rotation or roll-back.", check.NotEmpty...),
 			"version_stage": optional("Stage of the version to read. With neither this nor `version_id`, `AWSCURRENT` is read.", check.NotEmpty...),
 			"arn":           output("ARN of the secret."),
 			"name":          output("Name of the secret."),

@@ -51,11 +51,9 @@ func secretsSchema() schema.Schema {
 				MarkdownDescription: "Names or ARNs of the secrets. Set this, or else `name_prefix`, `tags` or both.",
 			},
 			"name_prefix": optional("Read the secrets whose names start with exactly this, such as `prod/shop/`.", check.NotEmpty...),
-			"tags": schema.MapAttribute{
-				Optional: true, ElementType: types.StringType, Validators: check.FullMap,
-				MarkdownDescription: "Read the secrets that have every one of these tags, with exactly these values.",
-			},
-			"values": secretMap("The values, keyed by ID as given, or else by name less `name_prefix`. A binary one that would not survive as a string is null."),
+			"tags":        optionalMap("Read the secrets that have every one of these tags, with exactly these values."),
+			"values": secretMap("The values, keyed by ID as given, or else by name less `name_prefix`. " +
+				"A binary one that would not survive as a string is null."),
 		}),
 	}
 }

@@ -43,10 +43,8 @@ func parameterSchema() schema.Schema {
 				Validators:          append([]validator.String{stringvalidator.ExactlyOneOf(path.MatchRoot("arn"))}, check.NotEmpty...),
 				MarkdownDescription: "Name of the parameter, optionally followed by `:version` or `:label`. Set this or `arn`. To read what a sink writes in the same apply, set `wait_for` to the sink's `number` or `version`.",
 			},
-			"arn": schema.StringAttribute{
-				Optional: true, Computed: true, Validators: check.NotEmpty,
-				MarkdownDescription: "ARN of the parameter, optionally followed by `:version` or `:label`. A parameter shared from another account needs it.",
-			},
+			"arn": filled("ARN of the parameter, optionally followed by `:version` or `:label`. "+
+				"A parameter shared from another account needs it.", check.NotEmpty...),
 			"with_decryption": schema.BoolAttribute{
 				Optional: true, Computed: true,
 				MarkdownDescription: "Decrypt a `SecureString`. Defaults to true; if false, `value` is the ciphertext.",

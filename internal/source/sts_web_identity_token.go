@@ -5,7 +5,6 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/sts"
-	"github.com/hashicorp/terraform-plugin-framework-validators/int64validator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/setvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/ephemeral"
 	"github.com/hashicorp/terraform-plugin-framework/ephemeral/schema"
@@ -43,14 +42,9 @@ func webIdentitySchema() schema.Schema {
 				MarkdownDescription: "One to ten services that the token is meant for: its `aud` claim.",
 			},
 			"signing_algorithm": required("`RS256` or `ES384`.", check.OneOf("RS256", "ES384")),
-			"duration_seconds": schema.Int64Attribute{
-				Optional: true, Validators: []validator.Int64{int64validator.Between(60, 3600)},
-				MarkdownDescription: "Lifetime of the token, from 60 to 3,600. Defaults to 300. It may not outlast the AWS session.",
-			},
-			"tags": schema.MapAttribute{
-				Optional: true, ElementType: types.StringType, Validators: check.FullMap,
-				MarkdownDescription: "Custom claims to put in the token.",
-			},
+			"duration_seconds": between(60, 3600, "Lifetime of the token, from 60 to 3,600. Defaults to 300. "+
+				"It may not outlast the AWS session."),
+			"tags":               optionalMap("Custom claims to put in the token."),
 			"web_identity_token": secret("The signed JWT."),
 			"expiration":         output("When the token ends, in RFC 3339."),
 		}),

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/base64"
 	"fmt"
-	"maps"
 	"slices"
 	"time"
 	"unicode/utf8"
@@ -93,8 +92,4 @@ func timestamp(at time.Time) types.String {
 		return types.StringNull()
 	}
 	return types.StringValue(at.UTC().Format(time.RFC3339))
-}
-
-func valuesOf(entries map[string]string) []string {
-	return slices.Collect(maps.Values(entries))
 }

@@ -17,22 +17,17 @@ import (
 )
 
 const (
-	maxKeys      = 2
-	noSuchEntity = "NoSuchEntity"
+	maxKeys        = 2
+	noSuchEntity   = "NoSuchEntity"
+	upperAndDigits = "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
 )
 
 func isUserName(text string) bool {
-	return len(text) <= 64 && consistsOf(text, upperAndDigits+"abcdefghijklmnopqrstuvwxyz_+=,.@-")
+	return text != "" && len(text) <= 64 && strings.Trim(text, upperAndDigits+"abcdefghijklmnopqrstuvwxyz_+=,.@-") == ""
 }
 
 func isKeyID(text string) bool {
-	return len(text) >= 16 && len(text) <= 128 && consistsOf(text, upperAndDigits)
-}
-
-const upperAndDigits = "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
-
-func consistsOf(text, characters string) bool {
-	return text != "" && strings.Trim(text, characters) == ""
+	return len(text) >= 16 && len(text) <= 128 && strings.Trim(text, upperAndDigits) == ""
 }
 
 // user is one IAM user. Every call names it, since IAM would otherwise act on the caller.

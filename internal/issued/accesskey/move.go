@@ -78,7 +78,7 @@ func (s situation) refusal() *fault.Error {
 	case s.altersSMTPPassword() && !mayOverwrite:
 		return &fault.Error{
 			Cause: "The old state has an SMTP password for another region than " + s.planned.Region.ValueString() + ". Nothing was changed.",
-			Fix:   "Keep the secret in the region that the aws provider had. To store this region's password instead, set `overwrite = true`.",
+			Fix:   "Keep the secret in the aws provider's region. To store this region's password instead, set `overwrite = true`.",
 		}
 	case s.mustKeepKey() && !s.seen.denied && s.seen.heldID != s.prior.ID.ValueString():
 		return &fault.Error{

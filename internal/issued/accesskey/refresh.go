@@ -100,7 +100,8 @@ func (r *accessKey) date(ctx context.Context, m *model) {
 type storedKey struct {
 	id        string // "" if there is none
 	versionID string
-	whole     bool
+	whole     bool // every field is there
+	upToDate  bool // the read cannot be lagging behind this resource's own write
 }
 
 func (r *accessKey) lookInSecret(ctx context.Context, m *model, private privateState) (storedKey, error) {
@@ -109,27 +110,21 @@ func (r *accessKey) lookInSecret(ctx context.Context, m *model, private privateS
 	knowsWritten := func(secret secrets.Description) bool {
 		return written == "" || slices.Contains([]string{secret.CurrentID, secret.PreviousID}, written)
 	}
-	found, err := call.Until(ctx, call.Lag, func() (sighting, error) {
+	found, err := call.Until(ctx, call.Lag, func() (storedKey, error) {
 		s, err := r.openStore(ctx, m)
 		if err != nil {
-			return sighting{}, err
+			return storedKey{}, err
 		}
 		if written != "" && written == s.secret.CurrentID && !private.needsApply() {
 			// A version never changes, so a quiet plan needs no right to read it.
-			return sighting{storedKey{m.ID.ValueString(), written, true}, true}, nil
+			return storedKey{m.ID.ValueString(), written, true, true}, nil
 		}
 		members, err := s.client.ReadMembers(inSecret(ctx, s.secret.ARN), s.secret)
 		id := s.held(members).id
-		return sighting{storedKey{id, members.VersionID, s.whole(members)}, id == m.ID.ValueString() || knowsWritten(s.secret)}, err
-	}, func(found sighting, err error) bool { return found.upToDate || err != nil })
+		return storedKey{id, members.VersionID, s.whole(members), id == m.ID.ValueString() || knowsWritten(s.secret)}, err
+	}, func(found storedKey, err error) bool { return found.upToDate || err != nil })
 	if fault.Is(err, fault.NotFound) {
 		return storedKey{}, nil
 	}
-	return found.storedKey, err
-}
-
-// sighting is one look in the secret.
-type sighting struct {
-	storedKey
-	upToDate bool
+	return found, err
 }
