@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"regexp"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -107,13 +108,13 @@ func openInvocation(ctx context.Context, o *opening, m *invocationModel) error {
 	return nil
 }
 
-var typeName = regexp.MustCompile(`^[\w.:$<>*-]{1,128}$`)
+var typeName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\w.:$<>*-]{1,128}$`) })
 
 func errorType(ctx context.Context, payload []byte) string {
 	var failure struct {
 		Type string `json:"errorType"`
 	}
-	if json.Unmarshal(payload, &failure) != nil || !typeName.MatchString(failure.Type) {
+	if json.Unmarshal(payload, &failure) != nil || !typeName().MatchString(failure.Type) {
 		return "unknown"
 	}
 	return redact.Clean(ctx, failure.Type)

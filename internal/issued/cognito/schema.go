@@ -29,6 +29,7 @@ import (
 type attributes = map[string]schema.Attribute
 
 func (*poolClient) Schema(_ context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
+	name := check.Matches("must consist of letters, digits, spaces and `_+=,.@-`", `^[\w\s+=,.@-]+$`)
 	url := stringvalidator.UTF8LengthBetween(1, 1024)
 	resp.Schema = schema.Schema{
 		Version: 1,
@@ -43,7 +44,7 @@ func (*poolClient) Schema(_ context.Context, _ resource.SchemaRequest, resp *res
 				MarkdownDescription: "ID of the user pool, such as `eu-west-1_AbCdEf123`. A change replaces the client.",
 			},
 			"name": schema.StringAttribute{
-				Required: true, Validators: check.Matches("must have 1 to 128 letters, digits, spaces and `_+=,.@-`", `^[\w\s+=,.@-]{1,128}$`),
+				Required: true, Validators: append(name, stringvalidator.LengthAtMost(128)),
 				MarkdownDescription: "Name of the app client. Cognito lets several clients share one.",
 			},
 			"region": text("Region to work in. Defaults to the one that starts `user_pool_id`.", check.Region...),

@@ -1,6 +1,9 @@
 package identityprovider
 
 import (
+	"fmt"
+	"unicode/utf8"
+
 	"github.com/hashicorp/terraform-plugin-framework-validators/listvalidator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/mapvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
@@ -32,8 +35,7 @@ type model struct {
 
 func (store) Schema() schema.Schema {
 	const replaces = " A change replaces the identity provider, which unlinks its users."
-	upTo32 := check.Matches("must have 1 to 32 characters", `^.{1,32}$`)
-	identifier := check.Matches("must have 1 to 40 letters, digits, spaces and `_+=.@-`", `^[\w\s+=.@-]{1,40}$`)
+	identifier := check.Matches("must have only letters, digits, spaces and `_+=.@-`", `^[\w\s+=.@-]+$`)
 	return schema.Schema{
 		Version: 1,
 		MarkdownDescription: "Lets a Cognito user pool's users sign in with Google, Facebook, Amazon, Apple, or an OIDC or SAML provider, " +
@@ -46,7 +48,7 @@ func (store) Schema() schema.Schema {
 				MarkdownDescription: "ID of the user pool, such as `eu-west-1_AbCdEf123`." + replaces,
 			},
 			"provider_name": schema.StringAttribute{
-				Required: true, Validators: upTo32,
+				Required: true, Validators: upTo(32),
 				MarkdownDescription: "Name by which app clients list the provider. Only OIDC and SAML providers can choose one: " +
 					"the others are named after their type." + replaces,
 			},
@@ -67,7 +69,7 @@ func (store) Schema() schema.Schema {
 			"provider_details_wo_version": sink.PinAttribute("`provider_details_wo`"),
 			"attribute_mapping": schema.MapAttribute{
 				Optional: true, Computed: true, ElementType: types.StringType,
-				Validators: []validator.Map{mapvalidator.NoNullValues(), mapvalidator.KeysAre(upTo32...)},
+				Validators: []validator.Map{mapvalidator.NoNullValues(), mapvalidator.KeysAre(upTo(32)...)},
 				MarkdownDescription: "For each of the pool's attributes, the provider's claim that fills it. " +
 					"If it is not set, the live mapping is kept. " +
 					"The `username` that Cognito adds causes no diff.",
@@ -76,7 +78,7 @@ func (store) Schema() schema.Schema {
 				Optional: true, ElementType: types.StringType,
 				Validators: []validator.List{
 					listvalidator.NoNullValues(), listvalidator.SizeAtMost(50),
-					listvalidator.ValueStringsAre(identifier...),
+					listvalidator.ValueStringsAre(append(identifier, upTo(40)...)...),
 				},
 				MarkdownDescription: "Other names, such as e-mail domains, by which a sign-in request can choose this provider.",
 			},
@@ -95,6 +97,12 @@ func (store) Schema() schema.Schema {
 			"owner": sink.OwnerAttribute(),
 		},
 	}
+}
+
+func upTo(characters int) []validator.String {
+	return check.That(fmt.Sprintf("must have 1 to %d characters", characters), func(text string) bool {
+		return text != "" && utf8.RuneCountInString(text) <= characters
+	})
 }
 
 // id is unknown while either part is.
