@@ -39,6 +39,8 @@ func (secret) Create(_ context.Context, req resource.CreateRequest, resp *resour
 			return planned, nil
 		case planned.Type().Is(tftypes.Number):
 			return tftypes.NewValue(tftypes.Number, 1), nil
+		case planned.Type().Is(tftypes.Bool):
+			return tftypes.NewValue(tftypes.Bool, false), nil
 		}
 		return tftypes.NewValue(tftypes.String, "idle"), nil
 	})
