@@ -98,7 +98,7 @@ func auditFiles(o options, stdin io.Reader, stderr io.Writer) *report {
 		}
 		r.files, r.resources = append(r.files, statefile.Describe(path)), r.resources+document.Resources()
 	}
-	r.findings = newFinder(!o.noSuspected).find(objects)
+	r.findings = (&finder{suspects: !o.noSuspected}).find(objects)
 	for _, f := range r.findings {
 		f.file = r.files[f.first.place.file]
 	}

@@ -58,10 +58,6 @@ type finder struct {
 	findings    map[place]*finding
 }
 
-func newFinder(suspects bool) *finder {
-	return &finder{suspects, newMatcher(), map[string][]string{}, map[place]*finding{}}
-}
-
 // find returns the findings in the objects, in the order of their files and addresses.
 func (f *finder) find(objects []object) []*finding {
 	sightings := f.findSecrets(objects)
@@ -80,7 +76,9 @@ func (f *finder) find(objects []object) []*finding {
 // findSecrets records what is secret in its own right, and gives the matcher the values to follow. It returns all that it saw.
 func (f *finder) findSecrets(objects []object) []*sighting {
 	sightings := f.spot(objects)
-	for _, s := range f.secretsAmong(objects, sightings) {
+	secrets := f.secretsAmong(objects, sightings)
+	f.matcher, f.findings = newMatcher(len(secrets)), make(map[place]*finding, len(sightings))
+	for _, s := range secrets {
 		origin := f.record(s)
 		for _, p := range s.parts {
 			if p.follow && (p.likelihood == certain || f.identifiers[p.text] == nil) {
@@ -94,6 +92,7 @@ func (f *finder) findSecrets(objects []object) []*sighting {
 
 func (f *finder) spot(objects []object) []*sighting {
 	var lock sync.Mutex
+	f.identifiers = make(map[string][]string, len(objects))
 	identify := func(o object, id string) {
 		lock.Lock()
 		defer lock.Unlock()

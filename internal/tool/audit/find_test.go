@@ -284,7 +284,7 @@ func TestMatcherAgreesWithAPlainSearch(t *testing.T) {
 		noise := rapid.StringMatching(`[.! ]{0,30}`)
 		planted := rapid.SampledFrom(values).Draw(t, "planted")
 		text := noise.Draw(t, "before") + planted[rapid.IntRange(0, 1).Draw(t, "cut"):] + noise.Draw(t, "after")
-		m := newMatcher()
+		m := newMatcher(0)
 		var want *finding
 		for rank, value := range values {
 			origin := &finding{rank: rank}

@@ -34,8 +34,9 @@ func MasksFor(documents []*statefile.Document) *Masks {
 			objects = append(objects, object{o, file})
 		}
 	}
-	f := newFinder(true)
-	return newMasks(f.matcher, f.findSecrets(objects))
+	f := &finder{suspects: true}
+	sightings := f.findSecrets(objects)
+	return newMasks(f.matcher, sightings)
 }
 
 // newMasks hides the parts of the sightings.

@@ -39,8 +39,9 @@ type match struct {
 	stopped bool
 }
 
-func newMatcher() *matcher {
-	return &matcher{leastASCII: digestDigits, origins: map[string]*finding{}, digests: map[digestStart]*finding{}}
+// newMatcher makes room for about so many values.
+func newMatcher(values int) *matcher {
+	return &matcher{leastASCII: digestDigits, origins: make(map[string]*finding, values), digests: make(map[digestStart]*finding, 6*values)}
 }
 
 // add follows a value. The first finding to add it is its origin.

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"strings"
+	"unicode/utf8"
 
 	jsonv2 "github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -70,12 +71,16 @@ func readText(input io.Reader) ([]byte, error) {
 			text.Grow(int(info.Size()) + bytes.MinRead)
 		}
 	}
-	limited := &io.LimitedReader{R: input, N: MaxBytes + 1}
-	_, err := text.ReadFrom(transform.NewReader(limited, unicode.BOMOverride(transform.Nop)))
-	if limited.N == 0 {
+	if _, err := text.ReadFrom(io.LimitReader(input, MaxBytes+1)); err != nil {
+		return nil, WithoutPath(err)
+	} else if text.Len() > MaxBytes {
 		return nil, errTooLarge
 	}
-	return text.Bytes(), WithoutPath(err)
+	if content := text.Bytes(); len(content) == 0 || content[0] < utf8.RuneSelf {
+		return content, nil // It has no byte order mark.
+	}
+	content, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), text.Bytes())
+	return content, err
 }
 
 // WithoutPath takes the path, which may be a secret passed by mistake, out of the error of a failed read.
