@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"crypto/rand"
+	"fmt"
 	"slices"
 	"testing"
 
@@ -36,5 +37,21 @@ func TestPeerMigrateSendsNoPasswordUntilItChanges(t *testing.T) {
 	w.piped("apply", "-auto-approve")
 	differs(w, "the stored password", w.liveSecret("cluster"), byHand)
 	equal(w, "the passwords sent", slices.Sorted(slices.Values(w.masterPasswords())),
-		slices.Sorted(slices.Values([]string{w.liveSecret("cluster"), theirs, variable, variable})))
+		slices.Sorted(slices.Values([]string{w.liveSecret("cluster"), theirs, variable})))
+}
+
+// This is why migrate leaves a DocumentDB cluster, and shows that the way out works.
+func TestPeerDocumentDBCannotSwitchWithoutSendingItsPassword(t *testing.T) {
+	w := alone(t)
+	w.unsetEnv("TF_LOG", "TF_LOG_PATH")
+	const cluster = "resource \"aws_docdb_cluster\" \"it\" {\n master_username = \"shop\"\n %s\n}"
+	w.write("main.tf", fmt.Sprintf(cluster, `master_password = "the-password"`))
+	w.piped("apply", "-auto-approve")
+	w.migrate(migrate.NothingToDo).has("master_password_wo_version = 1", "0 moved, 1 left.")
+	w.AWSTap.Forget()
+	w.write("main.tf", fmt.Sprintf(cluster, "master_password_wo = \"the-password\"\n master_password_wo_version = 0"))
+	w.pipedFails("apply", "-auto-approve")
+	w.edit("main.tf", "version = 0", "version = 1")
+	w.applyMove()
+	equal(w, "the passwords sent", w.masterPasswords(), []string{"", "the-password"})
 }

@@ -195,10 +195,8 @@ func TestPeerMigrateWritesValidCode(t *testing.T) {
 		for _, after := range must(filepath.Glob("../tool/migrate/testdata/*/after/main.tf")) {
 			name := filepath.Base(filepath.Dir(filepath.Dir(after)))
 			w.ok(os.CopyFS(filepath.Join(w.workspace.Dir, "cases", name), os.DirFS(filepath.Dir(after))))
-			w.write(name+".tf", fmt.Sprintf("module %q {\n source = \"./cases/%[1]s\"\n %s\n}", name, needs[name]))
+			w.write("case_"+name+".tf", fmt.Sprintf("module %q {\n source = \"./cases/%[1]s\"\n %s\n}", name, needs[name]))
 		}
-		// The sandbox has this provider under another name.
-		w.edit("cases/database/main.tf", "cyrilgdn/postgresql", "hashicorp/postgresql")
 		printed := w.piped("validate")
 		isOurs := func(warning string) bool {
 			return strings.Contains(warning, "mayfly") && !strings.Contains(warning, "eprecated")

@@ -88,6 +88,8 @@ type File struct {
 	WhyNotEditable string
 	// Generator is the Terragrunt block whose text this is, or nil.
 	Generator *Block
+	// Module is nil for a file of Terragrunt's settings.
+	Module *Module
 
 	blocks []*Block
 	// twins are the files of all modules that have the same real path, this one included.
@@ -135,8 +137,8 @@ type Block struct {
 	Syntax *hclsyntax.Block
 	// Overridden says that another file changes this block, or takes its place.
 	Overridden bool
-	// VariesByUnit says of a generate block that the units which include it get different text.
-	VariesByUnit bool
+	// Generated has the files that a generate block makes, in all the units that include it.
+	Generated []*File
 	// Callee is the module that a module block calls.
 	Callee *Module
 
@@ -170,6 +172,15 @@ func (b *Block) Nested(name string) *hclsyntax.Block {
 		}
 	}
 	return nil
+}
+
+// ScopedData returns the data source inside a check block, or nil.
+func (b *Block) ScopedData() *Block {
+	data := b.Nested("data")
+	if b.Kind != "check" || data == nil || len(data.Labels) != 2 {
+		return nil
+	}
+	return &Block{Module: b.Module, File: b.File, Kind: Data, Type: data.Labels[0], Name: data.Labels[1], Line: data.TypeRange.Start.Line}
 }
 
 // Has reports whether the block has an argument or a nested block of this name. JSON does not tell the two apart.

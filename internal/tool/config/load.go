@@ -16,6 +16,15 @@ import (
 
 // Load reads the root module or the Terragrunt unit in dir, and every module that it calls.
 func Load(dir string) (*Config, error) {
+	return loadOne(dir, func(*loader, *Root) {})
+}
+
+// LoadOne is Load for a tool that edits. A module that another folder under dir calls too is then not editable.
+func LoadOne(dir string) (*Config, error) {
+	return loadOne(dir, (*loader).freezeWhatOthersCall)
+}
+
+func loadOne(dir string, prepare func(*loader, *Root)) (*Config, error) {
 	l, err := newLoader(dir)
 	if err != nil {
 		return nil, err
@@ -24,6 +33,7 @@ func Load(dir string) (*Config, error) {
 	if err != nil {
 		return nil, err
 	}
+	prepare(l, root)
 	return l.finish([]*Root{root}), nil
 }
 
@@ -36,10 +46,8 @@ type loader struct {
 	// installed has the folder of each module that `init` fetched for the root in hand, by the names of the calls that lead to it.
 	installed map[string]string
 	modules   map[string]loaded
-	// terragrunt has the files of Terragrunt's settings, and generated the text of their blocks in each module.
+	// terragrunt has the files of Terragrunt's settings.
 	terragrunt map[string]*File
-	generated  map[generatedIn]*File
-	texts      map[*Block]string
 }
 
 // loaded is the outcome of reading a folder. Both parts are nil while the modules that it calls are being read.
@@ -55,10 +63,7 @@ func newLoader(dir string) (*loader, error) {
 		return nil, fmt.Errorf("%s is a file: name the root module's folder", dir)
 	}
 	realDir, err := realPath(dir)
-	return &loader{
-		dir: dir, realDir: realDir, modules: map[string]loaded{},
-		terragrunt: map[string]*File{}, generated: map[generatedIn]*File{}, texts: map[*Block]string{},
-	}, err
+	return &loader{dir: dir, realDir: realDir, modules: map[string]loaded{}, terragrunt: map[string]*File{}}, err
 }
 
 func realPath(path string) (string, error) {
@@ -157,8 +162,9 @@ func (l *loader) newModule(dir, source string) *Module {
 
 // The values of WhyNotEditable that reading a larger folder can mend.
 const (
-	OutsideDir = "a file outside the folder that was given"
-	Linked     = "a file that is a link"
+	OutsideDir      = "a file outside the folder that was given"
+	Linked          = "a file that is a link"
+	CalledElsewhere = "a module that another folder calls too"
 )
 
 func (l *loader) read(module *Module, key string) error {

@@ -49,12 +49,16 @@ func configurationIn(dir string) ([]fs.DirEntry, error) {
 	return entries, err
 }
 
+func readSource(path string) ([]byte, error) {
+	if info, err := os.Stat(path); err == nil && (info.Size() > maxFileBytes || !info.Mode().IsRegular()) {
+		return nil, fmt.Errorf("%s: it is not an ordinary file of at most %d MiB", path, maxFileBytes>>20)
+	}
+	return os.ReadFile(path) //nolint:gosec // The user names the folder.
+}
+
 // read fills in the file's text and blocks.
 func (f *File) read() (err error) {
-	if info, err := os.Stat(f.Path); err == nil && (info.Size() > maxFileBytes || !info.Mode().IsRegular()) {
-		return fmt.Errorf("%s: it is not an ordinary file of at most %d MiB", f.Path, maxFileBytes>>20)
-	}
-	if f.Source, err = os.ReadFile(f.Path); err != nil {
+	if f.Source, err = readSource(f.Path); err != nil {
 		return err
 	}
 	return f.parse(1)
@@ -82,7 +86,7 @@ func (f *File) parse(firstLine int) error {
 }
 
 func (m *Module) add(file *File) error {
-	m.Files = append(m.Files, file)
+	file.Module, m.Files = m, append(m.Files, file)
 	for _, block := range file.blocks {
 		block.Module, m.Blocks = m, append(m.Blocks, block)
 		switch first := m.byAddress[block.Address()]; {
@@ -106,6 +110,9 @@ func parseNative(file *File, firstLine int) ([]*Block, hcl.Diagnostics) {
 		return nil, diags
 	}
 	var blocks []*Block
+	if computed := body.Attributes["generate"]; computed != nil { // Terragrunt also takes a map of them, which is not read.
+		blocks = append(blocks, &Block{Kind: "generate", Line: computed.SrcRange.Start.Line})
+	}
 	for _, syntax := range body.Blocks {
 		arguments := hcl.Attributes{}
 		for name, attribute := range syntax.Body.Attributes {

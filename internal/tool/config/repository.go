@@ -10,8 +10,8 @@ import (
 	"strings"
 )
 
-// LoadAll reads every root module and Terragrunt unit under dir. A root is a folder that
-// has a backend, or that nothing calls. One that cannot be read is listed in Unread.
+// LoadAll reads every root module and Terragrunt unit under dir. A root is a folder that has a
+// backend, a state or a file of variables, or that nothing calls. One that cannot be read is listed in Unread.
 func LoadAll(dir string) (*Config, error) {
 	l, err := newLoader(dir)
 	if err != nil {
@@ -19,7 +19,8 @@ func LoadAll(dir string) (*Config, error) {
 	}
 	l.seesAll = true
 	var roots []*Root
-	for _, folder := range l.folders() {
+	folders, isRun := l.folders()
+	for _, folder := range folders {
 		if root, err := l.loadRoot(folder); err == nil {
 			roots = append(roots, root)
 		} else if !errors.Is(err, errNoModule) {
@@ -39,7 +40,7 @@ func LoadAll(dir string) (*Config, error) {
 		}
 	}
 	return l.finish(slices.DeleteFunc(roots, func(root *Root) bool {
-		return root.Unit == nil && isUsed[root.Module] && !root.Module.hasBackend()
+		return root.Unit == nil && isUsed[root.Module] && !root.Module.hasBackend() && !isRun[root.Module.RealDir]
 	})), nil
 }
 
@@ -52,8 +53,8 @@ func (m *Module) hasBackend() bool {
 
 // folders lists those that hold a unit, or a configuration file that is not only there to be linked to.
 // Each comes before the folders inside it, so that a root's installed modules are known when its own are read.
-func (l *loader) folders() []string {
-	var all []string
+// isRun has those with a state or values for variables, in which somebody runs a CLI.
+func (l *loader) folders() (all []string, isRun map[string]bool) {
 	filesIn, isLinkedTo, isRun := map[string][]string{}, map[string]bool{}, map[string]bool{}
 	_ = filepath.WalkDir(l.realDir, func(path string, entry fs.DirEntry, err error) error { // It records each error.
 		switch {
@@ -63,7 +64,7 @@ func (l *loader) folders() []string {
 			return fs.SkipDir
 		case entry.IsDir():
 			all = append(all, path)
-		case slices.Contains([]string{".tfvars", ".tfstate"}, filepath.Ext(path)), entry.Name() == ".terraform.lock.hcl":
+		case slices.Contains([]string{".tfvars", ".tfstate"}, filepath.Ext(path)):
 			isRun[filepath.Dir(path)] = true
 		case rankOf(entry.Name()) != notConfiguration || entry.Name() == unitFile:
 			filesIn[filepath.Dir(path)] = append(filesIn[filepath.Dir(path)], path)
@@ -76,7 +77,7 @@ func (l *loader) folders() []string {
 	})
 	return slices.DeleteFunc(all, func(dir string) bool {
 		return !slices.ContainsFunc(filesIn[dir], func(path string) bool { return !isLinkedTo[path] || isRun[dir] })
-	})
+	}), isRun
 }
 
 // freezeWhatIsShared keeps every edit away from the modules and files that an unread folder may use.
@@ -85,21 +86,12 @@ func (l *loader) freezeWhatIsShared(roots []*Root) {
 	for _, unread := range l.config.Unread {
 		why := "what is shared with " + unread.Dir + ", which cannot be read"
 		dir, _ := realPath(unread.Dir)
-		entries, _ := os.ReadDir(dir) // What cannot be listed shows nothing that it shares.
-		for _, entry := range entries {
-			path, _ := realPath(filepath.Join(dir, entry.Name()))
-			if rankOf(entry.Name()) == notConfiguration && entry.Name() != unitFile {
-				continue
-			}
+		files, modules := l.sharedBy(dir)
+		for _, path := range files {
 			sharedFiles[path] = why
-			text, _ := os.ReadFile(path) //nolint:gosec // The user names the folder.
-			// The file may not parse, so any text in quotes may be a module's source.
-			for piece := range strings.SplitSeq(string(text), `"`) {
-				if isLocalSource(piece) {
-					callee, _ := realPath(from(dir, piece))
-					l.modules[callee].module.freeze(why)
-				}
-			}
+		}
+		for _, module := range modules {
+			module.freeze(why)
 		}
 		for _, root := range roots {
 			if errors.Is(unread.Err, errComputedSource) && root.Unit == nil && root.Module.Block("provider.aws") == nil {
@@ -114,6 +106,44 @@ func (l *loader) freezeWhatIsShared(roots []*Root) {
 			}
 		}
 	}
+}
+
+// freezeWhatOthersCall passes over the root module itself, which its examples and tests may call.
+func (l *loader) freezeWhatOthersCall(root *Root) {
+	folders, _ := l.folders()
+	for _, dir := range folders {
+		if _, isRead := l.modules[dir]; isRead || dir == l.realDir {
+			continue
+		}
+		_, modules := l.sharedBy(dir)
+		for _, module := range modules {
+			if module != root.Module {
+				module.freeze(CalledElsewhere)
+			}
+		}
+	}
+	l.config.Unread = nil
+}
+
+// sharedBy returns the real paths of a folder's files, and those of the modules read so far that it may call.
+func (l *loader) sharedBy(dir string) (files []string, modules []*Module) {
+	entries, _ := os.ReadDir(dir) // What cannot be listed shows nothing that it shares.
+	for _, entry := range entries {
+		path, _ := realPath(filepath.Join(dir, entry.Name()))
+		if rankOf(entry.Name()) == notConfiguration && entry.Name() != unitFile {
+			continue
+		}
+		files = append(files, path)
+		text, _ := readSource(path) // The same goes for what cannot be read.
+		// The file may not parse, so any text in quotes may be a module's source.
+		for piece := range strings.SplitSeq(string(text), `"`) {
+			if isLocalSource(piece) {
+				callee, _ := realPath(from(dir, piece))
+				modules = append(modules, l.modules[callee].module)
+			}
+		}
+	}
+	return files, modules
 }
 
 func (m *Module) freeze(why string) {

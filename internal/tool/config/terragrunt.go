@@ -1,6 +1,7 @@
 package config
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/hex"
 	"errors"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
 )
 
 const (
@@ -33,13 +35,6 @@ type Unit struct {
 	Blocks []*Block
 	// Unread are the generate and include blocks whose text only Terragrunt can work out.
 	Unread []*Block
-}
-
-// generatedIn names the text of one generate block in one module, which several units may share.
-type generatedIn struct {
-	generator *Block
-	module    *Module
-	text      string
 }
 
 func isUnit(dir string) bool {
@@ -81,6 +76,17 @@ func (l *loader) loadUnit(root *Root, dir string) error {
 	}
 	for _, label := range slices.Sorted(maps.Keys(root.Unit.Generators)) {
 		l.generate(root, root.Unit.Generators[label], dir)
+	}
+	// Terragrunt copies the unit's own files over the module's, so they count as generated too.
+	entries, _ := configurationIn(dir) // A file in it has just been read.
+	for _, entry := range entries {
+		if dir != root.Module.RealDir { // Then the unit's file has a block, which names the source or includes one that does.
+			copied := &File{Path: l.shown(filepath.Join(dir, entry.Name())), Generator: own.blocks[0]}
+			if err := copied.read(); err != nil {
+				return err
+			}
+			l.addGenerated(root, copied, entry.Name())
+		}
 	}
 	return nil
 }
@@ -143,37 +149,48 @@ func (l *loader) loadSource(dir string, sources []string) (*Module, error) {
 
 // generate adds the blocks of a generate block's text to the unit and its module.
 func (l *loader) generate(root *Root, generator *Block, dir string) {
-	path, module := evaluate(generator, "path", dir), root.Module
-	if path != "" && rankOf(path) == notConfiguration {
+	path := evaluate(generator, "path", dir)
+	_, err := os.Lstat(filepath.Join(root.Module.RealDir, path))
+	if isSkipped := err == nil && generator.Literal("if_exists") == "skip"; path != "" && (isSkipped || rankOf(path) == notConfiguration) {
 		return
 	}
-	key := generatedIn{generator, module, templateText(generator, dir)}
-	if earlier, seen := l.texts[generator]; seen && earlier != key.text {
-		generator.VariesByUnit = true
+	file := &File{Path: generator.File.Path, Source: []byte(templateText(generator, dir)), Generator: generator}
+	mayBeOff := generator.Has("disable") && !generator.constant("disable").RawEquals(cty.False)
+	isRead := len(file.Source) > 0 && !mayBeOff && file.parse(generator.Line) == nil
+	if isRead {
+		l.addGenerated(root, file, path)
 	}
-	l.texts[generator] = key.text
-	file := l.generated[key]
-	if file == nil {
-		file = &File{Path: generator.File.Path, Source: []byte(key.text), WhyNotEditable: generatedFile, Generator: generator}
-		if key.text == "" || file.parse(generator.Line) != nil {
-			root.Unit.Unread = append(root.Unit.Unread, generator)
-			return
-		}
+	// A directive at the top level hides the blocks inside it.
+	if !isRead || slices.ContainsFunc(file.blocks, func(block *Block) bool { return strings.HasPrefix(string(block.Kind), Placeholder) }) {
+		root.Unit.Unread = append(root.Unit.Unread, generator)
+	}
+}
+
+// addGenerated puts a file that Terragrunt writes under the given name into the unit, and once into its module.
+func (l *loader) addGenerated(root *Root, file *File, name string) {
+	module, generator := root.Module, file.Generator
+	isSame := func(other *File) bool { return other.Module == module && bytes.Equal(other.Source, file.Source) }
+	if at := slices.IndexFunc(generator.Generated, isSame); at >= 0 {
+		file = generator.Generated[at]
+	} else {
 		for _, existing := range module.Files {
-			if filepath.Base(existing.Path) == path && generator.Literal("if_exists") == "overwrite" {
+			if existing.Generator == nil && filepath.Base(existing.Path) == name {
 				existing.WhyNotEditable = "a file that Terragrunt overwrites"
 			}
 		}
-		l.generated[key], _ = file, module.add(file) // A generated block may repeat an address.
-		for _, block := range file.blocks {
-			if block.Kind == Call {
-				block.Callee = l.newModule(dir, withoutLogin(block.Literal("source")))
-			}
-		}
+		file.WhyNotEditable, generator.Generated = generatedFile, append(generator.Generated, file)
+		_ = module.add(file) // A generated block may repeat an address.
 	}
-	root.Unit.Blocks = append(root.Unit.Blocks, file.blocks...)
-	if slices.ContainsFunc(file.blocks, func(block *Block) bool { return strings.HasPrefix(string(block.Kind), Placeholder) }) {
-		root.Unit.Unread = append(root.Unit.Unread, generator) // A directive hides some of its blocks.
+	for _, block := range file.blocks {
+		if block.Kind == Call && block.Callee == nil {
+			block.Callee = l.newModule(module.RealDir, withoutLogin(block.Literal("source")))
+		}
+		// An override comes first, so that it is found, and is marked, since it has only a part of the settings.
+		if block.Overridden = block.Overridden || rankOf(name) == override; block.Overridden {
+			root.Unit.Blocks = slices.Insert(root.Unit.Blocks, 0, block)
+		} else {
+			root.Unit.Blocks = append(root.Unit.Blocks, block)
+		}
 	}
 }
 

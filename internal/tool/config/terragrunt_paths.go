@@ -70,9 +70,8 @@ func pathFunctions(unitDir, fileDir string) map[string]function.Function {
 			return above(filepath.Dir(unitDir), name)
 		},
 		"file": func(path string) (string, error) {
-			file := &File{Path: from(fileDir, path)}
-			err := file.read()
-			return string(file.Source), err
+			text, err := readSource(from(fileDir, path))
+			return string(text), err
 		},
 	} {
 		functions[name] = function.New(&function.Spec{

@@ -48,10 +48,10 @@ func (k *accessKey) check() {
 func (k *accessKey) read(_ *config.Ref, pick config.Pick) reading {
 	switch pick.Path[0] {
 	case "secret":
-		return k.reader.read(k.candidate, readerType, k.name, ".values.AWS_SECRET_ACCESS_KEY")
+		return k.reader.read(k.candidate, versionType, k.name, ".values.AWS_SECRET_ACCESS_KEY")
 	case "ses_smtp_password_v4":
 		k.usesSMTP = true
-		return k.reader.read(k.candidate, readerType, k.name, ".values."+smtpMember)
+		return k.reader.read(k.candidate, versionType, k.name, ".values."+smtpMember)
 	}
 	return k.kept(pick, "id", "user", "status", "create_date")
 }

@@ -64,7 +64,7 @@ func wayOutOfFile(block *config.Block) string {
 	switch why := block.File.WhyNotEditable; {
 	case block.Module != nil && block.Module.Source != "":
 		return wayOutOfModule(block.Module.Source)
-	case why == config.OutsideDir, why == config.Linked:
+	case why == config.OutsideDir, why == config.Linked, why == config.CalledElsewhere:
 		return "run migrate -recursive on a folder that holds that file and all that use it"
 	case strings.HasSuffix(why, "cannot be read"):
 		return "mend that folder, and run migrate again"

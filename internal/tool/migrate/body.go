@@ -42,15 +42,12 @@ func (f form) walk(body *hclsyntax.Body, prefix string, visit func(name string, 
 // checkBody makes sure that the successor can do all that the block does.
 func (c *candidate) checkBody(f form) {
 	f.walk(c.Syntax.Body, "", func(name string, value *hclsyntax.Attribute, block *hclsyntax.Block) {
-		lacks := fmt.Sprintf("%s has %s, which its successor lacks", kindOf(c.Block), name)
 		switch {
-		case f.keeps(name), slices.Contains(f.needless, name):
+		case f.keeps(name), slices.Contains(f.needless, name), value != nil && isAlwaysNull(c.Module, value.Expr):
 		case name == "provisioner", name == "connection":
 			c.leave(block.TypeRange.Start.Line, "the block has a "+name, "give that a terraform_data of its own")
-		case block != nil:
-			c.leave(block.TypeRange.Start.Line, lacks, "take it out, if you can do without it")
-		case !isAlwaysNull(c.Module, value.Expr):
-			c.leave(value.SrcRange.Start.Line, lacks, "take it out, if you can do without it")
+		default:
+			c.leave(c.Line, fmt.Sprintf("%s has %s, which its successor lacks", kindOf(c.Block), name), "take it out, if you can do without it")
 		}
 	})
 	lifecycle := c.Nested("lifecycle")
@@ -79,8 +76,9 @@ func (c *candidate) editBody(f form) {
 		case block != nil:
 			c.step.editor.Remove(c.Block, block.Range())
 		case f.keeps(name):
-			if text := c.text(value.Expr); adapted(c.Module, name, value.Expr, text) != text {
-				c.step.editor.Replace(c.Block, value.Expr.Range(), adapted(c.Module, name, value.Expr, text))
+			text := c.text(value.Expr)
+			if filtered := adapted(c.Module, name, value.Expr, text); filtered != text {
+				c.step.editor.Replace(c.Block, value.Expr.Range(), filtered)
 			}
 		default:
 			if !slices.Contains(f.needless, name) && !config.Constant(value.Expr).IsNull() {
@@ -156,6 +154,8 @@ func (c *candidate) editLifecycle(rename func(path []string) string) {
 		editor.Remove(c.Block, lifecycle.Range())
 	}
 }
+
+func keepEntry(path []string) string { return path[0] }
 
 func hasComment(code string) bool {
 	tokens, _ := hclsyntax.LexConfig([]byte(code), "", hcl.InitialPos) // It has been parsed.

@@ -20,6 +20,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"terraform-provider-mayfly/internal/tool/config"
@@ -50,7 +51,7 @@ func copyTypeOf(kind string) *copyType {
 		}
 	case "aws_secretsmanager_secret_version":
 		return &copyType{
-			to: readerType, values: []string{"secret_string", "secret_binary"},
+			to: versionType, values: []string{"secret_string", "secret_binary"},
 			form:       form{kept: []string{"secret_string", "secret_binary", "secret_id", "region"}},
 			attributes: []string{"id", "arn", "secret_id", "version_id", "region"},
 			reader:     [][2]string{{"secret_id", "secret_id"}, {"wait_for", "version_id"}},
@@ -94,8 +95,8 @@ func newCopy(c *candidate) rewrite {
 	if len(p.given) == 0 && (!p.isKeyed() || isWriteOnlyAlready) {
 		return nil
 	}
-	if stages := c.Argument("version_stages"); stages != nil && strings.Join(strings.Fields(argumentText(c.Block, stages.Name)), "") == `["AWSCURRENT"]` {
-		p.kind.form.needless = []string{stages.Name}
+	if compact(argumentText(c.Block, "version_stages")) == `["AWSCURRENT"]` {
+		p.kind.form.needless = []string{"version_stages"}
 	}
 	c.to = c.address(p.kind.to, c.Name)
 	return p
@@ -118,14 +119,14 @@ func (p *secretCopy) check() {
 	for _, name := range p.kind.values {
 		if slices.ContainsFunc(ignoredPaths(p.Block, name), func(path []string) bool { return len(path) > 1 }) {
 			p.leave(p.Line, "ignore_changes covers only a part of "+name, "put all of it there, or take the keys that others write out of both")
-		} else if value := argument(p.Syntax, name); value != nil && !p.isIgnored() && calls(value.Expr, "bcrypt", "timestamp", "uuid") {
+		} else if value := argument(p.Syntax, name); value != nil && !p.isIgnored() && isVolatile(p.Module, value.Expr, map[hcl.Expression]bool{}) {
 			p.leave(value.SrcRange.Start.Line, differsEachRun, pinByHand)
 		}
 	}
 	if len(p.given) == 0 && !p.isIgnored() && p.Literal("type") != "kubernetes.io/service-account-token" {
 		p.leave(p.Line, "the Secret declares no data, so something else fills it", "add lifecycle { ignore_changes = [data] } to it")
 	}
-	p.cannotTrack = p.kind.to == readerType && !p.isIgnored() && p.isRotatedElsewhere()
+	p.cannotTrack = p.kind.to == versionType && !p.isIgnored() && p.isRotatedElsewhere()
 	// Most moves need no update. One records a pin, forgets overwrite, or claims keys of a shared Secret.
 	if p.cannotTrack || p.Has("overwrite") || p.kind.reader == nil {
 		p.updates = []*config.Block{p.Block}
@@ -139,18 +140,34 @@ const (
 
 // isRotatedElsewhere reports whether the code gives the secret a rotation, or a state shows that another version is current.
 func (p *secretCopy) isRotatedElsewhere() bool {
-	for _, ref := range p.RefsIn("secret_id") {
-		isRotation := func(use *config.Ref) bool {
-			return use.From.Type == "aws_secretsmanager_secret_rotation" && use.In("secret_id")
-		}
-		if slices.ContainsFunc(ref.To.Uses, isRotation) {
+	isRotation := func(block *config.Block) bool { return block.Type == "aws_secretsmanager_secret_rotation" }
+	for source := range p.carriedFrom("secret_id") {
+		if slices.ContainsFunc(config.Follow(source.Uses), func(use *config.Ref) bool { return isRotation(use.From) && use.In("secret_id") }) {
 			return true
 		}
+	}
+	if name := p.Literal("secret_id"); name != "" &&
+		slices.ContainsFunc(p.Module.Blocks, func(block *config.Block) bool { return isRotation(block) && block.Literal("secret_id") == name }) {
+		return true
 	}
 	return slices.ContainsFunc(p.instances, func(i *instance) bool {
 		stages := string(i.attribute("version_stages"))
 		return strings.HasPrefix(stages, "[") && !strings.Contains(stages, `"AWSCURRENT"`)
 	})
+}
+
+// carriedFrom returns the blocks that an argument names, directly or through local values and variables.
+func (p *secretCopy) carriedFrom(name string) map[*config.Block]bool {
+	sources := map[*config.Block]bool{}
+	for _, ref := range p.RefsIn(name) {
+		sources[ref.To] = true
+		for _, origin := range p.Module.Origins(p.Argument(name).Expr) {
+			if block, _ := origin.Block(); block != nil {
+				sources[block] = true
+			}
+		}
+	}
+	return sources
 }
 
 // receive hears of each candidate whose value reaches the copy.

@@ -43,7 +43,7 @@ type databaseType struct {
 	version, never string
 }
 
-// databaseTypeOf knows only the switches that a test has shown to send nothing.
+// databaseTypeOf knows only the switches that a test has tried.
 func databaseTypeOf(kind string) *databaseType {
 	aws := release{"hashicorp/aws", "6.0.0"}
 	switch kind {
@@ -86,6 +86,14 @@ func (d *database) check() {
 		d.conditions, d.value = append(d.conditions, condition), rest
 	}
 	d.mayBeNull = showsNull(d.Module, d.value)
+	if d.Type == "aws_docdb_cluster" {
+		d.leave(d.Line, "hashicorp/aws sends a DocumentDB cluster's password when it switches, whatever the version",
+			"make sure that the live password is the configured one, and then write master_password_wo = … and master_password_wo_version = 1 "+
+				"in place of master_password. Raise the version whenever the password changes")
+	}
+	if readsOwn(d.Syntax.Body, d.password) {
+		d.leave(d.Line, "the block reads self."+d.password+", which would become null", "name the password's source in that place")
+	}
 	if d.Has(d.password + "_wo") {
 		d.leave(d.Line, "the block sets both "+d.password+" and its write-only form", "take "+d.password+" out")
 	}
@@ -174,7 +182,10 @@ func onlyTakesAPart(node hclsyntax.Node) bool {
 
 // receive holds the switch back while the value stays in the state anyway.
 func (d *database) receive(source *candidate) {
-	if !ignores(d.Block, d.password) {
+	if d.mayBeNull {
+		d.leave(d.Line, "the password may be null, and then so must its version, which cannot look at an ephemeral value",
+			"write the password as `condition ? null : password`, with a condition that does not read the secret")
+	} else if !ignores(d.Block, d.password) {
 		d.needs = append(d.needs, need{source, "the password comes from a block that has to stay"})
 	}
 }
@@ -187,7 +198,7 @@ func (d *database) read(use *config.Ref, pick config.Pick) reading {
 }
 
 func (d *database) takes(ref *config.Ref) bool {
-	return ref.In(d.password) && ref.Range.Overlaps(d.value.Range()) && !d.mayBeNull
+	return ref.In(d.password) && ref.Range.Overlaps(d.value.Range())
 }
 
 func (d *database) edit() {

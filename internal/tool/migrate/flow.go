@@ -11,13 +11,9 @@ import (
 
 // checkFlow follows the candidate's value, and makes sure that every place that it reaches takes an ephemeral one.
 func (c *candidate) checkFlow() {
-	var diverted map[*config.Ref]bool
-	if narrower, ok := c.rewrite.(interface{ divert() map[*config.Ref]bool }); ok {
-		diverted = narrower.divert()
-	}
 	isReached := map[*candidate]bool{}
 	for start := c.flow; len(start) > 0; {
-		c.flow, start = config.FollowExcept(append(c.flow, start...), diverted), nil
+		c.flow, start = config.FollowExcept(append(c.flow, start...), c.diverted), nil
 		for _, ref := range c.flow {
 			if user := c.step.taker(ref); user != nil && !isReached[user] {
 				isReached[user], start = true, append(start, user.passesOn...)

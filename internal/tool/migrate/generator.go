@@ -122,8 +122,10 @@ func newGenerator(c *candidate) rewrite {
 func (g *generator) isUsedAsSecret() bool {
 	isSecret := matchesAny(g.Name, "*password*", "*secret*", "*token*") && !matchesAny(g.Name, "*suffix*", "*prefix*", "*name*")
 	for _, ref := range config.Follow(g.Uses) {
+		isPlainParameter := strings.HasPrefix(ref.From.Literal("type"), "String") &&
+			!slices.ContainsFunc(ref.From.Uses, func(use *config.Ref) bool { return use.Takes("value") })
 		switch last := ref.Argument[len(ref.Argument)-1]; {
-		case ref.Carrier() != nil, strings.HasPrefix(ref.From.Literal("type"), "String"):
+		case ref.Carrier() != nil, isPlainParameter:
 		case matchesAny(last, "name", "*_name", "name_prefix", "*identifier", "bucket"):
 			return false
 		case isWriteOnly(ref), g.step.rowsFor(ref.From).IsSecret(strings.Join(ref.Argument, ".")):
@@ -151,10 +153,13 @@ func (g *generator) read(_ *config.Ref, pick config.Pick) reading {
 	if g.isUsed[m.key] = true; m.isPublic {
 		return reading{address: g.candidate.to, accessor: ".plain." + m.key}
 	}
-	return g.reader.read(g.candidate, readerType, g.name, ".values."+m.key)
+	return g.reader.read(g.candidate, versionType, g.name, ".values."+m.key)
 }
 
-func (g *generator) takes(*config.Ref) bool { return false }
+// Keepers that are ignored are dropped, so they may be given anything.
+func (g *generator) takes(ref *config.Ref) bool {
+	return ref.In("keepers") && ignores(g.Block, "keepers")
+}
 
 func (g *generator) edit() {
 	pin := "1"
@@ -179,7 +184,7 @@ func (g *generator) edit() {
 			g.step.editor.Remove(g.Block, lifecycle.Range())
 		}
 	}
-	g.editLifecycle(func(path []string) string { return path[0] })
+	g.editLifecycle(keepEntry)
 
 	g.step.providers.need(g.route)
 	secret := g.addSecret(g.name, "The value of "+g.Address())

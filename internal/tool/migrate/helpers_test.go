@@ -121,8 +121,3 @@ func (f *folder) contains(text string, phrases ...string) {
 		}
 	}
 }
-
-// compact takes the white space out, for comparing two pieces of code.
-func compact(code string) string {
-	return strings.Join(strings.Fields(code), "")
-}

@@ -87,7 +87,7 @@ func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 }
 
 func run(o options, stdin io.Reader) (*report, error) {
-	load := config.Load
+	load := config.LoadOne
 	if o.recursive {
 		load = config.LoadAll
 	}

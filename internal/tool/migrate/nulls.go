@@ -23,7 +23,8 @@ func adapted(module *config.Module, name string, expr hcl.Expression, text strin
 			text = "merge({}, " + text + ")" // This makes an empty map of null.
 		}
 		return "{ for key, value in " + text + " : key => value if value != null }"
-	case refusesEmpty(name) && !module.Always(expr, isNeverEmpty):
+	// Nearly every provider block takes its region from a variable, so that is filtered only if the code shows it empty.
+	case refusesEmpty(name) && !module.Always(expr, isNeverEmpty), name == "region" && slices.ContainsFunc(module.Origins(expr), showsEmpty):
 		return "one(compact([" + text + "]))"
 	}
 	return text
@@ -31,7 +32,13 @@ func adapted(module *config.Module, name string, expr hcl.Expression, text strin
 
 func refusesEmpty(name string) bool {
 	return matchesAny(name, "key_id", "version_id", "version_stage", "profile", "access_key", "secret_key", "aws.token", "sts_region",
-		"config_path", "config_context*", "endpoints.*", "assume_role*.session_name", "assume_role*.external_id", "assume_role*.policy")
+		"config_path", "config_context*", "endpoints.*", "assume_role*.session_name", "assume_role*.external_id", "assume_role*.policy",
+		"assume_role*.duration")
+}
+
+func showsEmpty(o config.Origin) bool {
+	isEmpty := cty.StringVal("").RawEquals
+	return isEmpty(config.Constant(o.Expr)) || defaultsTo(o, isEmpty)
 }
 
 func isAlwaysNull(module *config.Module, expr hcl.Expression) bool {
@@ -88,15 +95,42 @@ func hasNoNullItem(o config.Origin) bool {
 	return config.Constant(o.Expr).IsNull()
 }
 
-// showsNull reports whether the code shows a way for a value to be null: a branch, a fallback or a variable's default.
+// showsNull reports whether the code shows a way for a value to be null: a branch, a fallback, a default or an optional attribute.
 func showsNull(module *config.Module, expr hcl.Expression) bool {
+	// In `x != null ? x : y`, only y can be.
+	if choice, ok := expr.(*hclsyntax.ConditionalExpr); ok {
+		if test, ok := choice.Condition.(*hclsyntax.BinaryOpExpr); ok && config.Constant(test.RHS).IsNull() {
+			guarded, other := choice.TrueResult, choice.FalseResult
+			if test.Op == hclsyntax.OpEqual {
+				guarded, other = other, guarded
+			}
+			if names := config.Names(guarded); len(names) > 0 && slices.Equal(names, config.Names(test.LHS)) {
+				return showsNull(module, other)
+			}
+		}
+	}
 	return !module.Always(expr, func(o config.Origin) bool {
 		if call, ok := o.Expr.(*hclsyntax.FunctionCallExpr); ok && len(call.Args) > 0 {
-			return call.Name != "one" && !config.Constant(call.Args[len(call.Args)-1]).IsNull()
+			return call.Name != "one" && (call.Name == "coalesce" || !config.Constant(call.Args[len(call.Args)-1]).IsNull())
 		}
-		if block, _ := o.Block(); block != nil && block.Kind == config.Variable && block.Has("default") {
-			return !config.Constant(block.Argument("default").Expr).IsNull()
-		}
-		return !config.Constant(o.Expr).IsNull()
+		return !config.Constant(o.Expr).IsNull() && !defaultsTo(o, cty.Value.IsNull) && !isOptionalAttribute(o)
+	})
+}
+
+// defaultsTo reports whether an origin is a variable whose default passes a test.
+func defaultsTo(o config.Origin, test func(cty.Value) bool) bool {
+	block, _ := o.Block()
+	return block != nil && block.Kind == config.Variable && block.Has("default") && test(config.Constant(block.Argument("default").Expr))
+}
+
+// isOptionalAttribute reports whether an origin ends in a name that one of the module's variables declares as optional.
+func isOptionalAttribute(o config.Origin) bool {
+	expr, ok := o.Expr.(*hclsyntax.ScopeTraversalExpr)
+	if !ok || len(expr.Traversal) < 3 || !matchesAny(expr.Traversal.RootName(), "var", "each") {
+		return false
+	}
+	declaration := config.NameOf(expr.Traversal[len(expr.Traversal)-1]) + "=optional("
+	return slices.ContainsFunc(o.Module.Blocks, func(block *config.Block) bool {
+		return block.Kind == config.Variable && strings.Contains(compact(argumentText(block, "type")), declaration)
 	})
 }

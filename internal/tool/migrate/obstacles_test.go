@@ -66,7 +66,17 @@ func TestWhatIsBlockedStaysAndIsListed(t *testing.T) {
 		{want: "to the input of", main: dataSource + user("input = try(jsondecode("+read+`).host, "localhost")`)},
 		{want: "to the input of", main: dataSource + user("input = jsondecode("+read+").colour")},
 
+		{want: "to the input of", main: dataSource + user("input = jsondecode("+read+").host[0]")},
+		{want: "would become a string", main: dataSource + user("input = jsonencode([jsondecode("+read+").database])")},
+		{want: "to the input of", main: `data "aws_ssm_parameter" "it" { name = "/it:3" }` + "\n" + user("input = data.aws_ssm_parameter.it.arn")},
+
 		// How it is used.
+		{want: "inside a check block", main: lines(`check "c"`, dataSource)},
+		{want: "differs on every run", main: lines("locals", `a = "${bcrypt("x")}!"`) + `resource "aws_ssm_parameter" "it" { value = local.a }`},
+		{want: "another folder calls too", main: `module "m" { source = "./m" }`,
+			others: texts{"m/m.tf": parameter, "staging/main.tf": `module "m" { source = "../m" }`}},
+		{want: "rename that alias", main: "provider \"aws\" { alias = \"kubernetes_x\" }\nprovider \"kubernetes\" { alias = \"x\" }\n" +
+			lines(`resource "kubernetes_secret" "it"`, "data = {}; provider = kubernetes.x")},
 		{want: "used as a whole", main: generator("count = 2") + lines("locals", "a = values(random_password.it)")},
 		{want: "used as a whole", main: database(`password = "x"`) + lines("locals", "a = aws_db_instance.it; b = local.a") + user("input = local.b.password")},
 		{want: "metadata.resource_version of", main: secret + user("input = kubernetes_secret_v1.it.metadata[0].resource_version")},
@@ -111,7 +121,14 @@ func TestWhatIsBlockedStaysAndIsListed(t *testing.T) {
 			main: database("count = 2; password = var.all[count.index]") + user("input = aws_db_instance.it[0].password")},
 		{want: "has to be stored in Secrets Manager", main: `resource "postgresql_role" "it" { password = var.password }`},
 
+		{want: "sends a DocumentDB cluster's password", main: `resource "aws_docdb_cluster" "it" { master_password = "x" }`},
+		{want: "reads self.password", main: database(`password = "x"; provisioner "local-exec" { command = self.password }`)},
+		{want: "the password may be null", main: generator("count = 1") + database("password = try(random_password.it[0].result, null)")},
+		{want: "could replace another", main: database(`password = "x"`) + user("lifecycle { replace_triggered_by = [aws_db_instance.it.password] }")},
+
 		// What the plan of the move would not know.
+		{want: "updates a block that replace_triggered_by names", main: dataSource + user("input = tostring(jsondecode("+read+").host)") +
+			lines(`resource "aws_instance" "i"`, "lifecycle { replace_triggered_by = [terraform_data.user] }")},
 		{want: "configures a provider", main: password + `provider "postgresql" { password = ` + value + ` }`},
 		{want: "configures a provider", main: password + `ephemeral "a_b" "c" { key = ` + value + " }\n" + `provider "d" { token = ephemeral.a_b.c.token }`},
 		{want: "a sink that has moved already",
@@ -224,6 +241,21 @@ func TestWhatMovesNearAnObstacle(t *testing.T) {
 		"whole=mayfly_ssm_parameter.it}":                        {"main.tf": parameter + lines("locals", "whole = aws_ssm_parameter.it") + user("input = local.whole.arn")},
 		`input="db:${data.mayfly_plain_values.it.values.port}"`: {"main.tf": dataSource + user(`input = "db:${jsondecode(data.aws_ssm_parameter.it.value).port}"`)},
 		"to=mayfly_ssm_parameter.itid=":                         {"main.tf": parameter + lines("import", `to = aws_ssm_parameter.it; id = "/it"`)},
+		"secret_id=ephemeral.mayfly_ssm_parameter.it.value": {"main.tf": dataSource +
+			`data "aws_secretsmanager_secret_version" "b" { secret_id = data.aws_ssm_parameter.it.value }` + "\n" +
+			lines("locals", "a = data.aws_secretsmanager_secret_version.b.secret_string")},
+		`ephemeral"mayfly_ssm_parameter""it"`: {"main.tf": withAWS + dataSource +
+			lines(`resource "random_password" "it"`, "keepers = { a = data.aws_ssm_parameter.it.value }; lifecycle { ignore_changes = [keepers] }")},
+		"secret_string_wo_version=": {"main.tf": "resource \"aws_secretsmanager_secret\" \"s\" {}\n" + lines("locals", "a = aws_secretsmanager_secret.s.arn") +
+			"resource \"aws_secretsmanager_secret_rotation\" \"r\" { secret_id = local.a }\n" +
+			lines(`resource "aws_secretsmanager_secret_version" "it"`, `secret_id = aws_secretsmanager_secret.s.id; secret_string = "x"`)},
+		"password_wo=var.p!=null?var.p:ephemeral.": {"main.tf": password + "variable \"p\" { default = null }\n" +
+			`resource "aws_db_instance" "it" { password = var.p != null ? var.p : random_password.it.result }`},
+		"nonsensitive(each.value.password==null)": {"main.tf": "variable \"all\" { type = map(object({ password = optional(string) })) }\n" +
+			lines(`resource "aws_db_instance" "it"`, "for_each = var.all; password = each.value.password")},
+		"name=>tostring(item)ifitem!=null": {"main.tf": `resource "kubernetes_secret" "it" { data = { port = 5432 } }` + "\n" +
+			user("input = kubernetes_secret.it.data")},
+		"region=one(compact([var.r]))": {"main.tf": parameter + "variable \"r\" { default = \"\" }\nprovider \"aws\" { region = var.r }"},
 		// A policy changes in place, so it does not matter that its document is read late.
 		`ephemeral"random_password""it"`: {"main.tf": password + lines(`module "m"`, `source = "./m"; depends_on = [random_password.it]`),
 			"m/m.tf": "data \"aws_iam_policy_document\" \"d\" {}\n" + `resource "aws_iam_policy" "p" { policy = data.aws_iam_policy_document.d.json }`},

@@ -14,6 +14,7 @@ package migrate
 //	}
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 
@@ -101,11 +102,13 @@ func (r *read) divertOne(use *config.Ref, name string, span hcl.Range, instanceK
 	}
 	// The data source fails for a missing member, which these functions would have allowed.
 	mayBeMissing := slices.ContainsFunc(use.Functions, func(function string) bool { return function == "try" || function == "can" })
-	if !slices.ContainsFunc(flow, isRefused) || mayBeMissing {
+	isTakenApart := bytes.IndexAny(use.From.File.Source[span.End.Byte:], "[.") == 0 || slices.Contains(use.Functions, "length")
+	if !slices.ContainsFunc(flow, isRefused) || mayBeMissing || isTakenApart {
 		return false
 	}
-	if matchesAny(strings.ToLower(name), "*port") && !isInText(use) && slices.ContainsFunc(flow, showsType) {
-		r.leaveAt(use.Place(), "a port from a JSON secret would become a string, and that would show where it goes",
+	mayBeNoString := matchesAny(strings.ToLower(name), "*port", "database", "user", "endpoint", "address")
+	if mayBeNoString && !isInText(use) && slices.ContainsFunc(flow, showsType) {
+		r.leaveAt(use.Place(), "a member of a JSON secret would become a string, and that would show if it is none now",
 			"put it in tostring() or tonumber(), whichever it is now")
 		return true
 	}

@@ -42,7 +42,7 @@ func readTypeOf(kind string) *readType {
 	switch kind {
 	case "data.aws_ssm_parameter":
 		return &readType{
-			to: to, form: keeps("name", "with_decryption"), attributes: []string{"value", "type", "version", "region"},
+			to: to, form: keeps("name", "with_decryption"), attributes: []string{"value", "arn", "name", "type", "version", "region"},
 			object: "name", asData: "parameter_name", metadata: map[string]string{"arn": "arn", "name": "name", "id": "name"},
 		}
 	case "data.aws_secretsmanager_secret_version":
@@ -88,6 +88,9 @@ func newRead(c *candidate) rewrite {
 	if !r.readsCurrent() {
 		delete(r.kind.metadata, "version_id")
 	}
+	if r.kind.asData == "parameter_name" && !r.namesPlainParameter() {
+		r.kind.asData, r.kind.metadata = "", nil
+	}
 	r.isEphemeral = r.kind.metadata == nil || slices.ContainsFunc(c.Uses, r.needsSecret)
 	if r.isEphemeral {
 		c.to = c.address("ephemeral."+r.kind.to, c.Name)
@@ -107,6 +110,15 @@ func isPublicParameter(block *config.Block) bool {
 	}
 	return strings.HasPrefix(block.Type, "aws_ssm_") && slices.ContainsFunc([]string{"name", "path"}, func(name string) bool {
 		return block.Argument(name) != nil && block.Module.Always(block.Argument(name).Expr, isPublic)
+	})
+}
+
+// namesPlainParameter reports whether the code shows no ARN, version or label in the name, which mayfly_revision would refuse.
+func (r *read) namesPlainParameter() bool {
+	return r.Has("name") && r.Module.Always(r.Argument("name").Expr, func(o config.Origin) bool {
+		expr, ok := o.Expr.(hclsyntax.Expression)
+		return ok && !matchesAny(strings.Join(config.Names(expr), "."), "*arn") &&
+			!contains(expr, func(text *hclsyntax.LiteralValueExpr) bool { return strings.Contains(config.ConstantString(text), ":") })
 	})
 }
 
@@ -155,7 +167,10 @@ func (r *read) read(use *config.Ref, pick config.Pick) reading {
 	return reading{}
 }
 
-func (r *read) takes(*config.Ref) bool { return false }
+// An ephemeral resource takes ephemeral arguments, unless a data source has to be given them too.
+func (r *read) takes(ref *config.Ref) bool {
+	return r.isEphemeral && r.revision == "" && r.plain.address == "" && r.kind.form.keeps(strings.Join(ref.Argument, "."))
+}
 
 func (r *read) edit() {
 	editor := r.step.editor
@@ -171,7 +186,7 @@ func (r *read) edit() {
 		return
 	}
 	r.editBody(r.kind.form)
-	r.editLifecycle(nil)
+	r.editLifecycle(keepEntry)
 	if metadata := r.Nested("metadata"); metadata != nil {
 		// Ours takes these arguments at the top level. The peer gives null for a Secret that is missing.
 		inside := hcl.Range{Start: metadata.OpenBraceRange.End, End: metadata.CloseBraceRange.Start}
@@ -220,7 +235,7 @@ func (r *read) checkOrder() {
 		}
 	}
 	for _, ref := range refs {
-		if r.step.writersIn(ref.To)[service(r.kind.to)] != nil {
+		if r.step.writersIn(ref.To)[service(r.kind.to)] {
 			r.leaveAt(ref.Place(), "a module's depends_on has the block wait for a writer, and would not hold an ephemeral resource back",
 				byHand+", and pass the writer's version to its wait_for")
 		}
@@ -234,16 +249,16 @@ func service(resourceType string) string {
 	return word
 }
 
-// writersIn returns, by service, a resource that writes secrets: the block itself, or one in the module that it calls.
-func (s *step) writersIn(block *config.Block) map[string]*config.Block {
+// writersIn returns the services to which a block writes secrets, itself or in the module that it calls.
+func (s *step) writersIn(block *config.Block) map[string]bool {
 	if block.Callee == nil {
 		if block.Kind == config.Resource && (copyTypeOf(block.Type) != nil || strings.HasPrefix(block.Type, providerName+"_")) {
-			return map[string]*config.Block{service(block.Type): block}
+			return map[string]bool{service(block.Type): true}
 		}
 		return nil
 	}
 	if s.writers[block.Callee] == nil {
-		found := map[string]*config.Block{}
+		found := map[string]bool{}
 		for _, inner := range block.Callee.Blocks {
 			maps.Copy(found, s.writersIn(inner))
 		}

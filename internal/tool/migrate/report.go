@@ -55,9 +55,9 @@ func (c *candidate) outcome() string {
 	case c.to == c.Address():
 		return "gets a write-only password, which is not sent again"
 	case c.Kind == config.Data:
-		return "becomes " + c.to
+		return "becomes " + c.Module.Prefix() + c.to
 	}
-	return "moves to " + c.to
+	return "moves to " + c.Module.Prefix() + c.to
 }
 
 func (r *report) diff() string {

@@ -90,3 +90,42 @@ func TestAModuleThatAnUnknownUnitMayRunIsLeft(t *testing.T) {
 	f := newFolder(t, texts{"live/terragrunt.hcl": lines("terraform", "source = local.computed"), "modules/app/main.tf": parameter})
 	f.contains(f.finish("-recursive"), "cannot be found from its source", "0 moved, 1 left")
 }
+
+func TestTerragruntsProviderIsCopiedOnlyIfItIsCertain(t *testing.T) {
+	generate := func(label, path, more string) string {
+		return lines(`generate "`+label+`"`, `path = "`+path+`"; contents = "provider \"aws\" { region = \"`+label+`\" }";`+more)
+	}
+	source := lines("terraform", `source = "../app"`)
+	for want, all := range map[string]texts{
+		"another file overrides it": {"live/terragrunt.hcl": source + generate("a", "a.tf", "") + generate("b", "b_override.tf", "")},
+		"only it can work out":      {"live/terragrunt.hcl": source + generate("a", "a.tf", "disable = local.off")},
+		"0 moved, 1 left":           {"live/terragrunt.hcl": source + "generate = local.common.generate\n"},
+		"is used in a file that Terragrunt generates": {
+			"live/terragrunt.hcl": source, "live/own.tf": `output "o" { value = aws_ssm_parameter.it.arn }`},
+		"configures Mayfly itself": {
+			"root.hcl":             generate("a", "a.tf", ""),
+			"live/terragrunt.hcl":  source + lines("include", `path = "../root.hcl"`),
+			"other/terragrunt.hcl": lines("include", `path = "../root.hcl"`), "other/main.tf": `provider "mayfly" {}`},
+	} {
+		f := newFolder(t, all)
+		f.write(texts{"app/main.tf": parameter})
+		f.contains(f.finish("-recursive"), want, "0 moved, 1 left")
+	}
+
+	f := newFolder(t, texts{"live/terragrunt.hcl": source, "live/provider.tf": `provider "aws" { region = "own" }`, "app/main.tf": parameter})
+	f.finish("-recursive")
+	f.contains(f.read()["live/terragrunt.hcl"], `region = "own"`)
+
+	f = newFolder(t, texts{"live/terragrunt.hcl": source + generate("a", "main.tf", `if_exists = "skip"`), "app/main.tf": parameter})
+	f.contains(f.finish("-recursive"), "1 moved")
+	if strings.Contains(f.read()["live/terragrunt.hcl"], providerName) {
+		t.Error("Mayfly got the settings of a block that Terragrunt skips")
+	}
+}
+
+func TestAFolderWithAStateIsARootEvenIfItIsCalled(t *testing.T) {
+	f := newFolder(t, texts{
+		"app/main.tf": password + `output "o" { value = random_password.it.result }`, "app/terraform.tfstate": "", "app/test/main.tf": calling("../"),
+	})
+	f.contains(f.finish("-recursive"), "a root module's output")
+}

@@ -19,7 +19,7 @@ func requirements(module *config.Module) *config.Block {
 	for _, block := range module.Blocks {
 		if block.Kind != config.Settings || !block.Has("required_providers") {
 			continue
-		} else if block.File.Generator == nil && requiredProviders(block)[providerName] != nil {
+		} else if requiresMayfly(block) {
 			return block
 		} else if found == nil {
 			found = block
@@ -48,6 +48,9 @@ func declaredAliases(settings *config.Block, provider string) []string {
 func checkRequirements(r route, isPassedIn bool) []obstacle {
 	if why := r.module.WhyNotEditable; why != "" && len(r.module.Blocks) > 0 {
 		return []obstacle{{"the block's module is called from " + why, wayOutOfFile(r.module.Blocks[0]), r.module.Blocks[0].Place()}}
+	}
+	if taken := r.module.Block("provider.aws." + r.alias()); taken != nil && r.alias() != r.aws {
+		return []obstacle{{"Mayfly needs an alias for something else that aws has too", "rename that alias of aws", taken.Place()}}
 	}
 	settings := requirements(r.module)
 	if settings == nil {

@@ -96,8 +96,8 @@ func (e end) provider(reference string) *config.Block {
 		return nil
 	}
 	// In a child module, a block with no settings only declares that the provider is passed in.
-	isEmpty := block.Syntax != nil && len(block.Syntax.Body.Blocks) == 0 && len(block.Syntax.Body.Attributes) == min(len(block.Name), 1)
-	if isEmpty && !e.module.IsRoot() {
+	isSetting := func(s setting) bool { return s.name != "alias" }
+	if block.Syntax != nil && !slices.ContainsFunc(settingsIn(block.Syntax.Body), isSetting) && !e.module.IsRoot() {
 		return nil
 	}
 	return block

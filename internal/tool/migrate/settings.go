@@ -1,6 +1,7 @@
 package migrate
 
 import (
+	"bytes"
 	"fmt"
 	"maps"
 	"slices"
@@ -117,7 +118,7 @@ func (e end) check() []obstacle {
 	case e.theirs == nil && e.of(e.peer) != "" && !e.isPassedIn():
 		return []obstacle{{"no provider block for " + e.peerReference() + " is in sight", byHand, config.Place{Path: e.module.Dir}}}
 	case e.theirs != nil && (e.theirs.Syntax == nil || e.theirs.Overridden):
-		return leave(e.theirs, "the provider block is "+whyNotEditable(e.theirs))
+		return leave(e.theirs, "the provider block is in JSON, or another file overrides it")
 	case slices.ContainsFunc(present, func(s setting) bool { return s.name == "eks" }):
 		return nil
 	case len(present) > 0 && !maps.Equal(inputsOf(ours, present, names.deciding), inputsOf(e.theirs, wanted, names.deciding)):
@@ -129,8 +130,8 @@ func (e end) check() []obstacle {
 	case e.theirs.File.Generator != nil && whyNotEditable(e.theirs.File.Generator) != "":
 		generator := e.theirs.File.Generator
 		return []obstacle{{"the provider is generated " + whyNotEditable(generator), wayOutOfFile(generator), generator.Place()}}
-	case e.theirs.File.Generator != nil && e.theirs.File.Generator.VariesByUnit:
-		return leave(e.theirs, "Terragrunt generates the provider from another file in each unit")
+	case e.theirs.File.Generator != nil && !e.suitsEveryUnit():
+		return leave(e.theirs, "the units that share the provider's generate block get different text, or one configures Mayfly itself")
 	case e.only == "" && usesDefaultMayfly(e.theirs):
 		return []obstacle{{"the provider's settings come from Mayfly, which cannot take its own from itself",
 			`add provider "mayfly" with alias = "aws_only" and the settings of aws, and name it in the blocks that they come from`, e.theirs.Place()}}
@@ -143,6 +144,14 @@ func (e end) check() []obstacle {
 		}
 	}
 	return nil
+}
+
+// suitsEveryUnit reports whether a block beside the peer's generate block is right for all the units that would get it.
+func (e end) suitsEveryUnit() bool {
+	return !slices.ContainsFunc(e.theirs.File.Generator.Generated, func(file *config.File) bool {
+		own := file.Module.Block("provider." + e.reference())
+		return !bytes.Equal(file.Source, e.theirs.File.Source) && file.Path == e.theirs.File.Path || own != nil && own.File.Generator == nil
+	})
 }
 
 // isPassedIn reports whether a module with no caller in sight declares that its callers pass it the alias.

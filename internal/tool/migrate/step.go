@@ -27,7 +27,7 @@ type step struct {
 	// These remember answers that many candidates ask for.
 	rows       map[string]kinds.Rows
 	exclusions map[releaseIn][]config.Place
-	writers    map[*config.Module]map[string]*config.Block
+	writers    map[*config.Module]map[string]bool
 
 	// These start afresh with each attempt at the edits.
 	editor    *edit.Editor
@@ -40,7 +40,7 @@ func newStep(configuration *config.Config) *step {
 		config: configuration, routes: newRoutes(configuration),
 		instances: map[*config.Block][]*instance{}, byBlock: map[*config.Block]*candidate{}, imports: map[*config.Block][]*config.Block{},
 		claimed: map[moduleAddress]bool{}, rows: map[string]kinds.Rows{}, exclusions: map[releaseIn][]config.Place{},
-		writers: map[*config.Module]map[string]*config.Block{},
+		writers: map[*config.Module]map[string]bool{},
 	}
 }
 
@@ -64,6 +64,8 @@ type candidate struct {
 	redirects []redirect
 	// flow has every reference that will read an ephemeral value because of the move.
 	flow []*config.Ref
+	// diverted are the references on the way that will read something else, which is no secret.
+	diverted map[*config.Ref]bool
 	// passesOn are the uses that will read what the block is given, in place of its own attribute.
 	passesOn []*config.Ref
 	// unknownAtPlan says that the flow's value is unknown in the plan of the move.
@@ -118,6 +120,11 @@ func (s *step) decide() {
 		c.planUses()
 	}
 	for _, c := range rewritable {
+		if narrower, ok := c.rewrite.(interface{ divert() map[*config.Ref]bool }); ok {
+			c.diverted = narrower.divert()
+		}
+	}
+	for _, c := range rewritable {
 		c.checkFlow()
 	}
 	s.checkDeferrals(rewritable)
@@ -129,6 +136,11 @@ func (s *step) findCandidates() {
 		for _, block := range module.Blocks {
 			if block.Kind == config.Import {
 				s.imports[block.Target("to")] = append(s.imports[block.Target("to")], block)
+			}
+			if scoped := block.ScopedData(); scoped != nil && rewriteFor(kindOf(scoped)) != nil {
+				c := &candidate{Block: scoped, step: s}
+				c.leave(c.Line, "the data source is inside a check block", "move it out of that block, and run migrate again")
+				s.candidates = append(s.candidates, c)
 			}
 			if block.Kind != config.Resource && block.Kind != config.Data || module.Block(block.Address()) != block {
 				continue

@@ -2,6 +2,7 @@ package migrate
 
 import (
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"terraform-provider-mayfly/internal/tool/config"
@@ -11,9 +12,9 @@ import (
 // secret, and the ephemeral resource that reads the value back.
 
 const (
-	secretType = "aws_secretsmanager_secret"
-	sinkType   = "mayfly_secretsmanager_secret_data"
-	readerType = "mayfly_secretsmanager_secret_version"
+	secretType  = "aws_secretsmanager_secret"
+	sinkType    = "mayfly_secretsmanager_secret_data"
+	versionType = "mayfly_secretsmanager_secret_version"
 )
 
 // storeName names a value's secret after its block, as in db_password.
@@ -128,18 +129,13 @@ func (c *candidate) addFollower(noun, value string) string {
 
 // pinFor returns a pin that changes with an argument's value, for a sink that cannot track.
 func (c *candidate) pinFor(name, value string) string {
-	var pins []string
-	for _, ref := range c.directSources(name) {
-		source := c.step.byBlock[ref.To]
-		_, isGenerator := source.rewrite.(*generator)
-		if key, isFixed := fixedKey(ref); isGenerator && isFixed && source.moves() {
-			pins = append(pins, source.to+key+".changed_at")
-		} else if readTypeOf(kindOf(ref.To)) != nil || generatorTypeOf(kindOf(ref.To)) != nil {
-			pins = append(pins, "", "")
+	sources := slices.DeleteFunc(c.directSources(name), func(ref *config.Ref) bool {
+		return readTypeOf(kindOf(ref.To)) == nil && generatorTypeOf(kindOf(ref.To)) == nil
+	})
+	if len(sources) == 1 && generatorTypeOf(kindOf(sources[0].To)) != nil {
+		if key, isFixed := fixedKey(sources[0]); isFixed && c.step.byBlock[sources[0].To].moves() {
+			return c.step.byBlock[sources[0].To].to + key + ".changed_at"
 		}
-	}
-	if len(pins) == 1 {
-		return pins[0]
 	}
 	return c.addFollower("value", value) + ownKey(c.Block) + ".changed_at"
 }

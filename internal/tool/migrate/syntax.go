@@ -81,14 +81,41 @@ func usesInstanceKey(expr hcl.Expression) bool {
 	return slices.ContainsFunc(expr.Variables(), func(name hcl.Traversal) bool { return matchesAny(name.RootName(), "each", "count") })
 }
 
-// calls reports whether an expression has a call of one of the functions.
-func calls(expr hclsyntax.Expression, functions ...string) (found bool) {
-	_ = hclsyntax.VisitAll(expr, func(node hclsyntax.Node) hcl.Diagnostics { // It reports nothing.
-		call, isCall := node.(*hclsyntax.FunctionCallExpr)
-		found = found || isCall && slices.Contains(functions, call.Name)
+// compact takes the white space out, for comparing two pieces of code.
+func compact(code string) string {
+	return strings.Join(strings.Fields(code), "")
+}
+
+// contains reports whether any node under the given one passes a test.
+func contains[T hclsyntax.Node](root hclsyntax.Node, test func(T) bool) (found bool) {
+	_ = hclsyntax.VisitAll(root, func(node hclsyntax.Node) hcl.Diagnostics { // It reports nothing.
+		typed, ok := node.(T)
+		found = found || ok && test(typed)
 		return nil
 	})
 	return found
+}
+
+// readsOwn reports whether a block's conditions or provisioners read one of its attributes through self.
+func readsOwn(body *hclsyntax.Body, attribute string) bool {
+	return contains(body, func(expr *hclsyntax.ScopeTraversalExpr) bool {
+		return slices.Equal(config.Names(expr), []string{"self", attribute})
+	})
+}
+
+// isVolatile reports whether an expression, or a local value or variable that it is made from, differs on every run.
+func isVolatile(module *config.Module, expr hcl.Expression, seen map[hcl.Expression]bool) bool {
+	node, ok := expr.(hclsyntax.Expression)
+	if !ok || seen[expr] {
+		return false
+	}
+	seen[expr] = true
+	return contains(node, func(call *hclsyntax.FunctionCallExpr) bool {
+		return matchesAny(call.Name, "bcrypt", "timestamp", "uuid")
+	}) ||
+		contains(node, func(name *hclsyntax.ScopeTraversalExpr) bool {
+			return slices.ContainsFunc(module.Origins(name), func(o config.Origin) bool { return isVolatile(o.Module, o.Expr, seen) })
+		})
 }
 
 // ignoredEntries returns the entries of a block's ignore_changes, and whether it is `all`.

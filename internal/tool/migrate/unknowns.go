@@ -19,7 +19,7 @@ func (c *candidate) checkUnknown(ref *config.Ref) {
 	user := ref.From
 	c.updates = append(c.updates, user)
 	switch {
-	case user.Kind == config.Provider, user.Kind == config.Ephemeral && c.step.isHarmfulIfUnknown(user.Uses, map[*config.Block]bool{}):
+	case user.Kind == config.Provider, (user.Kind == config.Ephemeral || user.Kind == config.Data) && c.step.isHarmfulIfUnknown(user.Uses, map[*config.Block]bool{}):
 		c.leaveAt(ref.Place(), "the value configures a provider, which could not sign in while the plan of the move does not know it",
 			"apply the rest first. Then, in a commit of its own, put null in that place, run migrate, name the new ephemeral resource "+
 				"in place of the null, and apply with -target for the old block and its successor before you apply the whole")
@@ -35,7 +35,7 @@ func (c *candidate) checkUnknown(ref *config.Ref) {
 func usesOfWrites(sink *config.Block) []*config.Ref {
 	return slices.DeleteFunc(slices.Clone(sink.Uses), func(use *config.Ref) bool {
 		takesOne := slices.ContainsFunc([]string{"version", "version_id", "changed_at"}, use.Takes)
-		return !takesOne && (sink.Type != readerType || !use.Takes("id"))
+		return !takesOne && (sink.Type != versionType || !use.Takes("id"))
 	})
 }
 
@@ -53,8 +53,16 @@ func (s *step) isHarmfulIfUnknown(uses []*config.Ref, seen map[*config.Block]boo
 			return s.isHarmfulIfUnknown(from.Uses, seen)
 		}
 		inPlace := matchesAny(ref.Argument[0], "policy", "assume_role_policy", "inline_policy", "tags", "*_wo*") || s.taker(ref) != nil
-		return ref.From.Kind != config.Resource || !inPlace
+		return ref.From.Kind != config.Resource || !inPlace || triggerOf(ref.From) != nil
 	})
+}
+
+// triggerOf returns a replace_triggered_by that names a block, or nil.
+func triggerOf(block *config.Block) *config.Ref {
+	if at := slices.IndexFunc(block.Uses, func(use *config.Ref) bool { return use.In("lifecycle.replace_triggered_by") }); at >= 0 {
+		return block.Uses[at]
+	}
+	return nil
 }
 
 // checkDeferrals leaves a block whose move would put a harmful data source off until apply.
@@ -84,10 +92,14 @@ func (s *step) checkDeferrals(candidates []*candidate) {
 	awaitedBy := config.Dependencies(dependsOn)
 	for _, c := range candidates {
 		for _, block := range c.updates {
+			if ref := triggerOf(block); ref != nil && block != c.Block {
+				c.leaveAt(ref.Place(), "the move updates a block that replace_triggered_by names",
+					"take it out of replace_triggered_by until the move has been applied")
+			}
 			if ref := cmp.Or(awaitedBy[block], namedBy[block]); ref != nil {
 				wayOut := "take that depends_on out until the move has been applied, since all that it waits for exists by now"
 				if !ref.In("depends_on") {
-					wayOut = "give it that attribute through a local value"
+					wayOut = "at the line shown, put what it takes from " + block.Address() + " in a local value, and name that"
 				}
 				c.leaveAt(ref.Place(), fmt.Sprintf("the move would put off the reads of %s until apply, and what is named from them could be replaced",
 					ref.From.FullAddress()), wayOut)

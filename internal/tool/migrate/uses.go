@@ -64,7 +64,7 @@ func (c *candidate) planUse(use *config.Ref) (why, wayOut string) {
 	switch isTrigger := use.In("lifecycle.replace_triggered_by"); {
 	case use.In("depends_on"):
 		picks = nil
-	case isTrigger && (use.Whole || c.to != c.Address()):
+	case isTrigger && (use.Whole || c.to != c.Address() || slices.ContainsFunc(picks, isPassword)):
 		return "replace_triggered_by names the block, so its move could replace another",
 			"take it out of replace_triggered_by, and after the move name the new block's number there"
 	case use.Whole && c.servesAllThatIsTaken(use):
@@ -111,6 +111,10 @@ func (c *candidate) servesAllThatIsTaken(use *config.Ref) bool {
 		r := c.rewrite.read(use, pick)
 		return r.address != c.to || r.ephemeral || r.accessor != "" && r.accessor != "."+pick.Path[0]
 	})
+}
+
+func isPassword(pick config.Pick) bool {
+	return strings.HasSuffix(pick.Path[0], "password")
 }
 
 func attributeName(pick config.Pick) string {
@@ -164,7 +168,7 @@ func (b *readBack) edit(c *candidate) {
 	// The attribute had the argument's value as a string, and was hidden in plans.
 	value := "sensitive(tostring(" + c.expression(b.argument) + "))"
 	if strings.HasSuffix(b.argument, "data") {
-		value = "sensitive(tomap(" + c.expression(b.argument) + "))"
+		value = "sensitive({ for name, item in " + c.expression(b.argument) + " : name => tostring(item) if item != null })"
 	}
 	// A repeated block's uses pick an instance, so the local value has one item for each.
 	if c.Argument("count") != nil {

@@ -53,11 +53,6 @@ resource "aws_rds_cluster" "ignored" {
   }
 }
 
-resource "aws_docdb_cluster" "variable" {
-  master_username = "shop"
-  master_password = var.password
-}
-
 resource "aws_redshift_cluster" "variable" {
   cluster_identifier = "shop"
   node_type          = "ra3.large"

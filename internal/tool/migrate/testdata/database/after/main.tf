@@ -90,7 +90,8 @@ resource "aws_rds_cluster" "main" {
   master_password_wo_version = var.managed ? null : mayfly_secretsmanager_secret_data.db_password.number - terraform_data.db_password_first.output
 }
 
-resource "aws_docdb_cluster" "main" {
+resource "aws_rds_cluster" "theirs" {
+  engine                     = "aurora-postgresql"
   master_password_wo         = jsondecode(ephemeral.mayfly_secretsmanager_secret_version.theirs.secret_string).password
   master_password_wo_version = data.mayfly_revision.theirs.number - terraform_data.theirs_first.output
 }

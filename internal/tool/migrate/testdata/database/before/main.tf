@@ -30,7 +30,8 @@ resource "aws_rds_cluster" "main" {
   master_password = var.managed ? null : random_password.db.result
 }
 
-resource "aws_docdb_cluster" "main" {
+resource "aws_rds_cluster" "theirs" {
+  engine          = "aurora-postgresql"
   master_password = jsondecode(data.aws_secretsmanager_secret_version.theirs.secret_string).password
 }
 
