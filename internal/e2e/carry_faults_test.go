@@ -161,6 +161,19 @@ func (s *carriedStack) meddle(how string) {
 	}
 }
 
+func TestACopyIsSparedThoughTheCarryBeforeItFailedOnce(t *testing.T) {
+	s := newCarriedStack(alone(t))
+	// The old state has been refreshed since this edit, so the parameter's version shows nothing.
+	byHand := s.putParameter("/copy", s.marker())
+	s.moves[2].oldState = parameterService{service{w: s.world}}.PeerState("copy")
+	s.AWSTap.Inject("secretsmanager:PutSecretValue", 1, tap.Deny)
+	for _, failure := range []string{"cannot call", "a move never writes"} {
+		_, err := s.run(s.Context(), len(s.moves), func() {})
+		s.refusal(err).has(failure)
+	}
+	equal(s.world, "the parameter", s.liveParameter("/copy"), byHand)
+}
+
 func TestAMoveThatIsStoppedAtAnyCallLosesNothing(t *testing.T) {
 	slow(t)
 	calls := newCarriedStack(alone(t)).stopAt(0, "")

@@ -1,8 +1,6 @@
 package sink
 
 import (
-	"slices"
-
 	"github.com/hashicorp/terraform-plugin-framework/path"
 
 	"terraform-provider-mayfly/internal/fault"
@@ -10,9 +8,9 @@ import (
 
 // situation is all that a plan is decided from.
 //
-// Terraform plans again during apply, with no refresh, with fresh ephemeral values
-// and without the first plan. It fails if the second plan contradicts the first, or
-// turns an update into a replacement.
+// Terraform plans each changed resource a second time, during apply. That "second plan" has
+// no refresh, has fresh ephemeral values, and cannot see the first. The apply fails if it
+// contradicts a value that the first plan knew, or turns an update into a replacement.
 type situation struct {
 	Outlook
 
@@ -26,9 +24,10 @@ type situation struct {
 	prior *record // nil for a create
 	// refreshed is false during apply, and under -refresh=false.
 	refreshed bool
-	// predecessor says that a create's object belongs to a resource in this state, such as the tainted one that it replaces.
+	// predecessor says that another resource in this state already has the object that is to be
+	// created. Usually that is the tainted resource that this one replaces.
 	predecessor bool
-	// predecessorRemoves says that destroying that resource removes the value, whatever this one would keep.
+	// predecessorRemoves says that destroying that resource removes the value, so `keep_existing` would find nothing.
 	predecessorRemoves bool
 
 	live   reading // of the object that an update will meet
@@ -40,7 +39,8 @@ type decision struct {
 	mayChange MayChange
 	// replace lists the attributes that force Terraform to replace the object.
 	replace path.Paths
-	// needsReplacement says that the plan shows an update that will be refused if an argument does need a replacement.
+	// needsReplacement says that a replacement may be needed, but the plan can only show an update.
+	// That update refuses, unless the old object has gone by then.
 	needsReplacement bool
 	// checksMove says that the plan shows an update, which ends a move if it succeeds.
 	checksMove bool
@@ -50,7 +50,7 @@ type decision struct {
 
 	warnings []warning
 	failure  *fault.Error
-	// The plan also fails if the live object or the target refuses these.
+	// These say what the apply will do to each object, so that the plan can fail if a store would refuse it.
 	liveUse, targetUse Use
 }
 
@@ -71,13 +71,19 @@ type decider struct {
 	decision
 }
 
-// decide is the whole of a plan's logic. It reads nothing and changes nothing.
+// decide says what a plan shows. It reads nothing and changes nothing.
 func decide(s situation) decision {
 	p := decider{situation: s}
 	if s.generated && !s.declared.Pins.Set() {
 		p.warnOfGenerator()
 	}
+	if s.declared.unfilled {
+		p.warnOfNoValueYet()
+	}
 	switch {
+	case s.declared.Null && !s.declared.ignored && !s.kind.mayBeEmpty():
+		p.failure = s.kind.valueIsNull()
+		return p.decision
 	case s.prior == nil:
 		p.create()
 	case s.prior.carrying:
@@ -114,7 +120,8 @@ func (s situation) intent() intent {
 	return intentOf(*s.prior, s.declared)
 }
 
-// changesTarget reports whether a sink that deletes nothing is pointed at another target, or at another spelling of the same one.
+// changesTarget reports whether the sink names its object differently, with no replacement.
+// The new name may be another object, or another spelling of the same one, such as its ARN.
 func (s situation) changesTarget() bool {
 	return len(s.replacing) == 0 && s.address != s.prior.address
 }
@@ -146,14 +153,14 @@ func (p *decider) create() {
 	if p.takeOver(); !p.predecessor {
 		return
 	}
-	p.targetUse = Use{} // The predecessor's destroy may come first, and take an object that refuses writes with it.
+	p.targetUse = Use{} // An object that refuses writes may be deleted with the predecessor before this create runs.
 	if p.declared.Pins.Set() && (p.predecessorRemoves || !p.declared.KeepExisting.ValueBool()) {
 		p.warnOfNewValue("A resource in this state already has it, and this plan may replace or destroy that resource.")
 	}
 }
 
-// takeOver foresees create's rules. It never fails for want of a read, since
-// the same apply may make the object, its cluster, or the right to read it.
+// takeOver warns of what createRules will do to an object that is already there. A failed read does
+// not fail the plan, since the same apply may make the object, its cluster, or the right to read it.
 func (p *decider) takeOver() {
 	d, target := p.declared, p.target
 	if target.presence == absent || fault.Is(target.unread, fault.Unconfigured) || p.address == "" {
@@ -203,21 +210,21 @@ func (p *decider) update() {
 	}
 }
 
-// goneUnnoticed reports whether a pinned value's object has gone or been replaced although no refresh saw it, as
-// when this apply has replaced its namespace. The plan must then show an update, or nothing would make the object again.
-// An update that was going to happen anyway deals with another's object by itself.
+// goneUnnoticed reports whether a pinned sink's object has gone since the last refresh, for instance because
+// this apply has replaced its namespace. The plan must then show an update, or nothing would make the object again.
+// Another object under the same name counts only if no update is planned yet, since an update checks for that itself.
 func (p *decider) goneUnnoticed() bool {
 	otherwiseQuiet := !p.Updates && p.mayChange == Nothing
 	return p.irreplaceable() && (p.live.presence == absent || (p.live.presence == another && otherwiseQuiet))
 }
 
-// replacement leaves the replacing to Terraform, so that prevent_destroy and
-// create_before_destroy hold. Where it cannot, the plan shows an update that deletes nothing.
+// replacement asks Terraform to replace the object, so that prevent_destroy and create_before_destroy hold.
+// Where asking would be unsafe, the plan shows an update that deletes nothing.
 func (p *decider) replacement() {
 	p.mayChange = Place
 	// Terraform's replacement would destroy a pinned value even if an unknown argument turned out unchanged.
 	needless := p.irreplaceable() && !p.mustReplace
-	// The first plan of this apply may have shown an update, for that reason or because the provider was not configured.
+	// If this is a second plan, the first may have shown an update: for the reason above, or because the provider was not configured.
 	mayBeSecondPlan := !p.refreshed && (p.irreplaceable() || p.prior.Stale)
 	disposes := p.Disposable && p.replacing.Contains(p.Immutable)
 	p.needsReplacement = !disposes && (needless || mayBeSecondPlan)
@@ -254,127 +261,4 @@ func (p *decider) newTarget() {
 	case p.live.presence != same:
 		p.warnOfNewValue("Its target has changed. Unless that is another spelling of the same one, the apply writes there as on a create.")
 	}
-}
-
-// value returns Value if the apply might write the value.
-func (p *decider) value() MayChange {
-	d := p.declared
-	switch p.intent() {
-	case track:
-		if p.prior.Move.spares(d) {
-			p.checkMove()
-			return Nothing
-		}
-		return p.tracking()
-	case leaveAlone:
-		p.checkPinnedKeys()
-		p.warnOfMissingKeys()
-		return Nothing
-	case recordPin:
-		if d.Pins.known() || p.prior.Move.spares(d) {
-			return Nothing
-		}
-	case keepOrWrite:
-		if d.Pins.known() && p.holdsEveryKey() {
-			return Nothing // So whatever reads the value back stays known, and plans no change.
-		}
-		p.warnOfNothingToKeep(p.live)
-	case firstPin:
-		if p.live.presence != absent {
-			p.warnOfOverwrite(p.live)
-		}
-		p.writes(p.live.unread != nil || d.KeysUnknown || len(p.differingKeys()) > 0, d.Pins.known())
-	case renew:
-		p.checkPinnedKeys()
-		p.warnOfAge()
-		p.writes(true, true)
-		p.liveUse.Writing = true
-	case rotate:
-		p.writes(true, d.Pins.known())
-		p.liveUse.Writing = d.Pins.known()
-	}
-	return Value
-}
-
-func (p *decider) holdsEveryKey() bool {
-	if p.live.presence == another {
-		return true // This may be a second plan, which must agree with the first. The update refuses another's object.
-	}
-	if !p.kind.Keyed && fault.Is(p.live.unread, fault.Denied) {
-		return !p.prior.Stale && p.live.presence == same // The value is there, though it may not be read.
-	}
-	d := p.declared
-	return p.live.unread == nil && !d.KeysUnknown && len(without(d.keys(), p.live.values.keys())) == 0
-}
-
-// writes foresees what any write does besides setting the declared values.
-func (p *decider) writes(changes, certainly bool) {
-	p.warnOfRemovals()
-	p.warnOfDroppedMembers(p.live)
-	if changes && p.immutable() {
-		p.Replace(p.Immutable, certainly)
-	}
-}
-
-func (p *decider) checkPinnedKeys() {
-	d, keys := p.declared, p.prior.Keys
-	if !p.kind.Keyed || d.ignored || !d.keysSettled() {
-		return
-	}
-	if changed := slices.Concat(without(d.keys(), keys), without(keys, d.keys(), d.released())); len(changed) > 0 {
-		p.failure = p.kind.keysChangedUnderPin(changed)
-	}
-}
-
-func (p *decider) tracking() MayChange {
-	d := p.declared
-	if !d.known() {
-		p.writes(true, true)
-		return Value
-	}
-	updates := p.Updates || p.prior.Stale || p.prior.Unreceived || p.keysChange()
-
-	differs := p.live.presence == absent
-	p.liveUse.Tracking = true
-	if keys := p.differingKeys(); p.live.unread == nil && len(keys) > 0 {
-		differs, p.liveUse = true, d.trackingUse(p.live, keys)
-		p.warnOfDrift(keys)
-	}
-	// With no refresh this may be the second plan of an update, which fails with a better message than Terraform's.
-	p.writes(differs && (p.refreshed || !updates), true)
-	if p.immutable() && fault.Is(p.live.unread, fault.Denied) {
-		p.failure = p.kind.immutableAndUnreadable()
-	}
-	// Any update compares again, and by then the source may have rotated.
-	if differs || p.live.unread != nil || updates {
-		return Value
-	}
-	return Nothing
-}
-
-// keysChange reports whether other keys are declared than the sink owns. Only an update can record that.
-func (s situation) keysChange() bool {
-	return s.kind.Keyed && !s.declared.ignored && !slices.Equal(s.declared.keys(), s.prior.OwnedKeys.All())
-}
-
-// differingKeys lists the keys that a write would set or remove.
-func (s situation) differingKeys() []string {
-	return union(s.declared.Values.differingFrom(s.live.values).keys(), s.removedKeys())
-}
-
-func (s situation) removedKeys() []string {
-	dropped := s.declared.dropped(s.prior.Private)
-	if len(dropped) == 0 || s.live.unread != nil {
-		return dropped
-	}
-	return without(s.live.values.among(dropped), s.live.marks.othersKeys(s.prior.Mark))
-}
-
-// trackingUse is the use of a tracking sink that changes the given keys.
-func (d declaration) trackingUse(live reading, keys []string) Use {
-	use := Use{Tracking: true, Writing: len(keys) > 0}
-	if !d.Overwrite.ValueBool() {
-		use.Replacing = live.values.among(keys)
-	}
-	return use
 }

@@ -49,6 +49,7 @@ func immutable(s *situation)    { s.Immutable = path.Root("revision") }
 func guest(s *situation)        { s.prior.Guest = true }
 func moved(s *situation)        { s.prior.Move.Stage = seen }
 func unreceived(s *situation)   { s.prior.Unreceived = true }
+func null(s *situation)         { s.declared.Content = Content{Null: true} }
 func sharing(s *situation)      { s.kind.Scope = SomeKeys }
 func gone(s *situation)         { s.live = reading{presence: absent} }
 func anothers(s *situation)     { s.live = reading{presence: another} }
@@ -109,6 +110,9 @@ func TestDecide(t *testing.T) {
 		{"tracking a generator", []edit{differs, func(s *situation) { s.generated = true }}, "in place", Value, []string{"fed by a generator", differing}},
 		{"tracking one value that lacks a live member", []edit{oneJSONValue}, "in place", Value, []string{differing, `removes "password"`}},
 		{"tracking, ignored", []edit{func(s *situation) { s.declared.ignored, s.declared.Values = true, nil }}, "in place", Nothing, nil},
+
+		{"null, for an object that may have no keys", []edit{null}, "in place", Value, []string{differing, `removes "password"`}},
+		{"null, for some keys", []edit{sharing, null}, "fail", Nothing, nil},
 
 		{"pinned", []edit{pinned, differs}, "in place", Nothing, nil},
 		{"pinned, denied", []edit{pinned, denied}, "in place", Nothing, nil},

@@ -92,6 +92,8 @@ type declaration struct {
 
 	// ignored says that ignore_changes hides some or all of the content.
 	ignored bool
+	// unfilled says that the content is null in the run that imports the sink, as -generate-config-out leaves it.
+	unfilled bool
 }
 
 func (d declaration) released() []string {

@@ -2,6 +2,7 @@ package sink
 
 import (
 	"sync"
+	"sync/atomic"
 
 	"terraform-provider-mayfly/internal/managed"
 )
@@ -11,6 +12,8 @@ type run struct {
 	locks  managed.Locks
 	claims managed.Claims[claim]
 	pinned pinnedPlans
+	// carries says that a refresh has found a carrying resource.
+	carries atomic.Bool
 }
 
 // claim is a create or an update that this run has made.
@@ -30,6 +33,7 @@ type cache[M, P any] struct {
 	validated validated
 	imported  sync.Map
 	carriers  carriers
+	decoded   decoded[M]
 }
 
 // destroyRemoves says whether destroying a resource, as its state describes it, removes its value.

@@ -26,7 +26,7 @@ type moveStage string
 const (
 	// unseen lasts until a refresh finds the object.
 	unseen moveStage = "unseen"
-	// seen lasts for the rest of that refresh's run.
+	// seen lasts for the rest of that refresh's run, and through later runs that are still carrying a value.
 	seen moveStage = "seen"
 	// unchecked lasts until an update succeeds.
 	unchecked moveStage = "unchecked"

@@ -3,7 +3,6 @@ package sink
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/path"
@@ -30,11 +29,13 @@ type planner[M, P any] struct {
 func (a *adapter[M, P]) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
 	in := a.instance(&resp.Diagnostics)
 	hasPrivate := in.loadPrivate(ctx, req.Private)
-	if len(in.Private.Carried) > 0 {
+	carrying := len(in.Private.Carried) > 0
+	if carrying {
 		a.cache.carriers.unplanned.Delete(in.Private.Mark)
 	}
 	creates, destroys := req.State.Raw.IsNull(), req.Plan.Raw.IsNull()
-	if (creates || destroys) && len(in.Private.Carried) > 0 || creates && a.cache.carriers.anyIsTainted(ctx) {
+	// A create with private state is the second half of a replacement.
+	if (carrying && (creates || destroys)) || (creates && a.cache.carriers.anyIsTainted(ctx)) {
 		refuseToLoseCarried(in.Diags)
 		return
 	}
@@ -50,7 +51,8 @@ func (a *adapter[M, P]) ModifyPlan(ctx context.Context, req resource.ModifyPlanR
 	filledPlan, unknownBlocks := fillUnknownBlocks(req.Plan.Raw)
 	req.Plan.Raw = filledPlan
 	req.Config.Raw, _ = fillUnknownBlocks(req.Config.Raw)
-	in.Config, in.Prior = managed.Decode[M](ctx, req.Config, in.Diags), managed.Decode[M](ctx, req.State, in.Diags)
+	in.Config = a.cache.decoded.take(ctx, req.Config.Raw, req.Config, in.Diags)
+	in.Prior = a.cache.decoded.take(ctx, req.State.Raw, req.State, in.Diags)
 	proposed := in.Prior
 	if p.Updates {
 		proposed = managed.Decode[M](ctx, req.Plan, in.Diags)
@@ -69,7 +71,7 @@ func (a *adapter[M, P]) ModifyPlan(ctx context.Context, req resource.ModifyPlanR
 		return
 	}
 
-	// A create with private state is the second half of a replacement, whose warnings Terraform drops.
+	// Terraform drops the warnings of the second half of a replacement.
 	if in.Prior != nil || !hasPrivate {
 		resp.RequiresReplace = p.carryOut(ctx, declared, decide(p.gather(ctx, declared)))
 	}
@@ -87,27 +89,17 @@ func (a *adapter[M, P]) ModifyPlan(ctx context.Context, req resource.ModifyPlanR
 	}
 }
 
-// readDeclaration tells apart the reasons for which a value can be null.
+// readDeclaration gives what the apply is to store.
 func (p *planner[M, P]) readDeclaration(ctx context.Context) declaration {
 	d := p.declare(p.Config, p.Diags)
 	p.Private.Plan = planNotes{Null: d.Null, Keys: d.keys()}
 	d = p.cache.validated.reveal(d, p.kind.Keyed)
-
-	justImported := false
-	if p.Prior != nil {
-		_, justImported = p.cache.imported.Load(p.store.Arguments(p.Prior).Address)
+	if d.Null && !d.ignored && p.Prior != nil {
+		_, d.unfilled = p.cache.imported.Load(p.store.Arguments(p.Prior).Address)
+		d.ignored = d.unfilled
 	}
-	switch {
-	case !d.Null || d.ignored:
-	case justImported:
-		// This is the block that -generate-config-out writes.
-		d.ignored = true
-		p.Diags.AddWarning("An imported sink has no value yet", fmt.Sprintf(
-			"The %s is imported and left as it is. Fill in `%s` before the next plan.", p.label(ctx, p.Model), p.kind.Value))
-	case p.kind.Keyed && p.kind.Scope == WholeObject:
-		p.store.Validate(p.Config, d.Content, p.Diags) // Such an object may have no keys.
-	default:
-		p.Diags.AddError("The value is null", fmt.Sprintf("`%s` of %s is null, or not set.\n\n%s", p.kind.Value, p.label(ctx, p.Model), whyNull))
+	if d.Null && !d.ignored && p.kind.mayBeEmpty() {
+		p.store.Validate(p.Config, d.Content, p.Diags)
 	}
 	if p.Prior != nil && p.store.Arguments(p.Prior).carrying() && !p.Diags.HasError() {
 		var refusal *fault.Error
@@ -255,6 +247,8 @@ func (p *planner[M, P]) carryOut(ctx context.Context, d declaration, decided dec
 		planned.Number = types.Int64Unknown() // The value stays as it is, and so does its date.
 	case decided.mayChange >= Value:
 		planned.markUnknown()
+	case decided.resends:
+		planned.RaiseNumber(time.Now())
 	}
 	if planned.Owner != nil && decided.mayChange >= Identity {
 		*planned.Owner = types.StringUnknown()
@@ -266,9 +260,7 @@ func (p *planner[M, P]) carryOut(ctx context.Context, d declaration, decided dec
 		planned.MoveChecked = types.BoolValue(true)
 	}
 	p.store.MarkUnknown(p.Planning, decided.mayChange)
-	if p.Private.Plan.MayChange, p.Private.Plan.NeedsReplacement = decided.mayChange, decided.needsReplacement; decided.resends {
-		planned.RaiseNumber(time.Now())
-	}
+	p.Private.Plan.MayChange, p.Private.Plan.NeedsReplacement = decided.mayChange, decided.needsReplacement
 	return decided.replace
 }
 

@@ -22,13 +22,16 @@ func (a *adapter[M, P]) Read(ctx context.Context, req resource.ReadRequest, resp
 	if in.loadPrivate(ctx, req.Private); in.Diags.HasError() {
 		return
 	}
+	a.cache.decoded.keep(req.State.Raw, in.Prior)
 	in.Model = clone(in.Prior)
 	a.setIdentity(resp.Identity, in.Model)
 	if a.store.Arguments(in.Prior).carrying() {
 		a.cache.carriers.unplanned.Store(in.Private.Mark, true)
+		a.run.carries.Store(true)
 		return // It has no object yet.
 	}
-	if in.Private.Move.Stage == seen {
+	// While a value is still carried, the apply of the move has not reached the copies that depend on it.
+	if in.Private.Move.Stage == seen && !a.run.carries.Load() {
 		in.Private.Move = Move{}
 	}
 

@@ -10,6 +10,10 @@ import (
 
 const planWithRefresh = "Plan again, without -refresh=false."
 
+func (k Kind) valueIsNull() *fault.Error {
+	return &fault.Error{Cause: "`" + k.Value + "` is null, or not set.", Fix: whyNull}
+}
+
 func (k Kind) keysChangedUnderPin(keys []string) *fault.Error {
 	return &fault.Error{
 		Cause: "Its keys have changed, but it is pinned and its pin has not: " + ListKeys(keys) + ".",

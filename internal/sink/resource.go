@@ -68,6 +68,7 @@ func (a *adapter[M, P]) ValidateConfig(ctx context.Context, req resource.Validat
 	}
 	if a.cache != nil {
 		a.cache.validated.add(d)
+		a.cache.decoded.keep(req.Config.Raw, config)
 	}
 	// Only the plan can tell a null value from one that is still to be filled in.
 	if !d.Null {

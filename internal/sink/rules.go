@@ -43,6 +43,8 @@ func (k Kind) updateStepOf(prior record, whole, visible declaration, found prese
 	}
 	planAllowsAnother := planned == Place || (step.intent.mayWrite() && (planned == Identity || !k.ShowsIdentity))
 	switch {
+	case found == same && prior.Plan.NeedsReplacement:
+		step.refusal = needsReplacement()
 	case found == same:
 	case prior.Move.UnderWay():
 		step.refusal = prior.Move.notFound()
@@ -173,6 +175,15 @@ func (f writeFacts) spareOthersKeys(changes Values, ours []string) (Values, *fau
 // altersValue reports whether the changes differ from the live values, as far as those are known.
 func (f writeFacts) altersValue(changes Values) bool {
 	return len(changes) > 0 && (f.live.unread != nil || len(changes.differingFrom(f.live.values)) > 0)
+}
+
+// keysAfterWrite gives Private's three lists of keys once an update has made the change.
+func (f writeFacts) keysAfterWrite(intent intent, change Change) (keys, inherited, missing []string) {
+	if removedDropped := intent.mayWrite() && intent != keepOrWrite && !f.declared.ignored; !removedDropped {
+		inherited = without(f.private.OwnedKeys.All(), change.Keys, f.declared.released())
+	}
+	undeclared := without(f.private.Missing, change.Keys)
+	return change.Keys, inherited, without(f.private.Missing, change.Values.keys(), undeclared)
 }
 
 // marksAfterWrite says whose the object is after a write. A sink that may be a guest is

@@ -96,6 +96,7 @@ func TestUpdateRules(t *testing.T) {
 		{"moved, a dropped key", []edit{moved, otherKey}, "a move never writes"},
 		{"moved, overwriting", []edit{moved, differs, overwrites}, "writes +password."},
 		{"moved, gone", []edit{moved, gone, overwrites, planned(Place)}, "never creates"},
+		{"a replacement that the plan could not show", []edit{func(s *situation) { s.prior.Plan.NeedsReplacement = true }}, "needs a replacement"},
 		{"gone", []edit{gone}, creates},
 		{"gone, pinned", []edit{pinned, gone}, "after the plan was made"},
 		{"gone, pinned, as the plan allowed", []edit{pinned, gone, planned(Place)}, creates},

@@ -4,7 +4,7 @@
 // it is. A Store supplies what only one kind of object knows.
 //
 // Start at intent.go, which has the life cycle as a table. The decisions are pure
-// functions, in decide.go for a plan and rules.go for an apply. The files named
+// functions, in decide*.go for a plan and rules.go for an apply. The files named
 // after Terraform's calls only read, ask those functions, and carry out the answer.
 package sink
 
@@ -96,6 +96,11 @@ type Kind struct {
 	Identity  []IdentityAttribute
 	// ImportID turns the values of Identity's attributes into an import ID.
 	ImportID func(identity []string) string
+}
+
+// mayBeEmpty says that a null value stands for an object with no keys.
+func (k Kind) mayBeEmpty() bool {
+	return k.Keyed && k.Scope == WholeObject
 }
 
 // Arguments are what the life cycle needs of a model.

@@ -5,7 +5,6 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/resource"
@@ -39,11 +38,8 @@ func (a *adapter[M, P]) Update(ctx context.Context, req resource.UpdateRequest, 
 
 	ctx = a.doing(ctx, a.verb("update"), in.Model)
 	err := a.writing(ctx, in, d, func() error {
-		switch {
-		case a.store.Arguments(in.Prior).carrying():
+		if a.store.Arguments(in.Prior).carrying() {
 			return a.storeCarried(ctx, in, d)
-		case before.Plan.NeedsReplacement:
-			return a.createIfGone(ctx, in, d)
 		}
 		return a.untilSettled(ctx, func() error { return a.update(ctx, in, d, visible) })
 	})
@@ -73,34 +69,18 @@ func (a *adapter[M, P]) storeCarried(ctx context.Context, in *Instance[M, P], d 
 	return a.create(call.AfterWrites(ctx), in, d)
 }
 
-// createIfGone is the update of a sink that turns out to need a replacement.
-func (a *adapter[M, P]) createIfGone(ctx context.Context, in *Instance[M, P], d declaration) error {
-	old := in.atPrior()
-	looks := a.doing(ctx, a.verb("update"), old.Model)
-	object, err := a.store.Open(looks, old)
-	if err != nil {
-		return err
-	}
-	switch isSame, err := object.IsSame(looks, old); presenceOf(isSame, err) {
-	case same:
-		return object.Fail(looks, needsReplacement())
-	case undetermined:
-		return err
-	default:
-		if in.Private.Move.UnderWay() {
-			return object.Fail(looks, in.Private.Move.notFound())
-		}
-		return a.create(call.AfterWrites(ctx), in, d)
-	}
-}
-
 // update is given the whole declaration, and the part of it that ignore_changes leaves visible.
 func (a *adapter[M, P]) update(ctx context.Context, in *Instance[M, P], whole, visible declaration) error {
-	object, err := a.store.Open(ctx, in)
+	at, looks := in, ctx
+	if in.Private.Plan.NeedsReplacement {
+		// What matters is whether the old object is still there. Its successor's parent may just have been made.
+		at, looks, ctx = in.atPrior(), a.doing(ctx, a.verb("update"), in.Prior), call.AfterWrites(ctx)
+	}
+	object, err := a.store.Open(looks, at)
 	if err != nil {
 		return err
 	}
-	isSame, err := object.IsSame(ctx, in)
+	isSame, err := object.IsSame(looks, at)
 	presence := presenceOf(isSame, err)
 	if presence == undetermined {
 		return err
@@ -110,7 +90,7 @@ func (a *adapter[M, P]) update(ctx context.Context, in *Instance[M, P], whole, v
 	case step.refusal != nil:
 		// The next refresh must not take another object for the same one by its looks.
 		in.Private.Stale = in.Private.Stale || presence != same
-		return object.Fail(ctx, step.refusal)
+		return object.Fail(looks, step.refusal)
 	case step.creates:
 		return a.create(ctx, in, whole)
 	}
@@ -148,14 +128,7 @@ func (a *adapter[M, P]) write(ctx context.Context, object Object[M, P], in *Inst
 		return err
 	}
 
-	in.Private.Inherited = without(in.Private.OwnedKeys.All(), keys, d.released())
-	if intent.mayWrite() && intent != keepOrWrite && !d.ignored {
-		in.Private.Inherited = nil
-	}
-	in.Private.Keys = change.Keys
-	in.Private.Missing = slices.DeleteFunc(without(in.Private.Missing, changes.keys()), func(key string) bool {
-		return !slices.Contains(keys, key)
-	})
+	in.Private.Keys, in.Private.Inherited, in.Private.Missing = f.keysAfterWrite(intent, change)
 	if len(changes) > 0 {
 		in.Private.Seen = a.store.Arguments(in.Model).Version
 	}

@@ -32,6 +32,11 @@ func (p *decider) warnOfGenerator() {
 			"Set `%s`, so that it is written once.", p.label, p.kind.Pin))
 }
 
+func (p *decider) warnOfNoValueYet() {
+	p.warn("An imported sink has no value yet", fmt.Sprintf(
+		"The %s is imported and left as it is. Fill in `%s` before the next plan.", p.label, p.kind.Value))
+}
+
 func (p *decider) warnOfDrift(keys []string) {
 	p.warn("A live value differs from its configuration", fmt.Sprintf(
 		"What differs: %s, in %s. Either the source was rotated or the live object was edited.", p.kind.describe(keys), p.prior.label))

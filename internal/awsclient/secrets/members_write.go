@@ -15,11 +15,10 @@ import (
 )
 
 const (
-	// draftStage labels a version that is not current yet. Every writer uses
-	// this one label, which a put takes from whichever version has it, so killed
-	// runs cannot use up a secret's 20. A version that loses it can still be made current.
+	// draftStage labels a version that is not current yet. A secret holds only 20 labels, so all writers share
+	// this one, and killed runs cannot pile them up. A draft that loses it to another put can still be made current.
 	draftStage = "MAYFLY_PENDING"
-	// Each lost race costs one of the secret's 100 versions a day.
+	// maxRaces limits the tries. Each one adds a version, and AWS allows a secret only 100 in a day.
 	maxRaces = 12
 )
 
@@ -39,7 +38,7 @@ type sharedWrite struct {
 	queue     *editQueue
 	edits     []*pendingEdit
 
-	overtaken []string // versions that were read as current, and turned out not to be
+	overtaken []string // versions that a read gave as current, though another writer had already replaced them
 	staged    string   // the latest version that this write put
 }
 
@@ -49,7 +48,7 @@ func (w *sharedWrite) run(ctx context.Context) (string, error) {
 		switch {
 		case errors.Is(err, errRotating):
 			if err := w.client.AwaitRotation(ctx, w.secretARN); err != nil {
-				// The edits that arrived during the wait would only repeat it.
+				// Edits that arrived during the wait fail too, since they would only wait for the same rotation.
 				w.edits = append(w.edits, w.queue.take()...)
 				return "", err
 			}
@@ -84,7 +83,7 @@ func (w *sharedWrite) try(ctx context.Context) (string, error) {
 	if w.staged != "" && slices.Contains(w.overtaken, secret.CurrentID) {
 		return "", w.unsettled(c.Fail(ctx, stored.StillLagging()))
 	}
-	// No earlier attempt has landed, so its refusals rested on a value that is no longer current.
+	// An earlier try may have refused an edit because of a value that has since changed, so each edit is judged again.
 	for _, e := range w.edits {
 		e.refusal, e.unfit = nil, nil
 	}
@@ -122,23 +121,23 @@ func (w *sharedWrite) applyEdits(versionID string, current document) document {
 	return current
 }
 
-// confirm checks that a version is current without a read, which may lag. It
-// asks for AWSCURRENT to go where it already is, which changes nothing, and
-// which AWS refuses if another version has the label.
+// confirm checks that a version is still current, when there is nothing to write. A read could be
+// out of date, so it asks AWS to move AWSCURRENT to that version. If the label is there
+// already, nothing changes. If another version has it, AWS refuses.
 func (w *sharedWrite) confirm(ctx context.Context, versionID string) error {
-	// A version that is still read as current after the wait for its successor is taken to be.
+	// If this check has failed before, and reads have shown no newer version since, the reads are believed.
 	if versionID == "" || slices.Contains(w.overtaken, versionID) {
 		return nil
 	}
 	err := w.client.moveLabel(ctx, w.secretARN, currentStage, "", versionID)
-	// A refusal names the version that has the label. After any other failure, the read has to do.
+	// AWS's refusal names the version that has the label. Any other failure proves nothing, so the read is believed.
 	if fault.HasCode(err, labelElsewhere) && !strings.Contains(fault.From(err).Cause, versionID) {
 		return errOvertaken
 	}
 	return nil
 }
 
-// swap makes next the current value, provided that the secret's current version still is.
+// swap makes next the current value, unless another version has become current since the secret was described.
 func (w *sharedWrite) swap(ctx context.Context, secret Description, next document) error {
 	if rotating, err := w.client.isRotating(ctx, secret); rotating || err != nil {
 		return cmp.Or(err, errRotating)
@@ -150,13 +149,13 @@ func (w *sharedWrite) swap(ctx context.Context, secret Description, next documen
 	case err != nil && base == "":
 		return err
 	case err != nil:
-		// Even if the version was put, nothing makes it current.
+		// The put may have landed, but only as a draft, so the secret's value has not changed.
 		return fault.Settled(err)
 	}
 
 	w.staged = *out.VersionId
 	if base == "" {
-		// A first version gets AWSCURRENT unasked, so the put itself was the swap.
+		// AWS makes a secret's first version current at once, so no label has to move.
 		if slices.Contains(out.VersionStages, currentStage) {
 			return nil
 		}
@@ -181,8 +180,8 @@ func (w *sharedWrite) swap(ctx context.Context, secret Description, next documen
 	return err
 }
 
-// unsettled is for a failure to learn what became of a refused swap, which may
-// have been the repeat of one that landed.
+// unsettled marks an error as "the write may have landed" once a draft has been put. AWS refuses the
+// retry of a swap whose reply was lost, so only a later read can tell whether the draft became current.
 func (w *sharedWrite) unsettled(err error) error {
 	if w.staged == "" {
 		return err
