@@ -37,6 +37,12 @@ func TestAppClientExamplesDeliverAndRotateItsSecret(t *testing.T) {
 		w.apply().has("is due for rotation", "0 added, 3 changed, 0 destroyed")
 		differs(base, "the secret", w.liveParameter(deliveredClientSecret), second)
 		w.accepts(id, second, w.liveParameter(deliveredClientSecret))
+
+		// The client has no room now. The sink writes a new value in the same run, so the previous secret gives way.
+		third := w.liveParameter(deliveredClientSecret)
+		w.setEnv("TF_VAR_rotation", "2")
+		w.apply().has("0 added, 3 changed, 0 destroyed")
+		w.accepts(id, third, w.liveParameter(deliveredClientSecret))
 		w.destroy()
 		equal(base, "clients after destroy", len(w.clientIDs()), 0)
 	})
