@@ -55,9 +55,9 @@ func TestAccessKeySequencesKeepEveryPromise(t *testing.T) {
 			case key.Exists() && s.oneIn(12):
 				s.note("lose the state")
 				key.Forget()
-			case key.Exists() && s.oneIn(7):
+			case key.Exists() && s.oneIn(8):
 				s.taintKey(key, keys[1-at])
-			case key.Exists() && s.oneIn(7):
+			case key.Exists() && s.oneIn(5):
 				ownWorked, othersWorked := s.signs(key.inUse()), s.signs(keys[1-at].inUse())
 				s.replaceInTwoRuns(&key.Resource, key.config("shop", key.State().Get("secret_id")), "Nothing was changed", "A quota is full")
 				s.require(!ownWorked || s.signs(key.inUse()), "the deposed object has deleted its successor's key")

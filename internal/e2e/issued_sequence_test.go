@@ -103,19 +103,18 @@ func (s *sequence) run(
 }
 
 // replaceInTwoRuns is a replacement under create_before_destroy whose run ends after the create, so
-// that the next run destroys the deposed object. It reports whether the create succeeded.
-func (s *sequence) replaceInTwoRuns(r *providertest.Resource, config string, refusals ...string) bool {
+// that the next run destroys the deposed object.
+func (s *sequence) replaceInTwoRuns(r *providertest.Resource, config string, refusals ...string) {
 	s.Helper()
 	s.note("create before destroy, in two runs")
 	successor := providertest.Resource{Type: r.Type}
 	if o, _ := s.run(&successor, config, config, providertest.Options{}, "", refusals...); o.err != nil {
-		return false
+		return
 	}
 	deposed := *r
 	*r = successor
 	s.run(&deposed, "", "", providertest.Options{}, "")
 	s.require(!deposed.Exists(), "the deposed object is still in state")
-	return true
 }
 
 func (s *sequence) writes() (count int) {
