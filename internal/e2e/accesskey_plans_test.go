@@ -189,6 +189,12 @@ func TestAccessKeyThatMovesAwaySparesItsCopy(t *testing.T) {
 			mover.applies(moved+`, "rotation": "2", "keep_previous": false`, providertest.Update)
 			mover.worksIn("shared", "elsewhere")
 		},
+		"the mover is replaced, and the stayer is destroyed": func(mover, stayer *keyBlock) {
+			mover.Tainted = true
+			mover.applies(moved, providertest.Replace)
+			stayer.destroys().has(deleteCommand + mover.id())
+			mover.worksIn("elsewhere")
+		},
 		"both are destroyed": func(mover, stayer *keyBlock) {
 			stayer.destroys()
 			mover.destroys()

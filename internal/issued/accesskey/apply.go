@@ -106,7 +106,7 @@ func (c *change) applyToNewUser(ctx context.Context) error {
 	if err := successor.apply(ctx); err != nil {
 		return err
 	}
-	_, _ = c.leaveSecret(ctx, c.prior, c.private.ownership) // If the mark stays, no harm is done: its keys have gone.
+	_, _, _ = c.leaveSecret(ctx, c.prior, c.private.ownership) // If the mark stays, no harm is done: its keys have gone.
 	// Whoever follows the number must see it rise, even if the new user's key is an old one.
 	successor.state.Number = c.prior.Number
 	successor.state.Changed(time.Now())

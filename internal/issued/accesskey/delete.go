@@ -48,7 +48,7 @@ func (r *accessKey) destroy(ctx context.Context, state *model, own ownership, di
 	}
 	defer unlock()
 	own.Owner = cmp.Or(own.Owner, rand.Text())
-	shared, err := r.leaveSecret(ctx, state, own)
+	here, shared, err := r.leaveSecret(ctx, state, own)
 	if err != nil {
 		return err
 	}
@@ -56,9 +56,14 @@ func (r *accessKey) destroy(ctx context.Context, state *model, own ownership, di
 		if id == "" {
 			continue
 		}
-		// The marks on its copies stay for as long as another resource has the key here.
+		// A key that stays keeps its marks in both places, since a resource that adopts it in one knows nothing of the other.
 		adopted := shared
-		if !shared {
+		if slices.ContainsFunc(own.Copies, func(left keyCopy) bool { return left.KeyID == id && r.isInUse(ctx, left, own) }) {
+			if adopted = true; here != (place{}) {
+				_, _ = r.mark(ctx, here, own.Owner+":"+id) // A destroy needs no right to move labels.
+			}
+		}
+		if !adopted {
 			if adopted, err = r.leaveCopies(ctx, own, id); err != nil {
 				return err
 			}
@@ -72,19 +77,19 @@ func (r *accessKey) destroy(ctx context.Context, state *model, own ownership, di
 	return nil
 }
 
-// leaveSecret removes the resource's mark, and reports whether another resource has its key.
-func (r *accessKey) leaveSecret(ctx context.Context, state *model, own ownership) (shared bool, err error) {
+// leaveSecret removes the resource's mark, and returns its place and whether another resource has its key there.
+func (r *accessKey) leaveSecret(ctx context.Context, state *model, own ownership) (here place, shared bool, err error) {
 	if state.isJustImported() {
-		return false, nil
+		return here, false, nil
 	}
 	s, err := r.openStore(ctx, state)
 	if hasGone(err) {
-		return false, nil
+		return here, false, nil
 	}
 	if err != nil {
 		failure := fault.From(err)
 		failure.Cause += " Only the secret can show whether another resource has the key too, so the key was not deleted."
-		return false, failure
+		return here, false, failure
 	}
 	marks, err := r.leave(ctx, s.place, own.Owner)
 	if !own.Marked && slices.Contains(marks, unmarkedHolder) {
@@ -93,13 +98,7 @@ func (r *accessKey) leaveSecret(ctx context.Context, state *model, own ownership
 	shared = slices.ContainsFunc(own.others(marks), func(mark string) bool {
 		return slices.Contains([]string{"", state.ID.ValueString(), state.PreviousID.ValueString()}, keyOfMark(mark))
 	})
-	// Whoever stays here does not know of this resource's copies. If one is in use, a mark must keep its key from being deleted.
-	for _, left := range own.Copies {
-		if shared && err == nil && r.isInUse(ctx, left, own) {
-			_, err = r.mark(ctx, s.place, own.Owner+":"+left.KeyID)
-		}
-	}
-	return shared, err
+	return s.place, shared, err
 }
 
 // deletePrevious ends the overlap. Other resources on the same members follow
