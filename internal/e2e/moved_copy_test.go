@@ -1,0 +1,60 @@
+//go:build acceptance
+
+package e2e
+
+import (
+	"fmt"
+	"testing"
+
+	"terraform-provider-mayfly/internal/sandbox"
+)
+
+func TestAMoveFromAnotherAccountOrRegionFailsAndNamesIt(t *testing.T) {
+	old := alone(t)
+	ambient, value := newWorld(t, ""), old.marker()
+	for _, kind := range sinkKinds {
+		if kind.name != "ssm_parameter" && kind.name != "secretsmanager_secret_version" {
+			continue
+		}
+		// The ambient account has a namesake, which is no more the object than a missing one is.
+		kind.put(old, value)
+		kind.put(ambient, value)
+		state := kind.service(service{old, kind}).PeerState("it")
+		elsewhere := old.sink(kind.name)
+		elsewhere.provider = `"region": "us-west-2"`
+		for _, d := range []*driven{ambient.sink(kind.name), elsewhere} {
+			old.ok(d.Move(old.Context(), d.w.inProcess(d.provider), kind.traits.PeerType, state))
+			d.planFails("%s", fmt.Sprintf(kind.json, value, "")).has("account " + old.Account.ID + ", region " + sandbox.Region)
+		}
+	}
+}
+
+func TestAMovedImmutableSecretOfUnknownValueIsCheckedAndNeverReplaced(t *testing.T) {
+	slow(t)
+	onBoth(t, func(w *world) {
+		const metadata = "metadata {\n name = \"it\"\n namespace = var.namespace\n}\n immutable = true"
+		w.configure("resource \"kubernetes_secret_v1\" \"it\" {\n%s\n data = { key = \"in state\" }\n}", metadata)
+		w.apply()
+		uid := w.kubeSecret("it").UID
+		w.configure(`
+			moved {
+			  from = kubernetes_secret_v1.it
+			  to   = mayfly_kubernetes_secret.it
+			}
+			ephemeral "mayfly_ssm_parameter" "it" {
+			  name     = "/source"
+			  wait_for = timestamp()
+			}
+			resource "mayfly_kubernetes_secret" "it" {
+			  %s
+			  data_wo = { key = ephemeral.mayfly_ssm_parameter.it.value }
+			}`, metadata)
+		w.putParameter("/source", w.marker())
+		for range 2 {
+			w.applyFails().has(oneUpdate, "move_checked", "a move never writes").lacks("known after apply")
+		}
+		w.putParameter("/source", "in state")
+		w.apply().has(oneUpdate)
+		equal(w, "the Secret", []string{string(w.kubeSecret("it").UID), w.attribute("exposed")}, []string{string(uid), "true"})
+	})
+}
