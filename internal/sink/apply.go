@@ -17,7 +17,7 @@ func (a *adapter[M, P]) writing(ctx context.Context, in *Instance[M, P], d decla
 	names := []string{address}
 	if a.kind.SharesWrites {
 		names = nil
-		for _, key := range union(d.keys(), in.Private.OwnedKeys.All()) {
+		for _, key := range union(d.keys(), in.Private.ownedKeys()) {
 			names = append(names, address+"\n"+key)
 		}
 	}

@@ -80,8 +80,9 @@ func (p *decider) carry() {
 
 func keysHoldOtherValues(keys []string) *fault.Error {
 	return &fault.Error{
-		Cause: "It already has " + ListKeys(keys) + ", with another value than the moved one. It was left untouched, and the state keeps the moved value.",
-		Fix:   "Use another key or another secret. To replace what is there with the moved value, set `overwrite = true`.",
+		Cause: "It already has " + ListKeys(keys) + ", with another value than the moved one. " +
+			"It was left untouched, and the state keeps the moved value.",
+		Fix: "Use another key or another secret. To replace what is there with the moved value, set `overwrite = true`.",
 	}
 }
 

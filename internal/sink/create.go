@@ -78,10 +78,10 @@ func (a *adapter[M, P]) create(ctx context.Context, in *Instance[M, P], d declar
 			clients.Shared[managed.Changes](in.Clients).Wrote(d.Values, nil)
 		}
 	} else if made, err := object.Date(ctx, arguments.Version); err == nil {
-		arguments.Age.Changed(made)
+		arguments.Changed(made)
 	} else {
-		arguments.Age.ChangedAt = types.StringNull() // A refresh tries again.
-		arguments.Age.RaiseNumber(time.Now())
+		arguments.ChangedAt = types.StringNull() // A refresh tries again.
+		arguments.RaiseNumber(time.Now())
 	}
 	return nil
 }

@@ -17,10 +17,11 @@ type edit func(*situation)
 
 func quietSituation() situation {
 	content := func() Values { return Values{"password": []byte("a")} }
+	owned := stateformat.OwnedKeys{Keys: []string{"password"}}
 	return situation{
 		kind: Kind{Pin: "pin", Scope: WholeObject, Keyed: true}, address: "here", refreshed: true,
 		declared: declaration{Arguments: Arguments{Pins: Pins{types.StringNull()}, Common: &Common{}}, Content: Content{Values: content()}},
-		prior:    &record{Private: Private{Mark: "ours", OwnedKeys: stateformat.OwnedKeys{Keys: []string{"password"}}}, address: "here", pins: Pins{types.StringNull()}},
+		prior:    &record{Private: Private{Mark: "ours", OwnedKeys: owned}, address: "here", pins: Pins{types.StringNull()}},
 		live:     reading{presence: same, values: content()},
 	}
 }
@@ -71,7 +72,7 @@ func denied(s *situation) {
 }
 
 func due(s *situation) {
-	s.prior.Due, s.declared.Age.RotateAfter = "90d", types.StringValue("90d")
+	s.prior.Due, s.declared.RotateAfter = "90d", types.StringValue("90d")
 }
 
 func oneJSONValue(s *situation) {

@@ -106,7 +106,7 @@ func (p *decider) tracking() MayChange {
 
 // keysChange reports whether other keys are declared than the sink owns. Only an update can record that.
 func (s situation) keysChange() bool {
-	return s.kind.Keyed && !s.declared.ignored && !slices.Equal(s.declared.keys(), s.prior.OwnedKeys.All())
+	return s.kind.Keyed && !s.declared.ignored && !slices.Equal(s.declared.keys(), s.prior.ownedKeys())
 }
 
 // differingKeys lists the keys that a write would set or remove.

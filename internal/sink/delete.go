@@ -117,7 +117,7 @@ func (f writeFacts) deleteRules() departure {
 		return departure{marks: marks, why: leftByGuest}
 	case len(successors) > 0:
 		// A create is told nothing of what it replaces, so it could not remove the keys that it has dropped.
-		dropped := without(f.private.OwnedKeys.All(), marks.ClaimedByOthers(mark))
+		dropped := without(f.private.ownedKeys(), marks.ClaimedByOthers(mark))
 		for _, successor := range successors {
 			dropped = without(dropped, successor.keys, successor.released)
 		}

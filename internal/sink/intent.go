@@ -44,7 +44,7 @@ func (i intent) mayWrite() bool {
 func intentOf(prior record, d declaration) intent {
 	samePins := slices.Equal(prior.pins, d.Pins)
 	switch {
-	case samePins && prior.Due.Holds(d.Age.RotateAfter):
+	case samePins && prior.Due.Holds(d.RotateAfter):
 		return renew
 	case !d.Pins.Set() && d.ignored && len(d.Values) == 0:
 		return leaveAlone
@@ -112,5 +112,5 @@ func (d declaration) dropped(private Private) []string {
 	if d.ignored || !d.keysSettled() {
 		return nil
 	}
-	return without(private.OwnedKeys.All(), d.keys(), d.released())
+	return without(private.ownedKeys(), d.keys(), d.released())
 }

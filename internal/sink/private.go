@@ -60,6 +60,10 @@ type planNotes struct {
 	Keys []string `json:"keys,omitempty"`
 }
 
+func (p Private) ownedKeys() []string {
+	return p.All()
+}
+
 // fillOwner copies the mark to the `owner` attribute, if there is one and it is
 // not set. Terraform withholds private state when it replaces a tainted
 // resource, and that delete must still know its own object.

@@ -68,7 +68,7 @@ func (a *adapter[M, P]) Read(ctx context.Context, req resource.ReadRequest, resp
 	}
 
 	arguments := a.store.Arguments(in.Model)
-	in.Private.Stale, in.Private.Due, in.Private.Plan = err != nil, arguments.Age.DueAt(time.Now()), planNotes{}
+	in.Private.Stale, in.Private.Due, in.Private.Plan = err != nil, arguments.DueAt(time.Now()), planNotes{}
 	if in.Private.Mark != "" {
 		in.Private.fillOwner(arguments.Owner)
 		a.cache.inState.Store(in.Private.Mark, destroyRemoves(a.kind.Scope == WholeObject || !arguments.KeepExisting.ValueBool()))

@@ -78,7 +78,7 @@ func (a *adapter[M, P]) ValidateConfig(ctx context.Context, req resource.Validat
 		diags.AddAttributeError(path.Root("keep_existing"), "`keep_existing` needs a pin", fmt.Sprintf(
 			"A sink with no pin writes whatever differs, so it would replace the kept value at the next apply.\n\nSet `%s`, or remove `keep_existing`.", a.kind.Pin))
 	}
-	if !d.Age.RotateAfter.IsNull() && !d.Pins.Set() {
+	if !d.RotateAfter.IsNull() && !d.Pins.Set() {
 		diags.AddAttributeError(path.Root("rotate_after"), "`rotate_after` needs a pin", fmt.Sprintf(
 			"A sink with no pin follows its source, so it has no value of its own to rotate.\n\n"+
 				"If a generator feeds this sink, set `%s`. Otherwise, put `rotate_after` on the sink that stores the source.", a.kind.Pin))
@@ -110,7 +110,10 @@ func (a *adapter[M, P]) label(ctx context.Context, model *M) string {
 // recorded is what the instance's state says.
 func (a *adapter[M, P]) recorded(ctx context.Context, in *Instance[M, P]) record {
 	prior := a.store.Arguments(in.Prior)
-	return record{Private: in.Private, label: a.label(ctx, in.Prior), address: prior.Address, pins: prior.Pins, age: prior.Age, carrying: prior.carrying()}
+	return record{
+		Private: in.Private, label: a.label(ctx, in.Prior), address: prior.Address,
+		pins: prior.Pins, age: prior.Age, carrying: prior.carrying(),
+	}
 }
 
 // atPrior returns the instance as its state describes it, to work on the object that it has had so far.

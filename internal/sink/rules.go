@@ -132,7 +132,7 @@ func (f writeFacts) wantedChanges(intent intent) (Values, *fault.Error) {
 	for _, key := range f.live.values.among(d.dropped(f.private)) {
 		changes[key] = nil
 	}
-	ours := f.private.OwnedKeys.All()
+	ours := f.private.ownedKeys()
 	if f.kind.Scope == WholeObject || (f.private.Adopted && len(ours) == 0) {
 		// Whoever owns the object, or has just imported it, gets a key by declaring it.
 		ours = union(ours, d.keys())
@@ -180,7 +180,7 @@ func (f writeFacts) altersValue(changes Values) bool {
 // keysAfterWrite gives Private's three lists of keys once an update has made the change.
 func (f writeFacts) keysAfterWrite(intent intent, change Change) (keys, inherited, missing []string) {
 	if removedDropped := intent.mayWrite() && intent != keepOrWrite && !f.declared.ignored; !removedDropped {
-		inherited = without(f.private.OwnedKeys.All(), change.Keys, f.declared.released())
+		inherited = without(f.private.ownedKeys(), change.Keys, f.declared.released())
 	}
 	undeclared := without(f.private.Missing, change.Keys)
 	return change.Keys, inherited, without(f.private.Missing, change.Values.keys(), undeclared)

@@ -74,6 +74,7 @@ func planned(mayChange MayChange) edit {
 
 func TestUpdateRules(t *testing.T) {
 	const creates = "follows create's rules"
+	unshown := func(s *situation) { s.prior.Plan.NeedsReplacement = true }
 	showsIdentity := func(s *situation) { s.kind.ShowsIdentity = true }
 	for _, c := range []struct {
 		name  string
@@ -96,7 +97,7 @@ func TestUpdateRules(t *testing.T) {
 		{"moved, a dropped key", []edit{moved, otherKey}, "a move never writes"},
 		{"moved, overwriting", []edit{moved, differs, overwrites}, "writes +password."},
 		{"moved, gone", []edit{moved, gone, overwrites, planned(Place)}, "never creates"},
-		{"a replacement that the plan could not show", []edit{func(s *situation) { s.prior.Plan.NeedsReplacement = true }}, "needs a replacement"},
+		{"a replacement that the plan could not show", []edit{unshown}, "needs a replacement"},
 		{"gone", []edit{gone}, creates},
 		{"gone, pinned", []edit{pinned, gone}, "after the plan was made"},
 		{"gone, pinned, as the plan allowed", []edit{pinned, gone, planned(Place)}, creates},
@@ -131,11 +132,13 @@ func TestDeleteRules(t *testing.T) {
 		{"a guest", []edit{guest}, Marks{Holder: "theirs", Guest: "ours"}, nil, departure{marks: Marks{Holder: "theirs"}, why: leftByGuest}},
 		{"a holder whose successor has dropped a key", nil, Marks{Holder: "ours"}, []claim{{mark: "next", whole: true}},
 			departure{keys: []string{"password"}, marks: Marks{Holder: "next"}, why: leftToAnother}},
-		{"a holder whose successor has released a key", nil, Marks{Holder: "next"}, []claim{{mark: "next", whole: true, released: []string{"password"}}},
+		{"a holder whose successor has released a key", nil, Marks{Holder: "next"},
+			[]claim{{mark: "next", whole: true, released: []string{"password"}}},
 			departure{marks: Marks{Holder: "next"}, why: leftToAnother}},
 		{"some keys", []edit{sharing}, Marks{Keys: ours}, nil, departure{keys: []string{"a", "b"}}},
 		{"some keys, kept", []edit{sharing, keeps}, Marks{Keys: ours}, nil, departure{}},
-		{"some keys, one released by another", []edit{sharing}, Marks{Keys: ours}, []claim{{released: []string{"a"}}}, departure{keys: []string{"b"}}},
+		{"some keys, one released by another", []edit{sharing}, Marks{Keys: ours}, []claim{{released: []string{"a"}}},
+			departure{keys: []string{"b"}}},
 		{"some keys, one claimed by another", []edit{sharing}, Marks{Keys: shared}, nil,
 			departure{keys: []string{"a"}, why: `Another Mayfly resource also has "b", which was not removed.`}},
 	} {

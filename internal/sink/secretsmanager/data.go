@@ -56,7 +56,8 @@ func (dataStore) Schema() schema.Schema {
 	return schema.Schema{
 		Version: 1,
 		MarkdownDescription: "Owns some keys of a Secrets Manager secret that is a JSON object, or has no value yet. Any number of these can share a secret, " +
-			"from one configuration or several, and none loses another's key. The values never reach state or a plan. Destroy leaves the keys in place.\n\n" +
+			"from one configuration or several, and none loses another's key. " +
+			"The values never reach state or a plan. Destroy leaves the keys in place.\n\n" +
 			"A `moved` block can lead here from `random_password`, `random_string`, `random_bytes`, `random_id` or `tls_private_key`. " +
 			"The apply then stores the old resource's value, not the configured one, and the resource needs a pin.",
 		Attributes: withTarget(map[string]schema.Attribute{
@@ -89,7 +90,8 @@ func (dataStore) Schema() schema.Schema {
 			},
 			"plain": schema.MapAttribute{
 				Computed: true, ElementType: types.StringType,
-				MarkdownDescription: "The stored values of `plain_keys`, for ordinary arguments. They are kept in state, and are known in the plan of a move.",
+				MarkdownDescription: "The stored values of `plain_keys`, for ordinary arguments. " +
+					"They are kept in state, and are known in the plan of a move.",
 			},
 			"id": schema.StringAttribute{Computed: true, MarkdownDescription: "The same as `secret_id`, which is also the import ID."},
 			"version_id": schema.StringAttribute{

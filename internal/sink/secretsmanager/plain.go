@@ -34,7 +34,8 @@ func validatePlain(keys []string, content sink.Content, diags *diag.Diagnostics)
 		return declared || content.KeysUnknown
 	})
 	if len(undeclared) > 0 {
-		diags.AddError("Invalid plain key", "`plain_keys` lists "+sink.ListKeys(undeclared)+", which `data_wo` does not declare.\n\nCorrect either one.")
+		diags.AddError("Invalid plain key",
+			"`plain_keys` lists "+sink.ListKeys(undeclared)+", which `data_wo` does not declare.\n\nCorrect either one.")
 	} else if secret := secretAmong(keys, content.Values); len(secret) > 0 {
 		diags.AddError("Invalid plain key", notPlain(secret).Detail())
 	}

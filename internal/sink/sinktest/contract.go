@@ -46,7 +46,8 @@ func both(a, b func(Traits) bool) func(Traits) bool {
 func (s Suite) Run(t *testing.T) {
 	t.Parallel()
 	tests := map[string]func(*trial){}
-	for _, c := range slices.Concat(valueClauses(), ownerClauses(), guestClauses(), replacementClauses(), keyClauses(), ageClauses(), moveClauses()) {
+	clauses := slices.Concat(valueClauses(), ownerClauses(), guestClauses(), replacementClauses(), keyClauses(), ageClauses(), moveClauses())
+	for _, c := range clauses {
 		if c.applies(s.Traits) {
 			tests[c.name] = c.test
 		}
