@@ -82,7 +82,7 @@ func decide(s situation) decision {
 	}
 	switch {
 	case s.declared.Null && !s.declared.ignored && !s.kind.mayBeEmpty():
-		p.failure = s.kind.valueIsNull()
+		p.failure = s.kind.valueIsNull(s.label)
 		return p.decision
 	case s.prior == nil:
 		p.create()

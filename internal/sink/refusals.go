@@ -10,8 +10,8 @@ import (
 
 const planWithRefresh = "Plan again, without -refresh=false."
 
-func (k Kind) valueIsNull() *fault.Error {
-	return &fault.Error{Cause: "`" + k.Value + "` is null, or not set.", Fix: whyNull}
+func (k Kind) valueIsNull(label string) *fault.Error {
+	return &fault.Error{Cause: "`" + k.Value + "` of " + label + " is null, or not set.", Fix: whyNull}
 }
 
 func (k Kind) keysChangedUnderPin(keys []string) *fault.Error {
