@@ -40,18 +40,28 @@ func TestPeerMigrateSendsNoPasswordUntilItChanges(t *testing.T) {
 		slices.Sorted(slices.Values([]string{w.liveSecret("cluster"), theirs, variable})))
 }
 
-// This is why migrate leaves a DocumentDB cluster, and shows that the way out works.
-func TestPeerDocumentDBCannotSwitchWithoutSendingItsPassword(t *testing.T) {
-	w := alone(t)
-	w.unsetEnv("TF_LOG", "TF_LOG_PATH")
-	const cluster = "resource \"aws_docdb_cluster\" \"it\" {\n master_username = \"shop\"\n %s\n}"
-	w.write("main.tf", fmt.Sprintf(cluster, `master_password = "the-password"`))
-	w.piped("apply", "-auto-approve")
-	w.migrate(migrate.NothingToDo).has("master_password_wo_version = 1", "0 moved, 1 left.")
-	w.AWSTap.Forget()
-	w.write("main.tf", fmt.Sprintf(cluster, "master_password_wo = \"the-password\"\n master_password_wo_version = 0"))
-	w.pipedFails("apply", "-auto-approve")
-	w.edit("main.tf", "version = 0", "version = 1")
-	w.applyMove()
-	equal(w, "the passwords sent", w.masterPasswords(), []string{"", "the-password"})
+// This is why migrate leaves these two, and shows that its way out sends the right password.
+func TestPeerDocumentDBAndRedshiftAreSentAPasswordAtAnyVersion(t *testing.T) {
+	t.Parallel()
+	for _, kind := range []string{"aws_docdb_cluster", "aws_redshift_cluster"} {
+		t.Run(kind, func(t *testing.T) {
+			w := alone(t)
+			w.unsetEnv("TF_LOG", "TF_LOG_PATH")
+			declare := func(password string) {
+				size := map[string]string{"aws_redshift_cluster": `node_type = "ra3.large"`}[kind]
+				w.write("main.tf", fmt.Sprintf("resource %q \"it\" {\ncluster_identifier = \"it\"\nmaster_username = \"shop\"\n%s\n%s\n}", kind, size, password))
+			}
+			declare(`master_password = "The-1-password"`)
+			w.piped("apply", "-auto-approve")
+			w.migrate(migrate.NothingToDo).has("master_password_wo_version = 1", "0 moved, 1 left.")
+			state := w.readFile("terraform.tfstate")
+			for version, want := range []string{"", "The-1-password"} {
+				w.AWSTap.Forget()
+				w.write("terraform.tfstate", state)
+				declare(fmt.Sprintf("master_password_wo = \"The-1-password\"\nmaster_password_wo_version = %d", version))
+				_, _ = w.workspace.Run(w.Context(), "apply", "-auto-approve") // moto refuses only one of the empty passwords.
+				equal(w, fmt.Sprint("the passwords sent at version ", version), w.masterPasswords(), []string{want})
+			}
+		})
+	}
 }

@@ -86,8 +86,8 @@ func (d *database) check() {
 		d.conditions, d.value = append(d.conditions, condition), rest
 	}
 	d.mayBeNull = showsNull(d.Module, d.value)
-	if d.Type == "aws_docdb_cluster" {
-		d.leave(d.Line, "hashicorp/aws sends a DocumentDB cluster's password when it switches, whatever the version",
+	if matchesAny(d.Type, "aws_docdb_cluster", "aws_redshift_cluster") {
+		d.leave(d.Line, "hashicorp/aws sends a DocumentDB or Redshift cluster a password when it switches, whatever the version",
 			"make sure that the live password is the configured one, and then write master_password_wo = … and master_password_wo_version = 1 "+
 				"in place of master_password. Raise the version whenever the password changes")
 	}

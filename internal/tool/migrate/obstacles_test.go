@@ -121,7 +121,7 @@ func TestWhatIsBlockedStaysAndIsListed(t *testing.T) {
 			main: database("count = 2; password = var.all[count.index]") + user("input = aws_db_instance.it[0].password")},
 		{want: "has to be stored in Secrets Manager", main: `resource "postgresql_role" "it" { password = var.password }`},
 
-		{want: "sends a DocumentDB cluster's password", main: `resource "aws_docdb_cluster" "it" { master_password = "x" }`},
+		{want: "DocumentDB or Redshift cluster a password", main: `resource "aws_docdb_cluster" "it" { master_password = "x" }`},
 		{want: "reads self.password", main: database(`password = "x"; provisioner "local-exec" { command = self.password }`)},
 		{want: "the password may be null", main: generator("count = 1") + database("password = try(random_password.it[0].result, null)")},
 		{want: "could replace another", main: database(`password = "x"`) + user("lifecycle { replace_triggered_by = [aws_db_instance.it.password] }")},

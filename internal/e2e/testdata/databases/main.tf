@@ -53,9 +53,12 @@ resource "aws_rds_cluster" "ignored" {
   }
 }
 
-resource "aws_redshift_cluster" "variable" {
-  cluster_identifier = "shop"
-  node_type          = "ra3.large"
-  master_username    = "shop"
-  master_password    = var.password
+resource "aws_rds_cluster" "variable" {
+  engine          = "aurora-postgresql"
+  master_username = "shop"
+  master_password = var.password
+
+  lifecycle {
+    ignore_changes = [scaling_configuration]
+  }
 }

@@ -96,35 +96,34 @@ resource "aws_rds_cluster" "theirs" {
   master_password_wo_version = data.mayfly_revision.theirs.number - terraform_data.theirs_first.output
 }
 
-resource "aws_redshift_cluster" "main" {
-  cluster_identifier         = "shop"
-  node_type                  = "ra3.large"
+resource "aws_rds_cluster" "warehouse" {
+  engine                     = "aurora-mysql"
   master_password_wo         = var.warehouse_password
-  master_password_wo_version = mayfly_secretsmanager_secret_data.main_password.number - terraform_data.main_password_first.output
+  master_password_wo_version = mayfly_secretsmanager_secret_data.warehouse_password.number - terraform_data.warehouse_password_first.output
 }
 
-resource "aws_secretsmanager_secret" "main_password" {
-  name_prefix = "shop-main-password-"
-  description = "Tells when the password of aws_redshift_cluster.main changes, in the workspace ${terraform.workspace}"
+resource "aws_secretsmanager_secret" "warehouse_password" {
+  name_prefix = "shop-warehouse-password-"
+  description = "Tells when the password of aws_rds_cluster.warehouse changes, in the workspace ${terraform.workspace}"
 }
 
-resource "mayfly_secretsmanager_secret_data" "main_password" {
-  secret_id = aws_secretsmanager_secret.main_password.arn
+resource "mayfly_secretsmanager_secret_data" "warehouse_password" {
+  secret_id = aws_secretsmanager_secret.warehouse_password.arn
   data_wo   = { password = var.warehouse_password }
 }
 
-resource "terraform_data" "main_password_first" {
+resource "terraform_data" "warehouse_password_first" {
   # A version of 0 sends no password, so versions count from this first number.
-  input = mayfly_secretsmanager_secret_data.main_password.number
+  input = mayfly_secretsmanager_secret_data.warehouse_password.number
 
   lifecycle {
     ignore_changes = [input]
   }
 }
 
-resource "mayfly_receipt" "main_password" {
-  of         = mayfly_secretsmanager_secret_data.main_password.receipt
-  depends_on = [aws_redshift_cluster.main]
+resource "mayfly_receipt" "warehouse_password" {
+  of         = mayfly_secretsmanager_secret_data.warehouse_password.receipt
+  depends_on = [aws_rds_cluster.warehouse]
 }
 
 resource "aws_db_instance" "seeded" {

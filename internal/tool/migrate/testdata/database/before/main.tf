@@ -35,10 +35,9 @@ resource "aws_rds_cluster" "theirs" {
   master_password = jsondecode(data.aws_secretsmanager_secret_version.theirs.secret_string).password
 }
 
-resource "aws_redshift_cluster" "main" {
-  cluster_identifier = "shop"
-  node_type          = "ra3.large"
-  master_password    = var.warehouse_password
+resource "aws_rds_cluster" "warehouse" {
+  engine          = "aurora-mysql"
+  master_password = var.warehouse_password
 }
 
 resource "aws_db_instance" "seeded" {
