@@ -3,6 +3,8 @@ package config
 import (
 	"slices"
 	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 )
 
 // Carrier returns the local value, module variable or module output that takes
@@ -86,7 +88,7 @@ func (c *Config) HashedEphemerals() []*Ref {
 }
 
 // PicksBeyond returns the attributes that are taken from one instance of a block after
-// carriers have handed it on unchanged. It returns false if it may be used in any other way.
+// carriers have handed it on, unchanged or as a branch of a condition. It returns false if it may be used in any other way.
 func (r *Ref) PicksBeyond() (picks []Pick, known bool) {
 	if r.To.Repetition() != nil && r.Key.Empty() {
 		return nil, false
@@ -94,7 +96,8 @@ func (r *Ref) PicksBeyond() (picks []Pick, known bool) {
 	seen := map[*Block]bool{}
 	for whole := []*Ref{r}; len(whole) > 0; whole = whole[1:] {
 		carrier := whole[0].Carrier()
-		if carrier == nil || seen[carrier] || len(whole[0].Parents) > 1 {
+		_, isBranch := whole[0].Parents[0].(*hclsyntax.ConditionalExpr)
+		if depth := len(whole[0].Parents); carrier == nil || seen[carrier] || depth > 2 || depth == 2 && !isBranch {
 			return nil, false
 		}
 		seen[carrier] = true

@@ -225,7 +225,9 @@ func (l *loader) loadCallee(call *Block, key string) (*Module, error) {
 	}
 	if isLocalSource(source) {
 		dir, err := realPath(from(call.Module.RealDir, source))
-		if err != nil {
+		if isInEmptyFolder(from(call.Module.RealDir, source)) {
+			return l.newModule(call.Module.RealDir, source), nil
+		} else if err != nil {
 			return nil, fmt.Errorf("there is no folder %s", source)
 		}
 		return l.load(dir, key, call.Module.Source)
@@ -236,6 +238,15 @@ func (l *loader) loadCallee(call *Block, key string) (*Module, error) {
 		}
 	}
 	return l.newModule(call.Module.RealDir, withoutLogin(source)), nil
+}
+
+// isInEmptyFolder reports whether a path leads into an empty folder, which is what git leaves for a submodule that it has not fetched.
+func isInEmptyFolder(path string) bool {
+	entries, err := os.ReadDir(path)
+	if errors.Is(err, fs.ErrNotExist) && path != filepath.Dir(path) {
+		return isInEmptyFolder(filepath.Dir(path))
+	}
+	return err == nil && len(entries) == 0
 }
 
 // finish joins the modules that the roots reach.

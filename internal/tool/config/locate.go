@@ -5,6 +5,8 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"terraform-provider-mayfly/internal/tool/statefile"
 )
 
 // Place is a line of a configuration.
@@ -26,7 +28,7 @@ func (c *Config) Find(address string) *Block {
 
 // Find returns the block of an address, or nil. It also returns the first call on the way that leads to someone else's module.
 func (m *Module) Find(address string) (block, foreignCall *Block) {
-	address = WithoutKeys(address)
+	address = statefile.BlockOf(address)
 	for {
 		names := strings.SplitN(address, ".", 3)
 		if names[0] != "module" || len(names) < 3 {
@@ -41,25 +43,6 @@ func (m *Module) Find(address string) (block, foreignCall *Block) {
 		}
 		m, address = call.Callee, names[2]
 	}
-}
-
-// WithoutKeys takes the instance keys out of an address. It is no parser, since a key may have been masked.
-func WithoutKeys(address string) string {
-	var names strings.Builder
-	inKey, inQuotes := false, false
-	for i := 0; i < len(address); i++ {
-		switch c := address[i]; {
-		case inQuotes && c == '\\':
-			i++
-		case inKey && c == '"':
-			inQuotes = !inQuotes
-		case !inQuotes && (c == '[' || c == ']'):
-			inKey = c == '['
-		case !inKey:
-			names.WriteByte(c)
-		}
-	}
-	return names.String()
 }
 
 // Target returns the block that an argument of a `moved`, `import` or `removed` block names, or nil.

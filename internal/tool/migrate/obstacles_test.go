@@ -79,6 +79,7 @@ func TestWhatIsBlockedStaysAndIsListed(t *testing.T) {
 			lines(`resource "kubernetes_secret" "it"`, "data = {}; provider = kubernetes.x")},
 		{want: "used as a whole", main: generator("count = 2") + lines("locals", "a = values(random_password.it)")},
 		{want: "used as a whole", main: database(`password = "x"`) + lines("locals", "a = aws_db_instance.it; b = local.a") + user("input = local.b.password")},
+		{want: "used as a whole", main: parameter + lines("locals", "a = var.own ? aws_ssm_parameter.it : var.theirs") + user("input = local.a.arn")},
 		{want: "metadata.resource_version of", main: secret + user("input = kubernetes_secret_v1.it.metadata[0].resource_version")},
 		{want: "could replace another", main: parameter + user("lifecycle { replace_triggered_by = [aws_ssm_parameter.it.version] }")},
 		{want: "one loop reads both", main: lines(`resource "aws_iam_access_key" "it"`, "count = 2") +
@@ -256,6 +257,9 @@ func TestWhatMovesNearAnObstacle(t *testing.T) {
 		"name=>tostring(item)ifitem!=null": {"main.tf": `resource "kubernetes_secret" "it" { data = { port = 5432 } }` + "\n" +
 			user("input = kubernetes_secret.it.data")},
 		"region=one(compact([var.r]))": {"main.tf": parameter + "variable \"r\" { default = \"\" }\nprovider \"aws\" { region = var.r }"},
+		"a=var.own?{arn=mayfly_ssm_parameter.it[0].arn}:{arn=data.mayfly_revision.it.arn}": {"main.tf": dataSource +
+			lines(`resource "aws_ssm_parameter" "it"`, `count = 1; value = "x"`) + user("input = local.a.arn") +
+			lines("locals", "a = var.own ? aws_ssm_parameter.it[0] : data.aws_ssm_parameter.it")},
 		// A policy changes in place, so it does not matter that its document is read late.
 		`ephemeral"random_password""it"`: {"main.tf": password + lines(`module "m"`, `source = "./m"; depends_on = [random_password.it]`),
 			"m/m.tf": "data \"aws_iam_policy_document\" \"d\" {}\n" + `resource "aws_iam_policy" "p" { policy = data.aws_iam_policy_document.d.json }`},

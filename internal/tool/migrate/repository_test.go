@@ -129,3 +129,9 @@ func TestAFolderWithAStateIsARootEvenIfItIsCalled(t *testing.T) {
 	})
 	f.contains(f.finish("-recursive"), "a root module's output")
 }
+
+func TestASubmoduleThatIsNotFetchedIsSomeoneElsesModule(t *testing.T) {
+	f := newFolder(t, texts{"main.tf": parameter + calling("./vendor/modules/a")})
+	f.ok(os.Mkdir(f.path("vendor"), 0o700))
+	f.contains(f.finish(), "1 moved, 0 left")
+}

@@ -52,7 +52,7 @@ func (s *step) isHarmfulIfUnknown(uses []*config.Ref, seen map[*config.Block]boo
 			seen[from] = true
 			return s.isHarmfulIfUnknown(from.Uses, seen)
 		}
-		inPlace := matchesAny(ref.Argument[0], "policy", "assume_role_policy", "inline_policy", "tags", "*_wo*") || s.taker(ref) != nil
+		inPlace := matchesAny(ref.Argument[0], "*policy", "*policies", "policy_document", "tags", "*_wo*") || s.taker(ref) != nil
 		return ref.From.Kind != config.Resource || !inPlace || triggerOf(ref.From) != nil
 	})
 }

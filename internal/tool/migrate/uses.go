@@ -67,9 +67,8 @@ func (c *candidate) planUse(use *config.Ref) (why, wayOut string) {
 	case isTrigger && (use.Whole || c.to != c.Address() || slices.ContainsFunc(picks, isPassword)):
 		return "replace_triggered_by names the block, so its move could replace another",
 			"take it out of replace_triggered_by, and after the move name the new block's number there"
-	case use.Whole && c.servesAllThatIsTaken(use):
 	case use.Whole:
-		return "the block is used as a whole, so its secret may be read", "name the attributes that are needed, as in [for x in … : x.arn]"
+		return c.planWholeUse(use)
 	}
 	if len(picks) == 0 {
 		picks = []config.Pick{{Path: []string{""}}}
@@ -101,16 +100,6 @@ func (c *candidate) planUse(use *config.Ref) (why, wayOut string) {
 		c.flow = append(c.flow, use)
 	}
 	return "", ""
-}
-
-// servesAllThatIsTaken looks at a block that is handed on whole, as in `output "db" { value = aws_db_instance.it }`.
-// That does no harm if only attributes that stay as they are are ever taken from it.
-func (c *candidate) servesAllThatIsTaken(use *config.Ref) bool {
-	picks, known := use.PicksBeyond()
-	return known && len(picks) > 0 && !slices.ContainsFunc(picks, func(pick config.Pick) bool {
-		r := c.rewrite.read(use, pick)
-		return r.address != c.to || r.ephemeral || r.accessor != "" && r.accessor != "."+pick.Path[0]
-	})
 }
 
 func isPassword(pick config.Pick) bool {
