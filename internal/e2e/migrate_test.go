@@ -15,10 +15,10 @@ func (w *world) migrate(code int, args ...string) output {
 }
 
 // migrateAndApply makes the one step, and returns what its apply printed.
-func (w *world) migrateAndApply(args ...string) output {
+func (w *world) migrateAndApply() output {
 	w.Helper()
-	w.migrate(migrate.Stepped, append(args, "-write")...)
-	w.migrate(migrate.NothingToDo, append(args, "-write")...)
+	w.migrate(migrate.Stepped, "-write")
+	w.migrate(migrate.NothingToDo, "-write")
 	w.piped("init")
 	return w.applyMove()
 }

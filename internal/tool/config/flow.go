@@ -108,11 +108,12 @@ func (r *Ref) PicksBeyond() (picks []Pick, known bool) {
 				whole = append(whole, use)
 			}
 			for _, pick := range use.Picks {
-				if use.To.Kind != Call {
+				switch {
+				case use.To.Kind != Call:
 					picks = append(picks, pick)
-				} else if len(pick.Path) > 1 {
+				case len(pick.Path) > 1: // The first name is the output's.
 					picks = append(picks, Pick{Path: pick.Path[1:]})
-				} else {
+				default:
 					whole = append(whole, use)
 				}
 			}

@@ -54,13 +54,13 @@ func pathFunctions(unitDir, fileDir string) map[string]function.Function {
 	}
 	functions := map[string]function.Function{}
 	for name, call := range map[string]func(argument string) (string, error){
-		"get_terragrunt_dir":          func(string) (string, error) { return unitDir, nil },
-		"get_original_terragrunt_dir": func(string) (string, error) { return unitDir, nil },
-		"get_parent_terragrunt_dir":   func(string) (string, error) { return fileDir, nil },
+		"get_terragrunt_dir":          sure(func(string) string { return unitDir }),
+		"get_original_terragrunt_dir": sure(func(string) string { return unitDir }),
+		"get_parent_terragrunt_dir":   sure(func(string) string { return fileDir }),
 		"path_relative_to_include":    func(string) (string, error) { return filepath.Rel(fileDir, unitDir) },
 		"path_relative_from_include":  func(string) (string, error) { return filepath.Rel(unitDir, fileDir) },
-		"dirname":                     func(path string) (string, error) { return filepath.Dir(path), nil },
-		"basename":                    func(path string) (string, error) { return filepath.Base(path), nil },
+		"dirname":                     sure(filepath.Dir),
+		"basename":                    sure(filepath.Base),
 		"get_repo_root":               repository,
 		"get_path_to_repo_root":       repository,
 		"find_in_parent_folders": func(name string) (string, error) {
@@ -84,4 +84,9 @@ func pathFunctions(unitDir, fileDir string) map[string]function.Function {
 		})
 	}
 	return functions
+}
+
+// sure adapts a function that cannot fail.
+func sure(call func(string) string) func(string) (string, error) {
+	return func(argument string) (string, error) { return call(argument), nil }
 }

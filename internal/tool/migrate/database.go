@@ -239,17 +239,18 @@ func (d *database) edit() {
 // countedVersion returns a version that is 0 until the password changes.
 func (d *database) countedVersion(value string) string {
 	owner, address, key := d.candidate, "", ownKey(d.Block)
-	if d.source != nil {
+	if d.mayBeNull || len(d.conditions) > 0 {
+		value = "coalesce(" + d.expression(d.password) + `, "none")` // A sink takes no null.
+	}
+	if d.source == nil {
+		address = d.addFollower("password", value)
+	} else {
 		owner = d.step.byBlock[d.source.To]
 		key, _ = fixedKey(d.source)
 		address = owner.to
 		if r, isRead := owner.rewrite.(*read); isRead {
 			address = r.revision
 		}
-	} else if d.mayBeNull || len(d.conditions) > 0 {
-		address = d.addFollower("password", "coalesce("+d.expression(d.password)+`, "none")`)
-	} else {
-		address = d.addFollower("password", value)
 	}
 	n := d.step.counters[moduleAddress{d.Module, address}]
 	if n == nil {

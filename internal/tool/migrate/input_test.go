@@ -9,8 +9,8 @@ import (
 )
 
 func TestBadInputChangesNothing(t *testing.T) {
-	nested := func(open, close string) texts {
-		return texts{"b.tf": "locals {\n a = " + strings.Repeat(open, 100_000) + "1" + strings.Repeat(close, 100_000) + "\n}"}
+	nested := func(open, end string) texts {
+		return texts{"b.tf": "locals {\n a = " + strings.Repeat(open, 100_000) + "1" + strings.Repeat(end, 100_000) + "\n}"}
 	}
 	for _, test := range []struct {
 		want    string

@@ -17,11 +17,7 @@ const overrideName = providerName + "_override"
 func requirements(module *config.Module) *config.Block {
 	var found *config.Block
 	for _, block := range module.Blocks {
-		if block.Kind != config.Settings || !block.Has("required_providers") {
-			continue
-		} else if requiresMayfly(block) {
-			return block
-		} else if found == nil {
+		if block.Kind == config.Settings && block.Has("required_providers") && (found == nil || requiresMayfly(block)) {
 			found = block
 		}
 	}
