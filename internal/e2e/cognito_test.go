@@ -202,7 +202,7 @@ func TestAppClientSecrets(t *testing.T) {
 			w.openFails(w.client.Provider, "cognito_user_pool_client", `{"user_pool_id": %q, "client_id": %q}`, w.pool, id).
 				has("added after its creation", "the source of `client_secret_wo`")
 			w.AWSTap.Inject(listClientSecrets, 1, tap.Deny)
-			w.output(w.readSecret(id).Warnings).has("Cannot tell", listClientSecrets)
+			w.openFails(w.client.Provider, "cognito_user_pool_client", `{"user_pool_id": %q, "client_id": %q}`, w.pool, id).has(listClientSecrets)
 		},
 		"the ephemeral resource takes no hidden secret for none": func(w *poolWorld) {
 			public := w.newAppClient(false)
@@ -212,10 +212,10 @@ func TestAppClientSecrets(t *testing.T) {
 			w.put(generatedSecret)
 			id := w.put(ownSecret(w.marker(), 1), `"keep_previous": false`).Get("id")
 			w.openFails(w.client.Provider, "cognito_user_pool_client", `{"user_pool_id": %q, "client_id": %q}`, w.pool, id).has("It has a secret")
-			w.AWSTap.Inject(listClientSecrets, 1, tap.Deny)
+			w.AWSTap.Inject(listClientSecrets, 1, tap.Refuse(http.StatusBadRequest, "InvalidParameterException", "not for this client"))
 			read = w.readSecret(id)
 			equal(w.world, "the secret", read.Get("client_secret"), "<null>")
-			w.output(read.Warnings).has("Cannot tell", listClientSecrets)
+			w.output(read.Warnings).has("Cannot tell", "not for this client")
 		},
 	})
 }

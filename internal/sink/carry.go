@@ -1,16 +1,13 @@
 package sink
 
 import (
-	"context"
 	"fmt"
 	"maps"
 	"slices"
-	"sync"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"terraform-provider-mayfly/internal/call"
 	"terraform-provider-mayfly/internal/fault"
 )
 
@@ -92,28 +89,4 @@ func refuseToLoseCarried(diags *diag.Diagnostics) {
 			"so it can be neither destroyed nor replaced.\n\n"+
 			"Restore the commit that has the resource, `untaint` it if it is tainted, and apply. "+
 			"To give the value up instead, remove the resource with `state rm`.")
-}
-
-// carriers are the carrying resources that have been refreshed and not yet planned, by mark.
-//
-// Terraform refreshes a tainted resource, and then plans its successor as if it had no state. Under
-// create_before_destroy, that successor would deliver a new value before the delete could refuse.
-// Any other resource is planned straight after its refresh, so one that stays here is tainted.
-type carriers struct {
-	unplanned sync.Map
-}
-
-func (c *carriers) anyIsTainted(ctx context.Context) bool {
-	var marks []string
-	for key := range c.unplanned.Range {
-		mark, _ := key.(string)
-		marks = append(marks, mark)
-	}
-	isUnplanned := func(mark string) bool {
-		_, found := c.unplanned.Load(mark)
-		return found
-	}
-	tainted, _ := call.Until(ctx, call.Lag, func() (bool, error) { return slices.ContainsFunc(marks, isUnplanned), nil },
-		func(waiting bool, _ error) bool { return !waiting })
-	return tainted
 }

@@ -241,11 +241,23 @@ func (p *decider) replacement() {
 		if p.irreplaceable() {
 			p.warnOfNewValue("This plan replaces it.")
 		}
-		p.warnOfOthersKeys()
+		p.checkOthersKeys()
 	}
 	// Terraform drops the warnings of a replacement's create, so they are given here.
 	if p.address != p.prior.address {
 		p.takeOver()
+	}
+}
+
+// checkOthersKeys lets a replacement delete the keys that other resources keep in the object only under `overwrite`.
+func (p *decider) checkOthersKeys() {
+	others := p.live.marks.othersKeys(p.prior.Mark)
+	switch {
+	case p.kind.Scope != WholeObject || len(others) == 0:
+	case p.declared.Overwrite.ValueBool():
+		p.warn("Replacing "+p.prior.label+" deletes other resources' keys", keysWouldGo(others).Cause)
+	default:
+		p.failure = keysWouldGo(others)
 	}
 }
 

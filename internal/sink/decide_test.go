@@ -152,8 +152,8 @@ func TestDecide(t *testing.T) {
 		{"an unknown name, pinned", []edit{pinned, unknownName}, "update or refuse", Place, []string{madeAnew}},
 		{"a new name after a plan with no provider", []edit{denied, newName, noRefresh}, "update or refuse", Place, []string{"cannot show"}},
 		{"a new type, as a guest", []edit{pinned, guest, newType}, "fail", Place, nil},
-		{"a new type, with others' keys", []edit{newType, func(s *situation) { s.live.marks.Keys = map[string][]string{"theirs": {"x"}} }},
-			"replace", Place, []string{"other resources' keys"}},
+		{"a new type, with others' keys", []edit{newType, claimedKey}, "fail", Place, nil},
+		{"a new type, with others' keys, overwriting", []edit{newType, claimedKey, overwrites}, "replace", Place, []string{"other resources' keys"}},
 
 		{"immutable, different", []edit{immutable, differs}, "replace", Place, []string{differing}},
 		{"immutable, denied", []edit{immutable, denied}, "fail", Identity, nil},

@@ -13,6 +13,22 @@ import (
 	"terraform-provider-mayfly/internal/report"
 )
 
+// planDestroy stops the revert of a commit whose move is not over. Terraform saves a move even if its apply fails.
+func (a *adapter[M, P]) planDestroy(ctx context.Context, in *Instance[M, P], from managed.Source) {
+	state := managed.Decode[M](ctx, from, in.Diags)
+	if state == nil {
+		return
+	}
+	switch arguments := a.store.Arguments(state); {
+	case arguments.carrying():
+		refuseToLoseCarried(in.Diags)
+	case in.Private.Move.Stage == unchecked && arguments.Owner != nil:
+		report.Error(in.Diags, call.Fail(a.doing(ctx, "destroy", state), "", moveIsUnchecked()))
+	case in.Private.Guest:
+		in.Diags.AddWarning("The "+a.label(ctx, state)+" will be left in place", leftByGuest)
+	}
+}
+
 func (a *adapter[M, P]) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
 	in := a.instance(&resp.Diagnostics)
 	in.Model = managed.Decode[M](ctx, req.State, in.Diags)

@@ -24,7 +24,8 @@ func (d declaration) visibleTo(notes planNotes, plannedPins Pins) declaration {
 	return d
 }
 
-// withoutContent is for a hidden pin, which stays null after an import or a move. Tracking would then rotate the value.
+// withoutContent is for a pin under ignore_changes, which stays null after an import or a move.
+// The sink would then seem to track, and would rotate its value, so the value is ignored too.
 func (d declaration) withoutContent() declaration {
 	d.ignored, d.Content = true, Content{Null: true}
 	return d

@@ -32,7 +32,7 @@ type cache[M, P any] struct {
 	inState   sync.Map
 	validated validated
 	imported  sync.Map
-	carriers  carriers
+	carriers  managed.Carriers
 	decoded   decoded[M]
 }
 

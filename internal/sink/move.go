@@ -19,8 +19,8 @@ type Move struct {
 	Version string `json:"version,omitempty"`
 }
 
-// moveStage says when a move will be over. A successful update always ends it. But a move
-// may need no update, and such a plan saves no private state, so the refreshes have to count.
+// moveStage says when a move will be over. A successful update always ends it. A move may need no update,
+// though, and only a refresh can then save anything. So the first refresh notes the object, and the next run's ends the move.
 type moveStage string
 
 const (
@@ -99,8 +99,8 @@ func (p *decider) checkMove() {
 	p.checksMove = p.prior.Move.Stage == unchecked || p.prior.Stale || p.keysChange()
 }
 
-// refuseMove leaves the refusal to the update if this may be the plan that Terraform
-// makes during apply. Only a failed update can record that the move is not over.
+// refuseMove fails the plan, unless this may be the plan that Terraform makes during apply. The update
+// then refuses instead, because a failed update can record that the move is not over, and a failed plan cannot.
 func (p *decider) refuseMove(failure *fault.Error) {
 	if p.refreshed || p.prior.Move.Stage != seen {
 		p.failure = failure
@@ -130,5 +130,13 @@ func (m Move) cannotReplace() *fault.Error {
 		Cause: "The old state had it in " + cmp.Or(m.From, "the place that its ID names") +
 			". The configuration names another object, or changes what cannot change in place, and a move never replaces.",
 		Fix: "Check the mayfly provider's region, and keep the resource's arguments as they were. Change them once the move is applied.",
+	}
+}
+
+func moveIsUnchecked() *fault.Error {
+	return &fault.Error{
+		Cause: "No apply has checked it since its `moved` block, so it may hold a value that no configuration has.",
+		Fix: "Restore the commit that has the resource, and apply. To go back to the old resource instead, " +
+			"remove this one with `state rm`, which leaves the object, and import it there.",
 	}
 }

@@ -29,21 +29,14 @@ type planner[M, P any] struct {
 func (a *adapter[M, P]) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
 	in := a.instance(&resp.Diagnostics)
 	hasPrivate := in.loadPrivate(ctx, req.Private)
-	carrying := len(in.Private.Carried) > 0
-	if carrying {
-		a.cache.carriers.unplanned.Delete(in.Private.Mark)
-	}
-	creates, destroys := req.State.Raw.IsNull(), req.Plan.Raw.IsNull()
-	// A create with private state is the second half of a replacement.
-	if (carrying && (creates || destroys)) || (creates && a.cache.carriers.anyIsTainted(ctx)) {
-		refuseToLoseCarried(in.Diags)
+	if req.Plan.Raw.IsNull() {
+		a.planDestroy(ctx, in, req.State)
 		return
 	}
-	if destroys {
-		if in.Private.Guest {
-			state := managed.Decode[M](ctx, req.State, in.Diags)
-			in.Diags.AddWarning("The "+a.label(ctx, state)+" will be left in place", leftByGuest)
-		}
+	a.cache.carriers.Planned(in.Private.Mark)
+	// A create with private state is the second half of a replacement.
+	if req.State.Raw.IsNull() && (len(in.Private.Carried) > 0 || a.cache.carriers.AnyIsTainted(ctx)) {
+		refuseToLoseCarried(in.Diags)
 		return
 	}
 	p := planner[M, P]{adapter: a, Planning: &Planning[M, P]{Instance: in}}
@@ -116,22 +109,19 @@ func (p *planner[M, P]) readDeclaration(ctx context.Context) declaration {
 // keepComputed plans the life cycle's own attributes as they will be if no value changes.
 func (p *planner[M, P]) keepComputed() {
 	planned := p.store.Arguments(p.Model)
+	if planned.Carry != nil && (p.Prior == nil || p.store.Arguments(p.Prior).carrying()) {
+		planned.Carry.Carrying = types.BoolValue(false)
+	} else if planned.Carry != nil {
+		planned.Carry.Carrying = p.store.Arguments(p.Prior).Carry.Carrying // It is null in the state of an earlier release.
+	}
 	if p.Prior == nil {
 		planned.Exposed, planned.MoveChecked = types.BoolNull(), types.BoolNull()
-		if planned.Carry != nil {
-			planned.Carry.Carrying = types.BoolValue(false)
-		}
 		return
 	}
 	prior := p.store.Arguments(p.Prior)
 	planned.keepFrom(*prior.Common)
 	if planned.Owner != nil {
 		*planned.Owner = *prior.Owner
-	}
-	if planned.Carry != nil {
-		if planned.Carry.Carrying = prior.Carry.Carrying; prior.carrying() {
-			planned.Carry.Carrying = types.BoolValue(false)
-		}
 	}
 }
 

@@ -26,7 +26,7 @@ func (a *adapter[M, P]) Read(ctx context.Context, req resource.ReadRequest, resp
 	in.Model = clone(in.Prior)
 	a.setIdentity(resp.Identity, in.Model)
 	if a.store.Arguments(in.Prior).carrying() {
-		a.cache.carriers.unplanned.Store(in.Private.Mark, true)
+		a.cache.carriers.Refreshed(in.Private.Mark)
 		a.run.carries.Store(true)
 		return // It has no object yet.
 	}

@@ -37,6 +37,14 @@ func guestCannotReplace() *fault.Error {
 	}
 }
 
+func keysWouldGo(keys []string) *fault.Error {
+	return &fault.Error{
+		Cause: "Replacing it deletes " + ListKeys(keys) + ", which other resources keep there. " +
+			"They write their keys again afterwards, and a generated value is then made anew.",
+		Fix: "Store any such value elsewhere first. Then set `overwrite = true` for this apply.",
+	}
+}
+
 // heldByAnother is added to the cause of a create that could not take over a marked object.
 func (k Kind) heldByAnother() string {
 	if k.Unmarked {

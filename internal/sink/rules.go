@@ -37,7 +37,8 @@ func (k Kind) updateStepOf(prior record, whole, visible declaration, found prese
 	step, planned := updateStep{intent: intentOf(prior, visible), declared: visible}, prior.Plan.MayChange
 	switch {
 	case step.intent == rotate, step.intent == renew:
-		step.declared = whole // These ask for the value, even one that is otherwise ignored.
+		// These write even a value that is ignored. They then remove no key, since the plan could not show that.
+		step.declared.Content = whole.Content
 	case step.intent == keepOrWrite && planned < Value:
 		step.intent = recordPin // The plan found every key there, and showed no write.
 	}

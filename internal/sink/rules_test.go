@@ -117,6 +117,17 @@ func TestUpdateRules(t *testing.T) {
 	}
 }
 
+// A move brings along every key that the old state had, those of other writers included.
+func TestANewPinRemovesNoKeyUnderIgnoreChanges(t *testing.T) {
+	s, f := factsOf([]edit{newPin, otherKey})
+	visible := s.declared.visibleTo(planNotes{Null: true}, s.declared.Pins)
+	step := s.kind.updateStepOf(*s.prior, s.declared, visible, same)
+	f.declared = step.declared
+	if got, want := outcome(f.updateRules(step.intent)), "writes +token."; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
 func TestDeleteRules(t *testing.T) {
 	ours, shared := map[string][]string{"ours": {"a", "b"}}, map[string][]string{"ours": {"a", "b"}, "theirs": {"b"}}
 	for _, c := range []struct {

@@ -57,8 +57,8 @@ func wouldDisagree(writer, keeper pinnedPlan, provider *clients.Clients) bool {
 	if clients.Shared[generated.Passwords](provider).InBoth(written.Values.list(), given.Values.list()) {
 		return true
 	}
-	// Another provider's generator is known only by its looks, and so is a variable. Sinks
-	// that differ in their pins or ages are taken to follow such a variable, each in its own time.
+	// Nothing tells another provider's generated value from a variable's. Two sinks with
+	// different pins or ages are taken to copy a variable, each when it is told to.
 	if !written.Pins.sameAs(given.Pins) || !written.RotateAfter.Equal(given.RotateAfter) {
 		return false
 	}
@@ -93,6 +93,7 @@ func generatorIsShared(writer, keeper string) *fault.Error {
 	return &fault.Error{
 		Cause: "The apply would write a generated value to " + writer + ". The same value is given to " + keeper +
 			", which is pinned and holds another, so the two would disagree for good.",
-		Fix: "Generate into one sink, read the value back, and let the other track it. To give both a new value now, change both pins.",
+		Fix: "Generate into one sink, read the value back, and let the other track it. To give both a new value now, change both pins. " +
+			"If the value only looks generated, as a variable's can, and the two may differ, give them different pins.",
 	}
 }

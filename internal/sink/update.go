@@ -47,10 +47,8 @@ func (a *adapter[M, P]) Update(ctx context.Context, req resource.UpdateRequest, 
 	in.Private.Due, in.Private.Plan = "", planNotes{}
 	if err != nil {
 		// The response keeps the prior state, so the private state must not run ahead of it.
-		in.Private.Seen, in.Private.Guest = before.Seen, before.Guest
-		if in.Private.Exposed = before.Exposed; in.Private.Move.UnderWay() {
-			in.Private.Move.Stage = unchecked
-		}
+		in.Private.Seen, in.Private.Guest, in.Private.Exposed = before.Seen, before.Guest, before.Exposed
+		in.Private.Move.NeedsUpdate()
 		in.savePrivate(ctx, resp.Private)
 		report.Error(in.Diags, err)
 		return
@@ -94,7 +92,7 @@ func (a *adapter[M, P]) update(ctx context.Context, in *Instance[M, P], whole, v
 	case step.creates:
 		return a.create(ctx, in, whole)
 	}
-	return a.write(ctx, object, in, step.declared, step.intent, whole.keys())
+	return a.write(ctx, object, in, step.declared, step.intent, a.keysOf(whole))
 }
 
 // write updates the object that state describes. keys are all that the configuration declares, the ignored ones included.
@@ -115,10 +113,7 @@ func (a *adapter[M, P]) write(ctx context.Context, object Object[M, P], in *Inst
 		}
 	}
 
-	change := Change{Values: changes}
-	if a.kind.Keyed {
-		change.Keys = keys
-	}
+	change := Change{Values: changes, Keys: keys}
 	in.Private.Guest, change.Marks = f.marksAfterWrite(in.Private.Guest, changes)
 	if err := object.Write(ctx, in, change); err != nil {
 		if a.kind.Keyed && fault.MayHaveLanded(err) {

@@ -138,13 +138,6 @@ func (p *decider) warnOfDroppedMembers(live reading) {
 	}
 }
 
-func (p *decider) warnOfOthersKeys() {
-	if others := p.live.marks.othersKeys(p.prior.Mark); p.kind.Scope == WholeObject && len(others) > 0 {
-		p.warn("Replacing "+p.prior.label+" deletes other resources' keys",
-			"These keys go with it: "+ListKeys(others)+". Their resources write them again at a later apply, and a generated value is then made anew.")
-	}
-}
-
 func (p *decider) warnOfNewValue(why string) {
 	p.warn("The pinned value of "+p.stateLabel()+" may be made anew", why+
 		" The value is then made anew from the configuration, so a generated one changes. "+

@@ -97,8 +97,8 @@ func confirmNoneHidden(ctx context.Context, o *opening, client *awsclient.Client
 	out, err := cognitoidentityprovider.NewFromConfig(client.Config).ListUserPoolClientSecrets(ctx,
 		&cognitoidentityprovider.ListUserPoolClientSecretsInput{UserPoolId: &m.PoolID, ClientId: &m.ClientID})
 	switch {
-	// Cognito refuses the secret operations for some kinds of client.
-	case fault.Is(err, fault.Denied), fault.HasCode(err, "InvalidParameterException"):
+	// Cognito refuses the secret operations for some kinds of client. No right would mend that, so the read goes on.
+	case fault.HasCode(err, "InvalidParameterException"):
 		o.diags.AddWarning("Cannot tell whether the app client has a newer secret", fmt.Sprintf(
 			"`client_secret` is the secret that app client %q was created with, or null if it has none now. "+
 				"Its secrets cannot be listed to rule out a later one. %s", m.ClientID, fault.From(err).Detail()))

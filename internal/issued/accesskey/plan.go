@@ -38,10 +38,8 @@ func (r *accessKey) ModifyPlan(ctx context.Context, req resource.ModifyPlanReque
 	s.planned.Region = r.planRegion(ctx, config, s.prior, diags)
 	if s.prior != nil {
 		_, s.refreshed = r.memory().refreshed.Take(cacheKey(s.prior, s.private))
-		if s.carries() {
-			r.memory().unplanned.Delete(s.prior.User.ValueString())
-		}
-	} else if _, isTainted := r.memory().unplanned.Load(s.planned.User.ValueString()); isTainted || s.carries() {
+		r.memory().carriers.Planned(s.private.Owner)
+	} else if s.carries() || r.memory().carriers.AnyIsTainted(ctx) {
 		report.Error(diags, call.Fail(ctx, "", wouldLoseCarried()))
 		return
 	}

@@ -40,7 +40,7 @@ func (r *accessKey) Read(ctx context.Context, req resource.ReadRequest, resp *re
 		report.Error(diags, err)
 	}
 	if private.Carried != nil {
-		r.memory().unplanned.Store(state.User.ValueString(), true)
+		r.memory().carriers.Refreshed(private.Owner)
 	}
 	private.noteWhatIsDue(state, time.Now())
 	r.memory().refreshed.Put(cacheKey(state, private), struct{}{})

@@ -34,9 +34,7 @@ type memory struct {
 	locks     managed.Locks // by user
 	refreshed managed.Cache[struct{}]
 	issued    sync.Map // the IDs of the keys that this run has made
-	// unplanned holds the user of each carrying resource between its refresh and its plan. Terraform plans a tainted
-	// resource as a create with no state, and under create_before_destroy that would issue a key before the delete could refuse.
-	unplanned sync.Map
+	carriers  managed.Carriers
 }
 
 func (r *accessKey) memory() *memory {

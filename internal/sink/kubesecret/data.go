@@ -99,15 +99,7 @@ func (dataStore) Open(ctx context.Context, in *dataInstance) (sink.Object[dataMo
 }
 
 func (dataStore) Import(ctx context.Context, in *dataInstance, id string) error {
-	at, err := parseImportID(ctx, id)
-	if err != nil {
-		return err
-	}
-	s, err := open(ctx, in.Clients, at)
-	if err != nil {
-		return err
-	}
-	live, err := s.get(ctx)
+	at, live, err := lookUp(ctx, in.Clients, id)
 	if err == nil {
 		in.Model = &dataModel{shared: adopted(at), Metadata: []location{at}}
 		refreshData(in, live)

@@ -11,7 +11,10 @@ import (
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/types"
 
+	"terraform-provider-mayfly/internal/call"
+	"terraform-provider-mayfly/internal/check"
 	"terraform-provider-mayfly/internal/clients"
 	"terraform-provider-mayfly/internal/fault"
 	"terraform-provider-mayfly/internal/kube"
@@ -83,6 +86,20 @@ type secret struct {
 func open(ctx context.Context, provider *clients.Clients, at location) (secret, error) {
 	cluster, err := provider.Kube(ctx)
 	return secret{Client: cluster, namespace: at.Namespace.ValueString(), name: at.Name.ValueString()}, err
+}
+
+// lookUp finds the Secret of an import ID.
+func lookUp(ctx context.Context, provider *clients.Clients, importID string) (at location, live *kube.Secret, err error) {
+	namespace, name, _ := strings.Cut(importID, "/")
+	if !check.IsObjectName(namespace) || !check.IsObjectName(name) {
+		return at, nil, call.Fail(ctx, "", &fault.Error{Cause: "That is not a Secret's ID.", Fix: "Give it as namespace/name."})
+	}
+	at = location{Name: types.StringValue(name), Namespace: types.StringValue(namespace)}
+	s, err := open(ctx, provider, at)
+	if err == nil {
+		live, err = s.get(ctx)
+	}
+	return at, live, err
 }
 
 func (s *secret) get(ctx context.Context) (*kube.Secret, error) {

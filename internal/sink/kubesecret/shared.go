@@ -2,8 +2,6 @@ package kubesecret
 
 import (
 	"cmp"
-	"context"
-	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework-validators/listvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
@@ -13,9 +11,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"terraform-provider-mayfly/internal/call"
 	"terraform-provider-mayfly/internal/check"
-	"terraform-provider-mayfly/internal/fault"
 	"terraform-provider-mayfly/internal/kube"
 	"terraform-provider-mayfly/internal/sink"
 )
@@ -113,14 +109,6 @@ func identityAttributes() []sink.IdentityAttribute {
 
 func importID(identity []string) string {
 	return cmp.Or(identity[0], defaultNamespace) + "/" + identity[1]
-}
-
-func parseImportID(ctx context.Context, id string) (location, error) {
-	namespace, name, _ := strings.Cut(id, "/")
-	if !check.IsObjectName(namespace) || !check.IsObjectName(name) {
-		return location{}, call.Fail(ctx, "", &fault.Error{Cause: "That is not a Secret's ID.", Fix: "Give it as namespace/name."})
-	}
-	return location{Name: types.StringValue(name), Namespace: types.StringValue(namespace)}, nil
 }
 
 // metadataBlock adds `namespace` to the attributes. onChange says what a change of it does.

@@ -144,15 +144,7 @@ func adoptedWhole(at location) *wholeModel {
 }
 
 func (wholeStore) Import(ctx context.Context, in *wholeInstance, id string) error {
-	at, err := parseImportID(ctx, id)
-	if err != nil {
-		return err
-	}
-	s, err := open(ctx, in.Clients, at)
-	if err != nil {
-		return err
-	}
-	live, err := s.get(ctx)
+	at, live, err := lookUp(ctx, in.Clients, id)
 	if err == nil {
 		in.Model = adoptedWhole(at)
 		refreshWhole(in, live)

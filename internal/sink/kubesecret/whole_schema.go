@@ -57,8 +57,9 @@ func (wholeStore) Schema() schema.Schema {
 				MarkdownDescription: "For the type `kubernetes.io/service-account-token`, wait on create until the cluster has added the token. Defaults to true.",
 			},
 			"overwrite": schema.BoolAttribute{
-				Optional:            true,
-				MarkdownDescription: "Take over a Secret of this name that another writer made, instead of refusing. Its other keys are kept.",
+				Optional: true,
+				MarkdownDescription: "Take over a Secret of this name that another writer made, instead of refusing. Its other keys are kept. " +
+					"It also lets a change replace a Secret in which other resources keep keys.",
 			},
 			"keep_existing": sink.KeepExistingAttribute(sink.AllOrNone + sink.AsGuest),
 		}),

@@ -208,7 +208,7 @@ func (m *members) IsSame(ctx context.Context, _ *dataInstance) (bool, error) { r
 
 func (m *members) Refresh(ctx context.Context, in *dataInstance) (bool, error) {
 	same, err := m.isSame(ctx)
-	if current, _ := m.current(ctx); same && !in.Model.PlainKeys.IsNull() && current != in.Private.Seen {
+	if current, _ := m.current(ctx); same && !in.Model.PlainKeys.IsNull() && (current != in.Private.Seen || in.Private.Unchecked) {
 		m.refreshPlain(ctx, in.Model)
 	}
 	return same, err

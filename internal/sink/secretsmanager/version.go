@@ -149,9 +149,7 @@ func (versionStore) Validate(_ *versionModel, content sink.Content, diags *diag.
 	}
 }
 
-const (
-	tooLarge = "The value exceeds Secrets Manager's limit of 65,536 bytes.\n\nSplit it over several secrets."
-)
+const tooLarge = "The value exceeds Secrets Manager's limit of 65,536 bytes.\n\nSplit it over several secrets."
 
 func (versionStore) Plan(ctx context.Context, p *versionPlanning) { plan(ctx, p, versionTarget) }
 

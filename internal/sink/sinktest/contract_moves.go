@@ -116,6 +116,17 @@ func moveClauses() []clause {
 			s.holds("one", byHand)
 		}},
 
+		{"reverting a move that found another value deletes nothing", both(movable, deletes), func(s *trial) {
+			s.moveFromPeer()
+			byHand := Data{Key: fresh()}
+			s.Edit("one", byHand)
+			s.run(flags{atPlan: unknownValue}).fails(neverWrites)
+			s.run(flags{destroy: true}).fails("No apply has checked it", "state rm")
+			s.holds("one", byHand)
+			s.values = byHand
+			s.apply()
+			s.destroy()
+		}},
 		{"a move under an unknown pin records it, and keeps every computed attribute known", movable, func(s *trial) {
 			s.moveFromPeer()
 			s.pinGenerated("1")
