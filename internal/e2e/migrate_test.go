@@ -133,3 +133,27 @@ func (w *world) migrateWithCLI(code int, args ...string) output {
 	equal(w, "the exit code after\n"+string(printed), command.ProcessState.ExitCode(), code)
 	return w.output(string(printed))
 }
+
+// An earlier migrate stored a value in one step, and in a second wrote this code with its moved block.
+func TestCodeThatATwoStepMigrationFinishedKeepsItsValue(t *testing.T) {
+	slow(t)
+	onBoth(t, func(w *world) {
+		w.unsetEnv("TF_LOG", "TF_LOG_PATH")
+		w.emptySecret("db")
+		const code = `%s "random_password" "db" { length = 24 }
+			resource "mayfly_secretsmanager_secret_data" "db" {
+			  secret_id = "db"
+			  data_wo   = { password = %s.db.result }
+			  %s
+			}`
+		w.configure(code, "resource", "random_password", "")
+		w.piped("apply", "-auto-approve")
+		stored := w.liveMembers("db")
+		w.configure(code, "ephemeral", "ephemeral.random_password", "data_wo_revision = 1\nkeep_existing = true")
+		w.write("moved.tf", "moved {\nfrom = random_password.db\nto = mayfly_secretsmanager_secret_data.db\n}")
+		w.piped("apply", "-auto-approve")
+		equal(w, "what is stored", w.liveMembers("db"), stored)
+		equal(w, "findings", w.findings(), nil)
+		w.output(w.piped("plan")).has("No changes.")
+	})
+}

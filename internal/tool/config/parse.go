@@ -144,7 +144,8 @@ func parseJSON(file *File) ([]*Block, hcl.Diagnostics) {
 		return nil, diags
 	}
 	var schema hcl.BodySchema
-	for _, kind := range []Kind{Resource, Data, Ephemeral, Call, Variable, Output, Provider, "check", Local, Settings, Moved, Import, Removed} {
+	all := []Kind{Resource, Data, Ephemeral, Call, Variable, Output, Provider, "check", Local, Settings, Moved, Import, Removed}
+	for _, kind := range all {
 		count, _ := labelCount(kind)
 		schema.Blocks = append(schema.Blocks, hcl.BlockHeaderSchema{Type: string(kind), LabelNames: make([]string, count)})
 	}

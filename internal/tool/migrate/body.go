@@ -63,7 +63,8 @@ func (c *candidate) checkBody(f form) {
 		if !matchesAny(value.Name, "ignore_changes", "create_before_destroy", "prevent_destroy", "replace_triggered_by") {
 			c.leave(value.SrcRange.Start.Line, "the block has lifecycle."+value.Name, "take that out until the block has moved")
 		} else if value.Name == "replace_triggered_by" && c.unknownAtPlan {
-			c.leave(value.SrcRange.Start.Line, "replace_triggered_by rotates the value", "take that out, and after the move put the trigger in the pin")
+			c.leave(value.SrcRange.Start.Line, "replace_triggered_by rotates the value",
+				"take that out, and after the move put the trigger in the pin")
 		}
 	}
 }

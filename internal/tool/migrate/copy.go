@@ -119,8 +119,8 @@ func (p *secretCopy) check() {
 	for _, name := range p.kind.values {
 		if slices.ContainsFunc(ignoredPaths(p.Block, name), func(path []string) bool { return len(path) > 1 }) {
 			p.leave(p.Line, "ignore_changes covers only a part of "+name, "put all of it there, or take the keys that others write out of both")
-		} else if value := argument(p.Syntax, name); value != nil && !p.isIgnored() && isVolatile(p.Module, value.Expr, map[hcl.Expression]bool{}) {
-			p.leave(value.SrcRange.Start.Line, differsEachRun, pinByHand)
+		} else if value := p.valueOf(name); !p.isIgnored() && isVolatile(p.Module, value, map[hcl.Expression]bool{}) {
+			p.leave(value.Range().Start.Line, differsEachRun, pinByHand)
 		}
 	}
 	if len(p.given) == 0 && !p.isIgnored() && p.Literal("type") != "kubernetes.io/service-account-token" {

@@ -49,7 +49,9 @@ func newIdentityProvider(c *candidate) rewrite {
 	if object != nil && len(p.secrets) == 0 || c.Literal("provider_type") == "SAML" {
 		return nil
 	}
-	p.isIgnored = slices.ContainsFunc(ignoredPaths(c.Block, details), func(path []string) bool { return len(path) == 1 || isSecretDetail(path[1]) })
+	p.isIgnored = slices.ContainsFunc(ignoredPaths(c.Block, details), func(path []string) bool {
+		return len(path) == 1 || isSecretDetail(path[1])
+	})
 	c.to = c.address("mayfly_cognito_identity_provider", c.Name)
 	return p
 }

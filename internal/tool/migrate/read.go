@@ -26,7 +26,7 @@ import (
 type readType struct {
 	to   string
 	form form
-	// attributes are those that the ephemeral resource gives. The first is the secret.
+	// attributes are those that the ephemeral resource gives.
 	attributes []string
 	// object is the argument that names what is read, and asData its name in Mayfly's data sources.
 	object, asData string
@@ -59,11 +59,15 @@ func readTypeOf(kind string) *readType {
 		return &readType{to: to, attributes: []string{"plaintext", "region"}, form: keeps(
 			"secret.name", "secret.payload", "secret.context", "secret.encryption_algorithm", "secret.grant_tokens", "secret.key_id")}
 	case "data.aws_cognito_user_pool_client":
-		return &readType{to: to, form: keeps("user_pool_id", "client_id"), attributes: []string{"client_secret", "name", "user_pool_id", "client_id"}}
+		return &readType{
+			to: to, form: keeps("user_pool_id", "client_id"), attributes: []string{"client_secret", "name", "user_pool_id", "client_id"},
+		}
 	case "data.aws_eks_cluster_auth":
 		return &readType{to: to, form: keeps("name"), attributes: []string{"token", "name", "region"}, isMinted: true}
 	case "data.aws_ecr_authorization_token":
-		return &readType{to: to, form: keeps(), attributes: []string{"password", "authorization_token", "user_name", "proxy_endpoint"}, isMinted: true}
+		return &readType{
+			to: to, form: keeps(), attributes: []string{"password", "authorization_token", "user_name", "proxy_endpoint"}, isMinted: true,
+		}
 	case "data.aws_ecrpublic_authorization_token":
 		return &readType{to: to, form: keeps(), attributes: []string{"password", "authorization_token", "user_name"}, isMinted: true}
 	}

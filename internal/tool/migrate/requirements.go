@@ -58,7 +58,8 @@ func checkRequirements(r route, isPassedIn bool) []obstacle {
 			return []obstacle{{"the block's provider is not hashicorp/" + string(r.peer), byHand, settings.Place()}}
 		}
 	}
-	lacksAlias := isPassedIn && r.alias() != "" && !r.module.IsRoot() && !slices.Contains(declaredAliases(settings, providerName), r.reference())
+	needsAlias := isPassedIn && r.alias() != "" && !r.module.IsRoot()
+	lacksAlias := needsAlias && !slices.Contains(declaredAliases(settings, providerName), r.reference())
 	if lacksAlias && requiresMayfly(settings) && !isOwnFile(settings) {
 		return []obstacle{{"the module's required_providers lacks " + r.reference() + ", and cannot be edited",
 			"add it to the configuration_aliases of mayfly", settings.Place()}}
@@ -74,7 +75,9 @@ func requirementEntry(aliases []string) string {
 	if len(aliases) == 0 {
 		return fmt.Sprintf("%s = { source = %q }", providerName, providerSource)
 	}
-	return blockText(providerName+" =", []string{"source = " + quote(providerSource), "configuration_aliases = [" + strings.Join(aliases, ", ") + "]"})
+	return blockText(providerName+" =", []string{
+		"source = " + quote(providerSource), "configuration_aliases = [" + strings.Join(aliases, ", ") + "]",
+	})
 }
 
 func requirementText(aliases []string) string {

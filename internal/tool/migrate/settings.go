@@ -11,7 +11,6 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"terraform-provider-mayfly/internal/tool/config"
-	"terraform-provider-mayfly/internal/tool/migrate/edit"
 )
 
 // settingNames sorts the arguments and the nested blocks of a peer's provider block. One that is in no list is an obstacle.
@@ -78,7 +77,8 @@ func (e end) wanted() []setting {
 	if e.theirs == nil || e.theirs.Syntax == nil {
 		return nil
 	}
-	return slices.DeleteFunc(settingsIn(e.theirs.Syntax.Body), func(s setting) bool { return slices.Contains(settingsOf(e.peer).needless, s.name) })
+	needless := settingsOf(e.peer).needless
+	return slices.DeleteFunc(settingsIn(e.theirs.Syntax.Body), func(s setting) bool { return slices.Contains(needless, s.name) })
 }
 
 // present returns Mayfly's provider block, if there is one, and what it already says about the peer's side.
@@ -134,7 +134,8 @@ func (e end) check() []obstacle {
 		return leave(e.theirs, "the units that share the provider's generate block get different text, or one configures Mayfly itself")
 	case e.only == "" && usesDefaultMayfly(e.theirs):
 		return []obstacle{{"the provider's settings come from Mayfly, which cannot take its own from itself",
-			`add provider "mayfly" with alias = "aws_only" and the settings of aws, and name it in the blocks that they come from`, e.theirs.Place()}}
+			`add provider "mayfly" with alias = "aws_only" and the settings of aws, and name it in the blocks that they come from`,
+			e.theirs.Place()}}
 	case e.alias() == "" && len(inputsOf(e.theirs, wanted, names.deciding)) > 0 && usesMayfly(e.module, e.peer):
 		return leave(e.theirs, "other blocks use Mayfly with no settings, and those of "+string(e.peer)+" could point them elsewhere")
 	}
@@ -191,60 +192,4 @@ func inputsOf(provider *config.Block, settings []setting, names []string) map[st
 		})
 	}
 	return inputs
-}
-
-// lines returns what Mayfly's provider block needs in order to reach what the peer's does.
-func (e end) lines(editor *edit.Editor) []string {
-	if _, present := e.present(); len(present) > 0 {
-		return nil
-	}
-	lines := e.copySettings(editor, e.wanted(), "")
-	if e.peer == kubernetes && len(lines) > 0 {
-		return []string{blockText("kubernetes", lines)}
-	}
-	return lines
-}
-
-func (e end) copySettings(editor *edit.Editor, settings []setting, prefix string) []string {
-	var lines []string
-	for _, s := range settings {
-		if s.block != nil {
-			if text := e.copyBlock(editor, s); text != "" && len(lines) > 0 {
-				lines = append(lines, "", text)
-			} else if text != "" {
-				lines = append(lines, text)
-			}
-			continue
-		}
-		name, qualified := strings.Replace(s.name, "cognitoidentityprovider", "cognitoidp", 1), prefix+s.name
-		if qualified == "token" {
-			qualified = string(e.peer) + ".token"
-		}
-		if prefix != "endpoints." || slices.Contains(endpointNames(), name) {
-			lines = append(lines, name+" = "+adapted(e.module, qualified, s.value.Expr, textOf(editor, e.theirs, s.value.Expr)))
-		}
-	}
-	return lines
-}
-
-func (e end) copyBlock(editor *edit.Editor, s setting) string {
-	_, content := config.Nested(s.block)
-	lines := e.copySettings(editor, settingsIn(content), s.name+".")
-	role := content.Attributes["role_arn"]
-	isRole := func(o config.Origin) bool { return isNeverEmpty(o) && !config.Constant(o.Expr).IsNull() }
-	switch {
-	case strings.HasPrefix(s.name, config.Placeholder):
-		return blockText(s.name)
-	case len(lines) == 0, strings.HasPrefix(s.name, "assume_role") && (role == nil || isAlwaysNull(e.module, role.Expr)):
-		return ""
-	case content != s.block.Body:
-		repetition := e.copySettings(editor, settingsIn(&hclsyntax.Body{Attributes: s.block.Body.Attributes}), "dynamic.")
-		return blockText("dynamic "+quote(s.name), repetition, []string{blockText("content", lines)})
-	case role != nil && !e.module.Always(role.Expr, isRole):
-		// The peer ignores a block with no role, and Mayfly refuses it.
-		text := textOf(editor, e.theirs, role.Expr)
-		lines[slices.Index(lines, "role_arn = "+text)] = "role_arn = " + s.name + ".value"
-		return blockText("dynamic "+quote(s.name), []string{"for_each = compact([nonsensitive(" + text + ")])"}, []string{blockText("content", lines)})
-	}
-	return blockText(s.name, lines)
 }

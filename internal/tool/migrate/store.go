@@ -82,18 +82,6 @@ func (r *reader) addForSecret(c *candidate) {
 	r.add(c, [2]string{"secret_id", "secret_id"}, [2]string{"wait_for", "version_id"})
 }
 
-// routeToStore chooses where a new secret is made: in the account and the region that the module already works in.
-func (c *candidate) routeToStore() {
-	if strings.HasPrefix(c.Type, "aws_") {
-		c.routeLikePeer()
-	} else if alias, found := c.step.routes.storeAlias(c.Module); found {
-		c.takeRoute(route{module: c.Module, peer: aws, aliases: aliases{aws: alias}})
-	} else {
-		c.leave(c.Line, "the value has to be stored in Secrets Manager, and the module has no default configuration of hashicorp/aws",
-			`add a provider "aws" block for the account that should keep it`)
-	}
-}
-
 // directSources returns the references to candidates in an argument, and in the local values that it uses.
 func (c *candidate) directSources(name string) []*config.Ref {
 	var found []*config.Ref

@@ -18,8 +18,8 @@ import (
 func (c *candidate) checkUnknown(ref *config.Ref) {
 	user := ref.From
 	c.updates = append(c.updates, user)
-	switch {
-	case user.Kind == config.Provider, (user.Kind == config.Ephemeral || user.Kind == config.Data) && c.step.isHarmfulIfUnknown(user.Uses, map[*config.Block]bool{}):
+	switch isReader := user.Kind == config.Ephemeral || user.Kind == config.Data; {
+	case user.Kind == config.Provider, isReader && c.step.isHarmfulIfUnknown(user.Uses, map[*config.Block]bool{}):
 		c.leaveAt(ref.Place(), "the value configures a provider, which could not sign in while the plan of the move does not know it",
 			"apply the rest first. Then, in a commit of its own, put null in that place, run migrate, name the new ephemeral resource "+
 				"in place of the null, and apply with -target for the old block and its successor before you apply the whole")

@@ -14,7 +14,10 @@ import (
 // planWholeUse looks at a block that is handed on whole, as in `output "db" { value = aws_db_instance.it }`.
 // That does no harm if only attributes that stay as they are are ever taken from it.
 func (c *candidate) planWholeUse(use *config.Ref) (why, wayOut string) {
-	const wholeWhy, wholeWayOut = "the block is used as a whole, so its secret may be read", "name the attributes that are needed in that place"
+	const (
+		wholeWhy    = "the block is used as a whole, so its secret may be read"
+		wholeWayOut = "name the attributes that are needed in that place"
+	)
 	picks, known := use.PicksBeyond()
 	key, isFixed := fixedKey(use)
 	var items []string
