@@ -61,7 +61,7 @@ func (c *Client) relabel(ctx context.Context, secretARN, label string, wanted fu
 		secret  Description
 		movedTo string
 	)
-	shown, err := call.Until(ctx, call.Lag, func() (_ bool, err error) {
+	try := func() (shown bool, err error) {
 		if secret, err = c.DescribeSecret(ctx, secretARN); err != nil {
 			return false, err
 		}
@@ -82,7 +82,13 @@ func (c *Client) relabel(ctx context.Context, secretARN, label string, wanted fu
 			return false, err
 		}
 		return false, nil
-	}, func(shown bool, err error) bool { return shown || (err != nil && !fault.Is(err, fault.NotFound)) })
+	}
+	isFinal := func(shown bool, err error) bool { return shown || (err != nil && !fault.Is(err, fault.NotFound)) }
+	shown, err := call.Until(ctx, call.Lag, try, isFinal)
+	if err == nil && !shown {
+		// An earlier write's lag may have used up the first wait, and this move has a lag of its own.
+		shown, err = call.Until(ctx, call.Lag, try, isFinal)
+	}
 	if err == nil && !shown {
 		err = c.Fail(ctx, stored.StillLagging())
 	}
