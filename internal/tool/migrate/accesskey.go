@@ -37,7 +37,11 @@ func newAccessKey(c *candidate) rewrite {
 
 func (k *accessKey) check() {
 	k.checkVersions()
-	k.checkBody(k.form)
+	if isSet(k.Block, "pgp_key") {
+		k.leaveEncrypted()
+	} else {
+		k.checkBody(k.form)
+	}
 	k.routeLikePeer()
 	if slices.ContainsFunc(k.instances, func(i *instance) bool { return !i.holds("secret") }) {
 		k.leave(k.Line, "a state lacks the key's secret, so a move would issue another key",

@@ -34,15 +34,26 @@ func (s *step) wayOutOf(block *config.Block, argument string) string {
 // leaveIfSecret lists a block of a type that has no rewrite, if it holds a secret.
 func (c *candidate) leaveIfSecret() bool {
 	kind, rows := kindOf(c.Block), c.step.rowsFor(c.Block)
-	if kind == "data.terraform_remote_state" {
+	switch fix, yields := rows.Yields(); {
+	case kind == "data.terraform_remote_state":
 		c.leave(c.Line, "terraform_remote_state copies every output of another state, and any secret among them",
 			"nothing, if that state has no secret output; otherwise have it output the secret's ARN in place of the value")
-	} else if fix, yields := rows.Yields(); yields && !isPublicParameter(c.Block) {
+	case kind == "random_uuid" && c.isUsedAsSecret():
+		c.leave(c.Line, "no sink takes a move from random_uuid", "once the value may change, use a random_password, and run migrate again")
+	case yields && isSet(c.Block, "pgp_key"):
+		c.leaveEncrypted()
+	case yields && !isPublicParameter(c.Block):
 		c.leave(c.Line, "migrate has no rewrite for "+kind, cmp.Or(fix, "there is none yet, so allow the finding in the audit"))
-	} else if c.Syntax != nil && !strings.HasPrefix(c.Type, providerName+"_") {
+	case c.Syntax != nil && !strings.HasPrefix(c.Type, providerName+"_"):
 		c.leaveSecretArguments(rows, c.Syntax.Body, "")
 	}
 	return !c.moves()
+}
+
+// leaveEncrypted must not advise taking pgp_key out, which would replace the credential.
+func (c *candidate) leaveEncrypted() {
+	c.leave(c.Line, "the block has pgp_key, so its state may hold only ciphertext, which no move can carry",
+		"nothing where pgp_key is set; give the callers that leave it null a block without it")
 }
 
 func (c *candidate) leaveSecretArguments(rows kinds.Rows, body *hclsyntax.Body, prefix string) {

@@ -109,30 +109,13 @@ type generator struct {
 
 func newGenerator(c *candidate) rewrite {
 	g := &generator{candidate: c, generatorType: generatorTypeOf(c.Type), isUsed: map[string]bool{}}
-	if g.mayBeAName && !g.isUsedAsSecret() {
+	if g.mayBeAName && !c.isUsedAsSecret() {
 		return nil
 	}
 	g.name = c.storeName(c.Type[strings.LastIndex(c.Type, "_")+1:])
 	c.to, g.ephemeral = sinkType+"."+g.name, c.address("ephemeral."+g.generatorType.to, c.Name)
 	c.unknownAtPlan, c.updates = true, []*config.Block{c.Block}
 	return g
-}
-
-// isUsedAsSecret reports whether the value goes to a secret, or is called one, and is no part of a name.
-func (g *generator) isUsedAsSecret() bool {
-	isSecret := matchesAny(g.Name, "*password*", "*secret*", "*token*") && !matchesAny(g.Name, "*suffix*", "*prefix*", "*name*")
-	for _, ref := range config.Follow(g.Uses) {
-		isPlainParameter := strings.HasPrefix(ref.From.Literal("type"), "String") &&
-			!slices.ContainsFunc(ref.From.Uses, func(use *config.Ref) bool { return use.Takes("value") })
-		switch last := ref.Argument[len(ref.Argument)-1]; {
-		case ref.Carrier() != nil, isPlainParameter:
-		case matchesAny(last, "name", "*_name", "name_prefix", "*identifier", "bucket"):
-			return false
-		case isWriteOnly(ref), g.step.rowsFor(ref.From).IsSecret(strings.Join(ref.Argument, ".")):
-			isSecret = true
-		}
-	}
-	return isSecret
 }
 
 func (g *generator) check() {

@@ -61,6 +61,10 @@ func TestWhatIsBlockedStaysAndIsListed(t *testing.T) {
 		{want: "to the input of", main: withAWS + "resource \"random_string\" \"it\" {}\n" + user("input = random_string.it.result") +
 			`resource "aws_ssm_parameter" "p" { value = random_string.it.result }`},
 
+		{want: "the environment.variables of", main: withAWS + "resource \"random_string\" \"it\" {}\n" +
+			lines(`resource "aws_lambda_function" "f"`, "environment { variables = { DB_PASSWORD = random_string.it.result } }")},
+		{want: "from random_uuid", main: "resource \"random_uuid\" \"it\" {}\n" + `resource "aws_ssm_parameter" "p" { value = random_uuid.it.id }`},
+
 		// Plain members of a JSON secret.
 		{want: "would become a string", main: dataSource + user("input = jsonencode({ port = jsondecode("+read+").port })")},
 		{want: "to the input of", main: dataSource + user("input = try(jsondecode("+read+`).host, "localhost")`)},
