@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"terraform-provider-mayfly/internal/sandbox"
+	"terraform-provider-mayfly/internal/tool/inventory"
 )
 
 func TestAMoveFromAnotherAccountOrRegionFailsAndNamesIt(t *testing.T) {
@@ -57,4 +58,24 @@ func TestAMovedImmutableSecretOfUnknownValueIsCheckedAndNeverReplaced(t *testing
 		w.apply().has(oneUpdate)
 		equal(w, "the Secret", []string{string(w.kubeSecret("it").UID), w.attribute("exposed")}, []string{string(uid), "true"})
 	})
+}
+
+func TestAMovedSecretIsExposedUntilEveryKeyThatIsNoSettingHasChanged(t *testing.T) {
+	slow(t)
+	w := alone(t)
+	const secret = "resource %q \"it\" {\n metadata {\n name = \"it\"\n namespace = var.namespace\n}\n" +
+		"%s = { DB_USER = \"shop\", api_key = %q, bob = %q }\n}"
+	w.configure(secret, "kubernetes_secret_v1", "data", "first-key", "Summer2024!")
+	w.apply()
+	w.write("moved.tf", "moved {\n from = kubernetes_secret_v1.it\n to = mayfly_kubernetes_secret.it\n}")
+	w.configure(secret, "mayfly_kubernetes_secret", "data_wo", "first-key", "Summer2024!")
+	w.apply()
+	for _, step := range []struct {
+		bob, want string
+		code      int
+	}{{"Summer2024!", "EXPOSED: bob Older", inventory.Late}, {"Winter2025!", " 0 exposed", inventory.InTime}} {
+		w.configure(secret, "mayfly_kubernetes_secret", "data_wo", "second-key", step.bob)
+		w.apply()
+		w.subcommand(inventory.Command, step.code, "", "-fail-exposed", "terraform.tfstate").has(step.want)
+	}
 }

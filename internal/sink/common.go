@@ -22,7 +22,7 @@ func addCommon(attributes map[string]schema.Attribute) {
 	attributes["exposed"] = schema.BoolAttribute{
 		Computed: true,
 		MarkdownDescription: "True if the value was in state before a `moved` block, and has not changed since. " +
-			"Older copies of the state still open it.",
+			"Older copies of the state still hold it.",
 	}
 	attributes["move_checked"] = schema.BoolAttribute{
 		Computed:            true,

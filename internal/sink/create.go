@@ -45,7 +45,8 @@ func (a *adapter[M, P]) create(ctx context.Context, in *Instance[M, P], d declar
 	stateless := *in
 	stateless.Prior = nil
 	stateless.Private = Private{
-		Mark: cmp.Or(in.Private.Mark, rand.Text()), Adopted: in.Private.Adopted, Carried: in.Private.Carried, Exposed: in.Private.Exposed,
+		Mark: cmp.Or(in.Private.Mark, rand.Text()), Adopted: in.Private.Adopted, Carried: in.Private.Carried,
+		ExposedKeys: in.Private.ExposedKeys,
 	}
 	stateless.Private.Keys = a.keysOf(d)
 	var (

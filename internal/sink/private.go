@@ -27,9 +27,7 @@ type Private struct {
 	Move    Move `json:"move,omitzero"`
 	// Carried has the attributes of the generator that the sink was moved from. It holds secrets: never format it.
 	Carried map[string]string `json:"carried,omitempty"`
-	// Exposed are the keys whose secret values were in state before a move, and have not changed since.
-	// If the move could not tell which keys are secret, it is empty, and any change ends the exposure.
-	Exposed []string `json:"exposed,omitempty"`
+	stateformat.ExposedKeys
 	// Stale says that the last refresh could not read the object.
 	Stale bool `json:"stale,omitempty"`
 

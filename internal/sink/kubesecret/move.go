@@ -51,11 +51,11 @@ func (peer peerSecret) takeKeys(state *sink.Common) (private sink.Private) {
 		if !kube.ControllerKey(peer.Type, key) {
 			private.Inherited = append(private.Inherited, key)
 		}
-		if detect.Reports(key, values[key]) {
+		if !detect.IsSetting(key, values[key]) {
 			private.Exposed = append(private.Exposed, key)
 		}
 	}
-	state.Exposed = types.BoolValue(len(values) > 0)
+	state.Exposed = types.BoolValue(len(private.Exposed) > 0)
 	return private
 }
 

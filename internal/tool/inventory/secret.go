@@ -29,6 +29,8 @@ type secret struct {
 	DueAt     *time.Time `json:"due_at"`
 	// Exposed is true while older copies of the state hold the value.
 	Exposed bool `json:"exposed"`
+	// ExposedKeys are those of a Kubernetes Secret that have yet to change.
+	ExposedKeys []string `json:"exposed_keys,omitempty"`
 	// Problem is empty unless the secret is late.
 	Problem string `json:"problem,omitempty"`
 	File    string `json:"file,omitempty"`
@@ -82,12 +84,15 @@ func secretOf(o *statefile.Object) (*secret, error) {
 	if json.Unmarshal(o.Content, &a) != nil {
 		return nil, errors.New("its attributes are damaged")
 	}
-	var owned stateformat.OwnedKeys
+	var owned struct {
+		stateformat.OwnedKeys
+		stateformat.ExposedKeys
+	}
 	if raw, err := o.PrivateState(stateformat.PrivateKey); err != nil || raw != nil && json.Unmarshal(raw, &owned) != nil {
 		return nil, errors.New("its private state is damaged")
 	}
 	s := &secret{Address: o.Address, Object: cmp.Or(a.SecretID, a.ID), Pinned: o.HasPin(), Exposed: a.Exposed}
-	s.Keys = append([]string{}, owned.All()...)
+	s.Keys, s.ExposedKeys = append([]string{}, owned.All()...), owned.Exposed
 	if a.UserPoolID != "" {
 		s.Object = a.UserPoolID + "/" + cmp.Or(a.ProviderName, a.ID)
 	}
@@ -136,8 +141,10 @@ func (s *secret) judge(now time.Time, maxAge time.Duration) {
 
 func (s *secret) mask(masks *audit.Masks) {
 	s.Address, s.Object = masks.Address(s.Address), masks.Name(s.Object)
-	for i, key := range s.Keys {
-		s.Keys[i] = masks.Name(key)
+	for _, keys := range [][]string{s.Keys, s.ExposedKeys} {
+		for i, key := range keys {
+			keys[i] = masks.Name(key)
+		}
 	}
 	for _, blocks := range [][]string{s.FedBy, s.Via} {
 		for i, block := range blocks {

@@ -40,7 +40,7 @@ func writeTable(out io.Writer, secrets []*secret, unread int) error {
 		}
 		if s.Exposed {
 			exposed++
-			say("    EXPOSED")
+			say("    %s", list("EXPOSED", ": ", s.ExposedKeys))
 		}
 		if s.Problem != "" {
 			late++

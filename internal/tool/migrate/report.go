@@ -117,6 +117,12 @@ func (r *report) notes() []string {
 			notes = append(notes, fmt.Sprintf(`Commit %s with "git add -f", since .gitignore often leaves override files out.`, change.Path))
 		}
 	}
+	if r.step.newSecrets {
+		notes = append(notes, "Each new "+secretType+" is charged for. To choose its name or its kms_key_id, do so before the first apply.")
+	}
+	if slices.ContainsFunc(r.step.candidates, func(c *candidate) bool { return c.moves() && c.Kind == config.Data }) {
+		notes = append(notes, "Older states still hold what the data sources read. Have it rotated: the inventory lists only what Mayfly writes.")
+	}
 	if len(r.unplanned) > 0 {
 		notes = append(notes, "These were not planned, since another program runs them: "+strings.Join(r.unplanned, ", ")+".")
 	}

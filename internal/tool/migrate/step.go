@@ -30,9 +30,10 @@ type step struct {
 	writers    map[*config.Module]map[string]bool
 
 	// These start afresh with each attempt at the edits.
-	editor    *edit.Editor
-	providers *providers
-	counters  map[moduleAddress]*counter
+	editor     *edit.Editor
+	providers  *providers
+	counters   map[moduleAddress]*counter
+	newSecrets bool
 }
 
 func newStep(configuration *config.Config) *step {
@@ -206,7 +207,7 @@ func (s *step) rewrite() ([]edit.Change, error) {
 	claimed := s.claimed
 	for {
 		s.claimed, s.editor, s.counters = maps.Clone(claimed), edit.New(), map[moduleAddress]*counter{}
-		s.providers = newProviders(s.routes, s.editor)
+		s.providers, s.newSecrets = newProviders(s.routes, s.editor), false
 		moving := slices.DeleteFunc(slices.Clone(s.candidates), func(c *candidate) bool { return !c.moves() })
 		// Uses go first, so that text which a rewrite copies has them redirected already.
 		for _, stage := range []func(*candidate){(*candidate).redirectUses, func(c *candidate) { c.rewrite.edit() }} {

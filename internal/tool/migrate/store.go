@@ -36,6 +36,7 @@ func (c *candidate) addSecret(name, description string) string {
 	}
 	// The file's own folder names the module alike in every folder that links to the file.
 	prefix := namePrefix(filepath.Base(filepath.Dir(c.File.RealPath))) + namePrefix(name)
+	c.step.newSecrets = true
 	c.addAlike(secretType+"."+name, provider, append([]string{
 		"name_prefix = " + quote(prefix),
 		`description = "` + description + ", in the workspace ${terraform.workspace}\"",

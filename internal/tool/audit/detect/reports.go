@@ -1,6 +1,9 @@
 package detect
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Reports says whether the audit would report a member of a secret, by its name or by its
 // value. The provider asks before it keeps a member in state as a plain value.
@@ -18,4 +21,12 @@ func Reports(key, value string) bool {
 	// The audit follows a generated part of a secret, unless its name says what else it is.
 	value = strings.TrimSpace(value)
 	return !name.isAbout && LooksGenerated(value) && !IsPublic(value)
+}
+
+// IsSetting says whether a member of a secret is plainly none itself, as a user's name or a host is.
+// It is stricter than Reports, since a weak password under a neutral name shows no sign of being one.
+func IsSetting(key, value string) bool {
+	lastWord := strings.ToLower(key[strings.LastIndexAny(key, "_.-")+1:])
+	settings := []string{"user", "username", "name", "dbname", "database", "db", "host", "hostname", "port", "engine", "region", "id", "type"}
+	return !Reports(key, value) && (slices.Contains(settings, lastWord) || IsPublic(value))
 }
