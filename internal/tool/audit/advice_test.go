@@ -40,15 +40,15 @@ func TestADataSourceWhoseValueIsUnusedIsSentToARevision(t *testing.T) {
 
 func TestModulesThatAreNotInstalledOrLieOutside(t *testing.T) {
 	writeFiles(t, map[string]string{
-		"root/main.tf":   "module \"shared\" { source = \"../shared\" }\nmodule \"db\" { source = \"terraform-aws-modules/rds/aws\" }",
-		"shared/main.tf": "resource \"aws_db_instance\" \"it\" {\n  password = var.password\n}",
+		"root/main.tf":   "module \"shared\" { source = \"../common\" }\nmodule \"db\" { source = \"terraform-aws-modules/rds/aws\" }",
+		"common/main.tf": "resource \"aws_db_instance\" \"it\" {\n  password = var.password\n}",
 	})
 	database := resource("aws_db_instance.it", `{"password": "v"}`)
 	var got []string
 	for _, e := range entries(t, state(inModule("module.db.module.db_instance", database), inModule("module.shared", database)), "-config", "root") {
 		got = append(got, fmt.Sprint(e.Path, ":", e.Line, " ", e.Module, " ", strings.Contains(e.Fix, "7.0")))
 	}
-	if got := strings.Join(got, ", "); got != "root/main.tf:2 terraform-aws-modules/rds/aws true, shared/main.tf:2  false" {
+	if got := strings.Join(got, ", "); got != "root/main.tf:2 terraform-aws-modules/rds/aws true, common/main.tf:2  false" {
 		t.Errorf("got %s", got)
 	}
 }

@@ -12,15 +12,15 @@ func calling(source string) string {
 
 func TestAFolderThatCannotBeReadIsLeftWithWhatItShares(t *testing.T) {
 	for name, broken := range map[string]texts{
-		"syntax": {"broken/main.tf": "locals {\n a = [\n" + calling("../shared")},
-		"cycle":  {"broken/main.tf": calling("../shared") + `module "again" { source = "../broken" }`},
-		"unit":   {"broken/terragrunt.hcl": "inputs = {\n" + lines("terraform", `source = "../shared"`)},
+		"syntax": {"broken/main.tf": "locals {\n a = [\n" + calling("../common")},
+		"cycle":  {"broken/main.tf": calling("../common") + `module "again" { source = "../broken" }`},
+		"unit":   {"broken/terragrunt.hcl": "inputs = {\n" + lines("terraform", `source = "../common"`)},
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := newFolder(t, broken)
-			f.write(texts{"a/main.tf": calling("../shared") + secret, "shared/main.tf": calling("./inner"), "shared/inner/main.tf": parameter})
+			f.write(texts{"a/main.tf": calling("../common") + secret, "common/main.tf": calling("./inner"), "common/inner/main.tf": parameter})
 			f.contains(f.finish("-recursive"), "broken cannot be read, so it is left", "mend that folder", "1 moved, 1 left")
-			if f.read()["shared/inner/main.tf"] != parameter {
+			if f.read()["common/inner/main.tf"] != parameter {
 				t.Error("a module that the folder shares was changed")
 			}
 		})
@@ -28,9 +28,9 @@ func TestAFolderThatCannotBeReadIsLeftWithWhatItShares(t *testing.T) {
 }
 
 func TestALinkedFileChangesOnlyIfItCanForAllItsFolders(t *testing.T) {
-	f := newFolder(t, texts{"shared/secrets.tf": password, "a/main.tf": "", "b/main.tf": user("input = random_password.it.result")})
+	f := newFolder(t, texts{"common/secrets.tf": password, "a/main.tf": "", "b/main.tf": user("input = random_password.it.result")})
 	for _, folder := range []string{"a", "b"} {
-		f.ok(os.Symlink("../shared/secrets.tf", f.path(folder+"/secrets.tf")))
+		f.ok(os.Symlink("../common/secrets.tf", f.path(folder+"/secrets.tf")))
 	}
 	f.contains(f.finish("-recursive"), "cannot change it alike", "0 moved, 1 left")
 	f.write(texts{"b/main.tf": ""})
@@ -38,19 +38,19 @@ func TestALinkedFileChangesOnlyIfItCanForAllItsFolders(t *testing.T) {
 		t.Errorf("got %v", listed)
 	}
 	f.contains(f.finish("-recursive"), "1 moved, 0 left")
-	if target, _ := os.Readlink(f.path("a/secrets.tf")); target == "" || strings.Count(f.read()["shared/secrets.tf"], "moved {") != 1 {
+	if target, _ := os.Readlink(f.path("a/secrets.tf")); target == "" || strings.Count(f.read()["common/secrets.tf"], "moved {") != 1 {
 		t.Errorf("the link is %q, and the files are %v", target, f.read())
 	}
 }
 
 func TestAFolderWithNoSecretGetsNoProviderBlockThroughALink(t *testing.T) {
 	const provider = "provider \"aws\" { region = \"a\" }\n"
-	f := newFolder(t, texts{"shared/provider.tf": provider, "a/main.tf": parameter, "b/main.tf": ""})
+	f := newFolder(t, texts{"common/provider.tf": provider, "a/main.tf": parameter, "b/main.tf": ""})
 	for _, folder := range []string{"a", "b"} {
-		f.ok(os.Symlink("../shared/provider.tf", f.path(folder+"/provider.tf")))
+		f.ok(os.Symlink("../common/provider.tf", f.path(folder+"/provider.tf")))
 	}
 	f.finish("-recursive")
-	if after := f.read(); after["shared/provider.tf"] != provider || !strings.Contains(after["a/mayfly.tf"], `region = "a"`) {
+	if after := f.read(); after["common/provider.tf"] != provider || !strings.Contains(after["a/mayfly.tf"], `region = "a"`) {
 		t.Errorf("got %v", after)
 	}
 }
