@@ -102,6 +102,10 @@ func ownerClauses() []clause {
 			s.holds("one", theirs)
 			s.eachAdoption(func(moved bool) {
 				s.adopt(moved)
+				if moved && s.RemovesKeys { // Such a move is over, and allows a destroy, only once an update has claimed the keys.
+					s.values = theirs
+					s.apply()
+				}
 				s.run(recreated).succeeds()
 				s.holds("one", theirs)
 			})
