@@ -51,8 +51,7 @@ func newClient(c *candidate) rewrite {
 }
 
 func (c *candidate) generates(want cty.Value) bool {
-	return c.Has("generate_secret") &&
-		c.Module.Always(c.Argument("generate_secret").Expr, func(o config.Origin) bool { return config.Constant(o.Expr).RawEquals(want) })
+	return c.Has("generate_secret") && isAlways(c.Module, c.Argument("generate_secret").Expr, want)
 }
 
 func (c *client) check() {

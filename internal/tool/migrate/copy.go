@@ -159,12 +159,15 @@ func (p *secretCopy) isRotatedElsewhere() bool {
 // carriedFrom returns the blocks that an argument names, directly or through local values and variables.
 func (p *secretCopy) carriedFrom(name string) map[*config.Block]bool {
 	sources := map[*config.Block]bool{}
+	if p.Argument(name) == nil {
+		return sources
+	}
 	for _, ref := range p.RefsIn(name) {
 		sources[ref.To] = true
-		for _, origin := range p.Module.Origins(p.Argument(name).Expr) {
-			if block, _ := origin.Block(); block != nil {
-				sources[block] = true
-			}
+	}
+	for _, origin := range p.Module.Origins(p.Argument(name).Expr) {
+		if block, _ := origin.Block(); block != nil {
+			sources[block] = true
 		}
 	}
 	return sources

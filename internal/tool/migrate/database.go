@@ -118,7 +118,7 @@ func (d *database) check() {
 
 func isOff(module *config.Module, blueGreen *hclsyntax.Body) bool {
 	enabled := blueGreen.Attributes["enabled"]
-	return enabled == nil || module.Always(enabled.Expr, func(o config.Origin) bool { return config.Constant(o.Expr).RawEquals(cty.False) })
+	return enabled == nil || isAlways(module, enabled.Expr, cty.False)
 }
 
 // nullBranch returns a condition with a branch that is null, and its other branch.

@@ -26,7 +26,7 @@ func (c *candidate) checkFlow() {
 		}
 		if why, wayOut := c.step.refusal(ref); why != "" {
 			c.leaveAt(ref.Place(), why, wayOut)
-		} else if user := c.step.byBlock[ref.From]; user != nil && c.step.taker(ref) != nil {
+		} else if user := c.step.taker(ref); user != nil {
 			c.needs = append(c.needs, need{user, "the value goes to a block that has to stay"})
 			if receiver, ok := user.rewrite.(interface{ receive(*candidate) }); ok {
 				receiver.receive(c)

@@ -41,6 +41,11 @@ func showsEmpty(o config.Origin) bool {
 	return isEmpty(config.Constant(o.Expr)) || defaultsTo(o, isEmpty)
 }
 
+// isAlways reports whether an expression is the given constant in every call.
+func isAlways(module *config.Module, expr hcl.Expression, want cty.Value) bool {
+	return module.Always(expr, func(o config.Origin) bool { return config.Constant(o.Expr).RawEquals(want) })
+}
+
 func isAlwaysNull(module *config.Module, expr hcl.Expression) bool {
 	return module.Always(expr, func(o config.Origin) bool { return config.Constant(o.Expr).IsNull() })
 }
