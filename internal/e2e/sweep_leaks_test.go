@@ -130,9 +130,10 @@ func TestTheSearchFindsAMarkerPlantedOnPurpose(t *testing.T) {
 		plain, hashed := w.marker(), w.marker()
 		w.setEnv("TF_VAR_planted", plain)
 		w.write("input", hashed)
+		// The CLI keeps a backup only when the state changes, so uuid() gives the second apply a change to make.
 		w.configure(`
 			variable "planted" {}
-			resource "terraform_data" "it" { input = [var.planted, base64encode("x${var.planted}"), timestamp()] }
+			resource "terraform_data" "it" { input = [var.planted, base64encode("x${var.planted}"), uuid()] }
 			resource "mayfly_ssm_parameter" "it" {
 			  name        = "/${var.planted}"
 			  value_wo    = file("input")
