@@ -3,6 +3,7 @@ package sink
 import (
 	"context"
 	"hash/maphash"
+	"strings"
 	"sync"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
@@ -38,9 +39,12 @@ func (d *decoded[M]) take(ctx context.Context, raw tftypes.Value, from managed.S
 
 var seed = maphash.MakeSeed()
 
-// sumOfStrings is a key that tells most values apart. It never leaves memory.
+// sumOfStrings is a key that tells most models apart. It leaves out the write-only arguments, so it is no hash of a secret.
 func sumOfStrings(value tftypes.Value) (sum uint64) {
-	_ = tftypes.Walk(value, func(_ *tftypes.AttributePath, part tftypes.Value) (bool, error) {
+	_ = tftypes.Walk(value, func(at *tftypes.AttributePath, part tftypes.Value) (bool, error) {
+		if name, _ := at.LastStep().(tftypes.AttributeName); strings.HasSuffix(string(name), "_wo") {
+			return false, nil
+		}
 		if text := ""; part.Type().Is(tftypes.String) && part.As(&text) == nil {
 			sum += maphash.String(seed, text)
 		}
