@@ -11,19 +11,21 @@ func TestCommandLine(t *testing.T) {
 		code           int
 		stdout, stderr string
 	}{
-		"help":           {stdout: list},
-		"-h":             {stdout: list},
-		"--help":         {stdout: list},
-		"help help":      {stdout: "Usage"},
-		"version":        {stdout: "terraform-provider-mayfly " + version + "\n"},
-		"-version":       {stdout: "terraform-provider-mayfly " + version + "\n"},
-		"help audit":     {stdout: "-allow"},
-		"help migrate":   {stdout: "-write"},
-		"help inventory": {stdout: "-max-age"},
-		"help install":   {stdout: "-dir"},
-		"":               {code: 1, stderr: list},
-		"hunter2":        {code: 1, stderr: list},
-		"-hunter2":       {code: 2, stderr: list},
+		"help":             {stdout: list},
+		"-h":               {stdout: list},
+		"--help":           {stdout: list},
+		"help help":        {stdout: "Usage"},
+		"version":          {stdout: "terraform-provider-mayfly " + version + "\n"},
+		"-version":         {stdout: "terraform-provider-mayfly " + version + "\n"},
+		"help audit":       {stdout: "-allow"},
+		"help migrate":     {stdout: "-write"},
+		"help inventory":   {stdout: "-max-age"},
+		"help install":     {stdout: "-dir"},
+		"install -h":       {stdout: "-dir DIR"},
+		"install -hunter2": {code: 1, stderr: "-dir"},
+		"":                 {code: 1, stderr: list},
+		"hunter2":          {code: 1, stderr: list},
+		"-hunter2":         {code: 2, stderr: list},
 	} {
 		var stdout, stderr strings.Builder
 		code := run(strings.Fields(line), strings.NewReader(""), &stdout, &stderr)

@@ -16,6 +16,15 @@ import (
 // Command is the first argument that selects Run.
 const Command = "install"
 
+const usage = `Usage: terraform-provider-mayfly install [-dir DIR]
+
+Copies this binary to where Terraform and OpenTofu find the provider, and prints
+what to add to a configuration.
+
+  -dir DIR  the folder of a filesystem mirror. The default is your own, in which
+            both CLIs look without being told
+`
+
 const addToModule = `Installed %s
 
 Add this to each module that uses the provider, and run init:
@@ -51,16 +60,16 @@ This replaced another build of the same version. Where a lock file has that one,
 func Run(address, version string, args []string, stdout, stderr io.Writer) int {
 	own := usersMirror()
 	flags := flag.NewFlagSet(Command, flag.ContinueOnError)
-	flags.SetOutput(stderr)
-	dir := flags.String("dir", own, "the mirror's `folder`; the CLIs look in the default one without being told")
-	if err := flags.Parse(args); errors.Is(err, flag.ErrHelp) {
+	flags.SetOutput(io.Discard) // The package's own messages quote the argument, which may be a secret passed by mistake.
+	dir := flags.String("dir", own, "")
+	badFlag := flags.Parse(args)
+	if errors.Is(badFlag, flag.ErrHelp) {
+		_, _ = io.WriteString(stdout, usage)
 		return 0
-	} else if err != nil {
-		return 1
 	}
 	mirror, err := filepath.Abs(*dir)
-	if err != nil || *dir == "" || flags.NArg() > 0 {
-		_, _ = fmt.Fprintln(stderr, "install: name the mirror's folder with -dir")
+	if badFlag != nil || err != nil || *dir == "" || flags.NArg() > 0 {
+		_, _ = fmt.Fprintln(stderr, "install: name the mirror's folder with -dir, which is the only option")
 		return 1
 	}
 

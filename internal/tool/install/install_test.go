@@ -67,7 +67,7 @@ func TestBadInput(t *testing.T) {
 	for want, args := range map[string][]string{
 		"name the mirror's folder":  {},
 		"with -dir":                 {"-dir", t.TempDir(), "extra"},
-		"not defined":               {"-folder"},
+		"the only option":           {"-folder"},
 		"cannot write to /dev/null": {"-dir", os.DevNull},
 	} {
 		if output := run(t, 1, args...); !strings.Contains(output, want) {
