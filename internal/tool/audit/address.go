@@ -45,11 +45,6 @@ func formatPath(path []pathPart, hides func(i int) bool) string {
 }
 
 func isPlainName(name string) bool {
-	for i, c := range []byte(name) {
-		isLetter := 'a' <= c|0x20 && c|0x20 <= 'z' || c == '_'
-		if !isLetter && (i == 0 || c != '-' && (c < '0' || c > '9')) {
-			return false
-		}
-	}
-	return name != ""
+	const letters, others = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz_", "0123456789-"
+	return name != "" && !strings.Contains(others, name[:1]) && strings.Trim(name, letters+others) == ""
 }

@@ -76,9 +76,6 @@ func parseAllowFile(path, text string) (list allowList, err error) {
 // eachCovered yields every line, expired or not, with the findings that it covers.
 func (list allowList) eachCovered(findings []*finding) iter.Seq2[*allowLine, []*finding] {
 	return func(yield func(*allowLine, []*finding) bool) {
-		if len(list) == 0 {
-			return
-		}
 		// A written file has a line for each finding, so trying every line on every finding would not be linear.
 		byBlock := map[string][]*finding{}
 		for _, f := range findings {

@@ -109,13 +109,8 @@ func isIdentifier(o object, l *leaf) bool {
 	if len(l.path) > 1 || strings.HasPrefix(o.Kind, "random_") {
 		return false
 	}
-	switch l.path[0].name {
-	case "id", "arn", "revision", "version_id":
-		return true
-	case "name":
-		return strings.Contains(o.Kind, "secret")
-	}
-	return false
+	name := l.path[0].name
+	return slices.Contains([]string{"id", "arn", "revision", "version_id"}, name) || name == "name" && strings.Contains(o.Kind, "secret")
 }
 
 // declaredReason returns the reason that a mark or the table gives, or "" if neither gives one.

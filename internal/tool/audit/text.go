@@ -2,6 +2,7 @@ package audit
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -75,9 +76,6 @@ func keyOfSecret(f *finding) groupKey {
 
 // distinct returns the different answers that a function gives for the findings, in their order.
 func distinct(findings []*finding, of func(*finding) string) (answers []string) {
-	if len(findings) == 1 {
-		return []string{of(findings[0])}
-	}
 	seen := map[string]bool{}
 	for _, f := range findings {
 		if answer := of(f); !seen[answer] {
@@ -116,15 +114,14 @@ func (g *group) reasons() string {
 
 // where is empty without a configuration.
 func (g *group) where() string {
-	f := g.findings[0]
-	switch line := f.line(); {
-	case line.Path == "":
+	line, module := g.findings[0].line(), g.findings[0].written.Source
+	if line.Path == "" {
 		return ""
-	case f.written.Source != "":
-		return fmt.Sprintf("  %s:%d, in the module %s", line.Path, line.Line, f.written.Source)
-	default:
-		return fmt.Sprintf("  %s:%d", line.Path, line.Line)
 	}
+	if module != "" {
+		module = ", in the module " + module
+	}
+	return fmt.Sprintf("  %s:%d%s", line.Path, line.Line, module)
 }
 
 // line is one line of the text report, with a way out if it is a finding.
@@ -174,10 +171,7 @@ func (r *report) fileHeading(file string, isFirst bool) (lines []line) {
 	if !isFirst {
 		lines = append(lines, line{})
 	}
-	if file == "" {
-		file = "the configuration"
-	}
-	return append(lines, line{what: "In " + file + ":"})
+	return append(lines, line{what: "In " + cmp.Or(file, "the configuration") + ":"})
 }
 
 // writeLines puts the ways out in a column, which one long address does not push off the screen.
