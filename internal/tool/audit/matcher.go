@@ -72,7 +72,7 @@ func (m *matcher) build() {
 
 // mayBeIn is quicker than a search of each of an object's values, and most objects hold no copy.
 func (m *matcher) mayBeIn(o object) bool {
-	holds := func(document []byte) bool { return m.search(detect.Unquoted(string(document))) != match{} }
+	holds := func(document []byte) bool { return m.search(detect.Unescaped(string(document))) != match{} }
 	for _, key := range statefile.StringKeys(o.Address) {
 		if m.search(key) != (match{}) {
 			return true

@@ -12,7 +12,6 @@ const (
 	colon         // name: value
 	element       // <name>value</name>
 	fallback      // ${name:-value}
-	argument      // ("name", "value")
 	spaced        // --name value, name value
 )
 
@@ -54,8 +53,6 @@ func formAfter(line string, start, end int) (form, string) {
 		return spaced, value
 	case after[0] == '>' && before == '<':
 		return element, strings.TrimPrefix(value, "<![CDATA[")
-	case after[0] == ',' && isQuoted && value != "" && isQuote(value[0]):
-		return argument, value
 	case len(after) < len(rest):
 		return spaced, after
 	}
@@ -101,7 +98,7 @@ func valueOf(rest string, f form, isHead bool) (value, whole string, isLoose boo
 	case f == equals && isHead:
 		return beforeNextName(word), strings.TrimSuffix(word, ";"), false
 	case f == equals:
-		value = strings.TrimRight(beforeNextName(upTo(word, `"';`)), ",)")
+		value = strings.TrimRight(beforeNextName(upTo(word, `"';`)), ",):")
 	default:
 		value, isLoose = strings.TrimRight(upTo(word, `"'`), ",;.)}]"), f != spaced
 	}

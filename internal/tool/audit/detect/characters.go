@@ -26,10 +26,17 @@ var (
 	letter       = &Class{0, upperBits | lowerBits}
 	alphanumeric = &Class{digitBits, upperBits | lowerBits}
 	base64Any    = &Class{digitBits | 1<<'+' | 1<<'/' | 1<<'-', upperBits | lowerBits | underscore}
-	inWord       = &Class{digitBits | 1<<'-', upperBits | lowerBits | underscore}
 	inName       = &Class{digitBits | 1<<'.' | 1<<'/' | 1<<'-', upperBits | lowerBits | underscore}
 	printable    = &Class{(1<<32-1)<<' ' | 1<<'\n' | 1<<'\r' | 1<<'\t', 1<<63 - 1}
 )
+
+func allBut(characters string) *Class {
+	class := Class{^uint64(0), ^uint64(0), ^uint64(0), ^uint64(0)}
+	for _, c := range []byte(characters) {
+		class[c/64] &^= 1 << (c % 64)
+	}
+	return &class
+}
 
 func is(c byte, class *Class) bool {
 	return class[c/64]&(1<<(c%64)) != 0

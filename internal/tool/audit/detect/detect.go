@@ -54,18 +54,20 @@ func (s *scan) text(text string, layer int) {
 	if len(text) < shortestClue || s.isTooDeep(layer) {
 		return
 	}
+	text = strings.ReplaceAll(text, " \\\n", " ") // A command may go on over several lines.
 	// Escapes would be read as part of a value, so only the text without them is searched.
 	if hasStringEscapes(text) {
 		if s.json(text, layer, false) {
 			return
 		}
-		if plain := unescapeBackslashes(text); len(plain) < len(text) {
+		if plain := Unescaped(text); len(plain) < len(text) {
 			s.text(plain, layer+1)
 			return
 		}
 	}
 	if telling := s.shapes(text); telling != nil && !s.json(text, layer, true) {
 		pairsInText(text, telling, s.tells, s.assignment)
+		s.nearby(text, telling)
 	}
 	plain := unescapeStructure(text, "%3A", "%3D", unescapeURL)
 	if plain = unescapeStructure(plain, "&quot;", "&lt;", html.UnescapeString); len(plain) < len(text) {

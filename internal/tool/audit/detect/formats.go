@@ -102,6 +102,8 @@ func prefixed() []format {
 		{"Slack webhook", "hooks.slack.com/", `(?:services|workflows|triggers)/(?:\w+/){2,3}(` + base62 + `{20,})`},
 		{"Teams webhook", "webhook.office.com/|outlook.office.com/webhook", `\S*?/IncomingWebhook/(` + base62 + `{20,})`},
 		{"PagerDuty webhook", "events.pagerduty.com/|events.eu.pagerduty.com/", `(?:integration|x-ere)/(` + base62 + `{32})`},
+		{"a blockchain's node", "infura.io/v3/|alchemy.com/v2/", `(` + urlish + `{20,})`},
+		{"Sumo Logic's collector", "sumologic.com/receiver/v1/", `\w+/(` + urlish + `{40,})`},
 		{"Telegram's address", "api.telegram.org/bot", `(\d+:` + urlish + `{30,})`},
 		{"Zapier webhook", "hooks.zapier.com/hooks/catch/", `\d+/(` + base62 + `{6,})`},
 	}
@@ -148,7 +150,8 @@ func commands() []format {
 		{"MySQL's client", "mysql |mysqladmin |mysqldump |mariadb ", `\b(?:mysql|mariadb)[a-z-]* (?:[^|;&]* )?-p` + word},
 		{"a login", " login |sshpass |mongosh |mongodump |mongorestore ",
 			`(?:(?:docker|podman|az|oc|cf|registry|oras) login|sshpass|mongo(?:sh|dump|restore)) (?:[^|;&]*? )?-p ?` + word},
-		{"a password on standard input", "-stdin", `echo (?:-n )?` + word + ` *\|.*-stdin`},
+		{"a password on standard input", "-stdin|realm join|cryptsetup |kinit ",
+			`echo (?:-n )?` + word + ` *\|(?:.*-stdin| *(?:sudo )?(?:realm join|cryptsetup|kinit))`},
 		{"chpasswd", "chpasswd", `echo (?:-e )?["']?[\w.-]+:([^\s"']+)["']? *\|.*chpasswd|chpasswd *<<< *["']?[\w.-]+:([^\s"']+)`},
 		{"htpasswd", "htpasswd|mosquitto_passwd", `(?:ht|mosquitto_)passwd -[a-zA-Z]*b[a-zA-Z]* \S+ \S+ ` + word},
 		{"Redis's client", "redis-cli", `redis-cli (?:[^|;&]* )?-a ` + word},
@@ -169,31 +172,18 @@ func commands() []format {
 		{"a VPN's users", ": EAP |: XAUTH | l2tpd | pptpd ", `: (?:EAP|XAUTH) ` + word + `|^\S+ (?:l2|pp)tpd ` + word + ` \*`},
 		{"SNMP's users", "createUser ", `createUser \S+ (?:MD5|SHA\S*) ` + word},
 		{"JavaScript's login", "btoa(|Buffer.from(", `(?:btoa|Buffer\.from)\(["'][\w.-]+:([^"']+)["']`},
-		{"Postfix's relay", ":587 |:465 |]:25 ", `^\S+:\d+ +[\w.@+-]+:(\S{8,})$`},
-		{"a file", "' > |\" > ", `(?:echo|printf) (?:-n )?["']([\w+/=.-]{16,})["'] > \S*(?i:token|password|secret|api.?key)\w*(?:\s|$)`},
-		{"XML", `word">|cret">|oken">|assword Type=`,
-			`(?i:(?:(?:key|name)="[^"]*(?:password|secret|token)|password type="[^"]*)">)([^<\s]+)</`},
+		{"Postfix's relay", ":587 |:465 |]:25 ", `:\d+ +[\w.@+-]+:([^\s"']{8,})(?:$|["'])`},
 		{"pgpass", ":5432:|:5439:|:6432:|:*:", `(?:^|[\s"'])[\w.*-]+:(?:\d{4}|\*):[\w*-]+:[\w-]+:([^\s"':]+)(?:$|[\s"'])`},
 	}
 }
 
-// namings returns the rarer ways to put a name beside a value, which may run over lines. The first group is the name.
-func namings() []format {
+// giveaways returns the places where a generated value is suspected, though no telling name comes before it.
+func giveaways() []format {
+	const toFile = word + ` (?:>|\| (?:sudo )?tee) \S*(?i:token|password|secret|api.?key)\w*(?:\s|$)`
 	return []format{
-		{"a comparison", `== "|== '|!= "|!= '|=="|=='| eq "| ne "|~ "^|} !^|} ^`,
-			`([\w-]+)(?:["'\])}]|\[[*0]\]|\.value)* *(?:(?:[!=]==?|eq|ne|!?~) *["']|!?\^)([^"'$\n]+)`},
-		{"nginx's test", "if ($", `if \(\$(\w+) != ([^\s"'$)]+)\)`},
-		{"nginx's map", "map $", `map \$(\w+) \S+ \{\s*(?:default [^;]*;\s*)?"?([^\s";]+)`},
-		{"HAProxy's test", "hdr(", `hdr\(([\w-]+)\)(?: -i| -m \w+)* ([^\s}]+)`},
-		{"a CloudFront function's header", "{ value: |{value: ", `([\w-]+)["']\] = \{ ?value: ["']([^"']+)`},
-		{"another language's assignment", "`, `| = `| ?= | <- |: string = |: str = |, <<",
-			"([\\w-]+)(?:`, `| = `| \\?= | <- \"|: \\w+ = [\"']|, <<\")([^\\s\"'`]+)"},
-		{"a text in triple quotes", `"""|'''`, `([\w-]+) ?= ?["']{3}\s*([^\s"']+)\s*["']{3}`},
-		{"an element over several lines", "word>|oken>|ecret>|Key>|<Password |<password ",
-			`<([\w-]+)(?: [^<>]*)?>\s*(?:<[Vv]alue>)?([^<\s]+)\s*</`},
-		{"an element named by its attribute", `Key">|key">`, `name="([^"]+)">([^<\s]+)</`},
-		{"a pair of elements", "</key>|-name>", `<(?:key|\w+-name)>([^<]+)</[\w-]+>\s*<(?:string|\w+-value)>([^<]+)</`},
-		{"a command that stores a value", "--value|--secret-string",
-			`--(?:name|secret-id)[ =](\S+) .*--(?:value|secret-string)[ =]` + word},
+		{"a file that echo writes", " > |tee ", `echo (?:-n )?` + toFile},
+		{"a file that printf writes", "printf ", `printf (?:["']?%s["']? )?` + toFile},
+		{"a hook's address", "hook/|hooks/|/push/|/ping/", `://\S+/(?:\w*hooks?|push|ping)/([\w-]{20,})(?:[\s"'?]|$)`},
+		{"an argument of MySQL's client", "-p", `^[ -]*["']?-p([^\s"']+)["',]*$`},
 	}
 }

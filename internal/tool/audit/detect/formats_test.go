@@ -62,7 +62,7 @@ func TestEveryPrefixedTokenIsFoundAndItsPlaceholderIsNot(t *testing.T) {
 
 // They are compiled only when a text has their sign, so a mistake would otherwise show on some user's state.
 func TestEveryOtherPatternCompiles(t *testing.T) {
-	for _, f := range slices.Concat(embedded(), logins(), commands(), namings()) {
+	for _, f := range slices.Concat(embedded(), logins(), commands(), giveaways()) {
 		if _, err := regexp.Compile(f.pattern); err != nil {
 			t.Errorf("%s: %v", f.name, err)
 		}

@@ -23,6 +23,8 @@ func (s *Scanner) reading(l Label) name {
 	n := s.name(l.Name)
 	switch {
 	case l.Parent == "":
+	case n.hint != noHint && s.name(l.Parent).describesEntries:
+		return name{}
 	case n.stem == "key" && n.qualifier == "":
 		return *s.name(l.Parent + "_" + l.Name)
 	case n.hint == noHint && !n.isAbout:
@@ -34,7 +36,8 @@ func (s *Scanner) reading(l Label) name {
 }
 
 func (s *Scanner) tells(l Label) bool {
-	return s.reading(l).hint != noHint
+	n := s.reading(l)
+	return n.hint != noHint || n.takesLogin
 }
 
 // Judge reports whether a value is a secret by the name that it stands under.
@@ -44,7 +47,13 @@ func (s *Scanner) Judge(l Label, value string) (Clue, bool) {
 		return Clue{}, false
 	}
 	n := s.reading(l)
-	if n.hint == noHint || strings.HasPrefix(value, "arn:") {
+	if n.takesLogin {
+		user, password, _ := strings.Cut(upTo(value, ", "), ":")
+		if all(user, inName) && (isGeneratedWord(password) || looksChosen(password) && !IsPublic(password) && hasSymbols(password)) {
+			return Clue{Text: password}, !isStandIn(password) && !isStandIn(value)
+		}
+	}
+	if n.hint == noHint || strings.HasPrefix(value, "arn:") || value[0] == '$' && isStandIn(value) {
 		return Clue{}, false
 	}
 	value = withoutScheme(strings.Trim(strings.TrimSpace(value), `'"`))
@@ -103,6 +112,8 @@ func withoutScheme(value string) string {
 
 func (n name) bearsOut(value string, isLoose bool) bool {
 	switch {
+	case n.stem == "flag":
+		return isGeneratedWord(value)
 	case IsUUID(value):
 		// A cloud's own keys are named by UUIDs.
 		isKeysName := n.stem == "key" && isOneOf(n.qualifier, "encryption", "master", "signing", "crypto", "customer", "data", "key")
@@ -130,7 +141,7 @@ func (n name) isPublic(value string) bool {
 }
 
 func isCode(value string) bool {
-	return strings.ContainsAny(value, "([*^|") && patterns().code.MatchString(value)
+	return strings.ContainsAny(value, `([*^|\`) && codePattern().MatchString(value)
 }
 
 // couldBePassword accepts even a weak password, but no setting, sentence, code or name of something else.
@@ -142,7 +153,8 @@ func couldBePassword(value string) bool {
 	case strings.Contains(value, "\n") || strings.HasPrefix(value, "-") && !has(value, digit) || isCode(value):
 		return false
 	case strings.Contains(value, " "):
-		return !slices.ContainsFunc(words, proseWords.has) && !strings.ContainsAny(value, `=:,"'|`)
+		isCaption := is(value[0], upper) && len(words) < 4 && !has(value, digit) && !hasSymbols(value)
+		return !isCaption && !slices.ContainsFunc(words, proseWords.has) && !strings.ContainsAny(value, `=:,"'|`)
 	case hasSymbols(value):
 		return true
 	case all(value, alphanumeric) && has(value, digit):
@@ -171,7 +183,7 @@ func isPlain(value string) bool {
 
 // isSecretURL reports whether a URL's path or query has a generated part, which is what lets a caller in.
 func isSecretURL(value string) bool {
-	url := patterns().url.FindStringSubmatch(value)
+	url := urlPattern().FindStringSubmatch(value)
 	if url == nil || isMadeUp(url[1]) {
 		return false
 	}

@@ -17,7 +17,8 @@ const (
 
 // tellingWords is what a text must have, in any letter case, for one of its names to give a hint.
 const tellingWords = "pass pwd pw= pw: _pw otpw ndpw secret token key cred auth salt seed psk hmac pepper bearer _pat verify " +
-	"signature webhook hook_url licen cookie _pin stringdata mnemonic encrypt community header referer useragent x-"
+	"signature webhook hook_url licen cookie _pin stringdata mnemonic encrypt community header referer useragent x- p_x_ " +
+	"-p -a -w -k -u user login"
 
 // wordList has a space on each side of each word.
 type wordList string
@@ -35,11 +36,11 @@ const (
 		"hash hashed hashes encrypted enc ciphertext sealed length len ttl expiry expiration expires policy mode method algorithm " +
 		"prefix suffix format pattern regex header field label param parameter env var variable selector alias uuid guid uid sid " +
 		"revision rev description hint prompt message template stdin sub aud serial command cmd pair ring vault accessor public " +
-		"kms chars charset characters alphabet kid contract nonce trace commit build "
+		"kms chars charset characters alphabet kid contract nonce trace commit build strategy backend scheme "
 
 	// These change nothing after a telling word.
 	fillerWords wordList = " value values data string text plain plaintext raw base b hex pem json wo prod production " +
-		"staging dev old new current previous primary secondary v "
+		"staging dev old new current previous primary secondary v content "
 
 	// One of these anywhere in a name rules out a secret.
 	harmlessWords wordList = " publishable encrypted hashed sealed existing checksum sha digest fingerprint example dummy fake nopasswd "
@@ -52,9 +53,8 @@ const (
 		"correlation record item entity group asset build commit domain shard lock verify verification "
 	tokenKeys wordList = " license licence integration routing subscription app application service master signing private auth " +
 		"encryption shared account write admin session "
-	passwordKeys    wordList = " api preshared "
 	passwordSecrets wordList = " client jwt session app cookie signing webhook shared hmac consumer auth encryption api nextauth "
-	otherPasses     wordList = " proxy fastcgi uwsgi grpc first second two multi "
+	otherPasses     wordList = " proxy fastcgi uwsgi grpc first second two multi render "
 	// After one of these, "password" is what a switch or a page is about.
 	verbs wordList = " reset forgot rotate require change use allow enable disable generate create manage no ask show hide skip "
 	// People use these tokens' names for real secrets, which they write in capitals, and providers use them for bookkeeping.
@@ -66,8 +66,14 @@ type name struct {
 	hint hint
 	// isAbout is true of a name that says what else its value is, such as an ID or a host.
 	isAbout bool
+	// isFiller is true of a name that says nothing, such as "value".
+	isFiller bool
 	// holdsSecrets is true of a name such as "passwords", whose entries need no telling names of their own.
 	holdsSecrets bool
+	// describesEntries is true of a name such as "secret_arns", whose entries are no secrets, whatever their names.
+	describesEntries bool
+	// takesLogin is true of a name whose value may be "user:password".
+	takesLogin bool
 	// isHeader is true of the name of an HTTP header, or of a list of them.
 	isHeader bool
 	// stem is the telling word, qualifier is the one before it, and last is the name's last.
@@ -113,6 +119,13 @@ func readName(text string) name {
 		return name{}
 	}
 	n := name{last: words[len(words)-1]}
+	n.isFiller = fillerWords.has(n.last) || n.last == "default"
+	n.takesLogin = isOneOf(n.last, "user", "users", "login", "auth") || isOneOf(text, "-u", "-a")
+	// These are the flags that commands most often take a password or a key with.
+	if isOneOf(text, "-p", "-P", "-a", "-w", "-k") {
+		n.hint, n.stem = keyHint, "flag"
+		return n
+	}
 	n.isAbout = isAboutWord(n.last) || slices.ContainsFunc(words, harmlessWords.has)
 	for i, word := range slices.Backward(words) {
 		stem, qualifier := tellingStem(word)
@@ -144,7 +157,9 @@ func readName(text string) name {
 	if n.isHeader && n.hint == noHint && !n.isAbout && !strings.HasSuffix(n.last, "headers") {
 		n.hint = keyHint
 	}
-	n.holdsSecrets = n.holdsSecrets || n.isHeader || isOneOf(joined, "stringdata", "secretenv", "envsecret", "secretdata")
+	n.holdsSecrets = n.holdsSecrets || n.isHeader || isOneOf(joined, "stringdata", "secretenv", "envsecret", "secretdata", "basicauth")
+	n.describesEntries = joined == "encrypteddata" ||
+		isOneOf(n.last, "ids", "arns", "names", "refs", "versions", "checksums", "hashes", "digests", "descriptions")
 	return n
 }
 
@@ -192,11 +207,8 @@ func hintOf(stem, qualifier string, before []string) hint {
 	isPublic := slices.Contains(before, "public") || isOneOf(qualifier, "public", "pub")
 	switch stem {
 	case "password", "passwd", "passphrase", "passcode", "pwd", "psk", "mnemonic", "pass", "pw":
-		if verbs.has(qualifier) && stem != "pass" || slices.Contains(before, "ask") {
+		if stem != "pass" && verbs.has(qualifier) || stem == "pass" && otherPasses.has(qualifier) || slices.Contains(before, "ask") {
 			return keyHint
-		}
-		if stem == "pass" && otherPasses.has(qualifier) {
-			return tokenHint
 		}
 		return passwordHint
 	case "secret":
@@ -210,38 +222,28 @@ func hintOf(stem, qualifier string, before []string) hint {
 		}
 		return tokenHint
 	case "key":
-		return hintOfKey(qualifier, isPublic || slices.Contains(before, "kms") && qualifier != "secret")
+		switch {
+		case isPublic || harmlessKeys.has(qualifier) || slices.Contains(before, "kms") && qualifier != "secret":
+			return noHint
+		case isOneOf(qualifier, "api", "preshared"):
+			return passwordHint
+		case qualifier == "secret" || tokenKeys.has(qualifier):
+			return tokenHint
+		}
 	case "credential", "credentials", "creds", "authorization", "bearer", "pat":
 		return tokenHint
-	case "signature", "cookie", "pin", "seed", "salt", "community":
-		return vagueHint(stem, qualifier)
-	}
-	return keyHint
-}
-
-func hintOfKey(qualifier string, isPublic bool) hint {
-	switch {
-	case isPublic || harmlessKeys.has(qualifier):
+	case "pin":
+		if isOneOf(qualifier, "user", "hsm", "so", "admin") {
+			return passwordHint
+		}
 		return noHint
-	case passwordKeys.has(qualifier):
-		return passwordHint
-	case qualifier == "secret" || tokenKeys.has(qualifier):
-		return tokenHint
+	}
+	// These words tell only in some phrases.
+	if stem == "signature" && qualifier != "access" || stem == "community" && !isOneOf(qualifier, "snmp", "ro", "rw") ||
+		isOneOf(qualifier+" "+stem, "affinity cookie", "sticky cookie", "random seed", "randomization salt") {
+		return noHint
 	}
 	return keyHint
-}
-
-// vagueHint is for words that tell only in a few phrases.
-func vagueHint(stem, qualifier string) hint {
-	switch {
-	case stem == "cookie" && !isOneOf(qualifier, "affinity", "sticky"), stem == "seed" && qualifier != "random",
-		stem == "salt" && qualifier != "randomization", stem == "signature" && qualifier == "access",
-		stem == "community" && isOneOf(qualifier, "snmp", "ro", "rw"):
-		return keyHint
-	case stem == "pin" && isOneOf(qualifier, "user", "hsm", "so", "admin"):
-		return passwordHint
-	}
-	return noHint
 }
 
 // after weakens a hint by the words that follow the telling one.

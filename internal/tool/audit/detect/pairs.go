@@ -104,6 +104,9 @@ func opensBlock(line string) (name string, opens bool) {
 		return "", false
 	}
 	name = strings.TrimRight(line, "|>-+{[ ")
+	if element, isElement := strings.CutPrefix(name, "<"); isElement {
+		return element, element != "" && all(element, inName)
+	}
 	if !strings.HasSuffix(name, ":") && !strings.HasSuffix(name, "=") {
 		return "", false
 	}
@@ -155,7 +158,7 @@ func (r *textReader) name(above parent, start, end int, isHead bool) (valueEnd i
 	}
 	label := above.label.member(name)
 	isName = isName && isOneOf(prefix, "", "Parameter", "Header", "Option") && form != spaced
-	label.Loose = form == spaced && !isFlag(name) || form == argument
+	label.Loose = form == spaced && !isFlag(name)
 	if !isName && !isValue && !r.wants(label) {
 		return end
 	}

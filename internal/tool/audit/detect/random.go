@@ -65,6 +65,11 @@ func isDense(text string, least int) bool {
 	return noise >= least*3/4 && noise > words && longest >= 6
 }
 
+// isGeneratedWord is for a value that only its place speaks for. Digests and most IDs have one letter case.
+func isGeneratedWord(text string) bool {
+	return len(text) >= 16 && has(text, upper) && has(text, lower) && (hasSymbols(text) || !strings.ContainsAny(text, ":.")) && isDense(text, 16)
+}
+
 func hasSymbols(text string) bool {
 	return strings.ContainsAny(text, symbols)
 }

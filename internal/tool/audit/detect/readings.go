@@ -3,6 +3,7 @@ package detect
 import (
 	"encoding/hex"
 	"html"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf16"
@@ -40,61 +41,66 @@ func (d *decoder) read(text string, layer int, visit func(string)) {
 	}
 	if plain := html.UnescapeString(text); len(plain) < len(text) {
 		visit(plain)
-		visitIfShorter(unescapeBackslashes(plain))
+		visitIfShorter(Unescaped(plain))
 	}
-	visitIfShorter(unescapeSingleQuotes(text))
-	visitIfShorter(unescapeDollars(text))
+	// A shell, YAML and SQL each have a way to put a single quote between two others.
+	visitIfShorter(replaceEach(text, `''`, `'`, `'\'`, `'`, `'"'"'`, `'`))
+	// Compose, Kubernetes and systemd double a dollar sign, and PowerShell escapes with a backtick.
+	visitIfShorter(replaceEach(text, "$$", "$", "`$", "$", "`\"", `"`, "``", "`"))
 
-	if plain := unescapeBackslashes(text); len(plain) < len(text) {
+	if plain := Unescaped(text); len(plain) < len(text) {
 		d.read(plain, layer+1, visit)
 		return
 	}
 	d.base64(text, func(decoded string) { d.read(decoded, layer+1, visit) })
 }
 
-// Unquoted returns a JSON document with its strings unescaped in place. It is no longer JSON, but it has all their text.
-func Unquoted(document string) string {
-	return unescapeBackslashes(document)
-}
-
 // hasStringEscapes tells a quoted document from a text that merely has a backslash.
 func hasStringEscapes(text string) bool {
-	for {
-		_, rest, found := strings.Cut(text, `\`)
-		if !found || rest == "" {
-			return false
-		}
-		if text = rest; strings.IndexByte(`"n/u`, rest[0]) >= 0 {
-			return true
-		}
-	}
+	hasEscape := func(escape string) bool { return strings.Contains(text, escape) }
+	return hasEscape(`\`) && slices.ContainsFunc([]string{`\"`, `\n`, `\/`, `\u`}, hasEscape)
 }
 
-// unescapeBackslashes undoes the escapes of JSON, YAML, properties, helm and a
+// Unescaped undoes the backslashes of JSON, YAML, properties, helm and a
 // shell wherever they occur, since these also turn up inside one another.
-func unescapeBackslashes(text string) string {
-	return unescape(text, '\\', func(rest string) (rune, string) {
-		if strings.HasPrefix(rest, `\"`) {
-			return '"', rest[2:]
+func Unescaped(text string) string {
+	at := strings.IndexByte(text, '\\')
+	if at < 0 {
+		return text
+	}
+	var plain strings.Builder
+	plain.Grow(len(text))
+	for ; at >= 0; at = strings.IndexByte(text, '\\') {
+		char, tail := readEscape(text[at:])
+		plain.WriteString(text[:at])
+		plain.WriteRune(char)
+		text = tail
+	}
+	plain.WriteString(text)
+	return plain.String()
+}
+
+func readEscape(rest string) (char rune, tail string) {
+	if strings.HasPrefix(rest, `\"`) {
+		return '"', rest[2:]
+	}
+	if strings.HasPrefix(rest, `\n`) {
+		return '\n', rest[2:]
+	}
+	if strings.HasPrefix(rest, `\u`) && len(rest) >= 12 && rest[6:8] == `\u` {
+		high, _ := strconv.ParseUint(rest[2:6], 16, 16)
+		low, _ := strconv.ParseUint(rest[8:12], 16, 16)
+		if char := utf16.DecodeRune(rune(high), rune(low)); char != utf8.RuneError {
+			return char, rest[12:]
 		}
-		if strings.HasPrefix(rest, `\n`) {
-			return '\n', rest[2:]
-		}
-		if strings.HasPrefix(rest, `\u`) && len(rest) >= 12 && rest[6:8] == `\u` {
-			high, _ := strconv.ParseUint(rest[2:6], 16, 16)
-			low, _ := strconv.ParseUint(rest[8:12], 16, 16)
-			if char := utf16.DecodeRune(rune(high), rune(low)); char != utf8.RuneError {
-				return char, rest[12:]
-			}
-		}
-		if char, _, tail, err := strconv.UnquoteChar(rest, '"'); err == nil {
-			return char, tail
-		}
-		if len(rest) > 1 && rest[1] < utf8.RuneSelf && !is(rest[1], alphanumeric) {
-			return rune(rest[1]), rest[2:]
-		}
-		return '\\', rest[1:]
-	})
+	}
+	if char, _, tail, err := strconv.UnquoteChar(rest, '"'); err == nil {
+		return char, tail
+	}
+	if len(rest) > 1 && rest[1] < utf8.RuneSelf && !is(rest[1], alphanumeric) {
+		return rune(rest[1]), rest[2:]
+	}
+	return '\\', rest[1:]
 }
 
 // unescapeURL is url.PathUnescape, except that it passes over a stray percent sign.
@@ -110,37 +116,10 @@ func unescapeURL(text string) string {
 	return strings.Join(pieces, "")
 }
 
-// unescapeSingleQuotes undoes a shell's ways to put a single quote between two others, and YAML's and SQL's way.
-func unescapeSingleQuotes(text string) string {
-	if !strings.Contains(text, "''") && !strings.Contains(text, `'"'`) {
-		return text
+// replaceEach takes pairs of an old text and a new one. It is quicker than a Replacer where there is nothing to replace.
+func replaceEach(text string, pairs ...string) string {
+	for pair := range slices.Chunk(pairs, 2) {
+		text = strings.ReplaceAll(text, pair[0], pair[1])
 	}
-	return strings.ReplaceAll(strings.ReplaceAll(strings.ReplaceAll(text, `''`, `'`), `'\'`, `'`), `'"'"'`, `'`)
-}
-
-// unescapeDollars undoes the doubled dollar sign of Compose, Kubernetes and systemd, and PowerShell's backtick.
-func unescapeDollars(text string) string {
-	return unescape(strings.ReplaceAll(text, "$$", "$"), '`', func(rest string) (rune, string) {
-		if len(rest) > 1 && strings.IndexByte("$\"`", rest[1]) >= 0 {
-			return rune(rest[1]), rest[2:]
-		}
-		return '`', rest[1:]
-	})
-}
-
-func unescape(text string, lead byte, read func(rest string) (char rune, tail string)) string {
-	at := strings.IndexByte(text, lead)
-	if at < 0 {
-		return text
-	}
-	var plain strings.Builder
-	plain.Grow(len(text))
-	for ; at >= 0; at = strings.IndexByte(text, lead) {
-		char, tail := read(text[at:])
-		plain.WriteString(text[:at])
-		plain.WriteRune(char)
-		text = tail
-	}
-	plain.WriteString(text)
-	return plain.String()
+	return text
 }

@@ -20,16 +20,10 @@ type sign struct {
 	look func(s *scan, text string, at int) (end int)
 }
 
-type signList struct {
-	signs []sign
-	set   *literal.Set
-}
-
 // allSigns is built on first use, so that it costs the provider's start nothing.
-var allSigns = sync.OnceValue(listSigns)
+var allSigns = sync.OnceValues(listSigns)
 
-func listSigns() *signList {
-	var signs []sign
+func listSigns() (signs []sign, set *literal.Set) {
 	var texts []string
 	addSign := func(text string, look func(*scan, string, int) int) {
 		leads := []string{""}
@@ -40,7 +34,7 @@ func listSigns() *signList {
 			signs, texts = append(signs, sign{text, lead, look}), append(texts, lead+text)
 		}
 	}
-	addSign("-----BEGIN ", lookForPrivateKey())
+	addSign("-----BEGIN ", (*scan).privateKey)
 	addSign("://", (*scan).urlLogin)
 	addSign("Basic ", (*scan).basicLogin)
 	addSign("basic ", (*scan).basicLogin)
@@ -55,20 +49,20 @@ func listSigns() *signList {
 	add(embedded(), lookAlongLine(isToken, true))
 	add(logins(), lookAlongLine(isLoginPassword, true))
 	add(commands(), lookAlongLine(isArgumentPassword, false))
-	add(namings(), lookForNames)
+	add(giveaways(), lookAlongLine(isToken, false))
 	for word := range strings.FieldsSeq(tellingWords) {
 		addSign(word, nil)
 	}
-	return &signList{signs, literal.NewFolded(texts)}
+	return signs, literal.NewFolded(texts)
 }
 
 // shapes adds the secrets that text gives away by their form, and returns the offsets of its telling words.
 func (s *scan) shapes(text string) (telling []int) {
-	list := allSigns()
+	signs, set := allSigns()
 	// No sign is looked at twice in the same stretch, which keeps the work linear.
 	var searched map[int]int
 	found := func(i, at int) {
-		sign := list.signs[i]
+		sign := signs[i]
 		switch at += len(sign.lead); {
 		case sign.look == nil:
 			telling = append(telling, at)
@@ -81,8 +75,8 @@ func (s *scan) shapes(text string) (telling []int) {
 			}
 		}
 	}
-	list.set.Each(text, found)
-	list.set.Each(" "+text[:2], func(i, _ int) { found(i, -len(list.signs[i].lead)) }) // The start of the text counts as a lead.
+	set.Each(text, found)
+	set.Each(" "+text[:2], func(i, _ int) { found(i, -len(signs[i].lead)) }) // The start of the text counts as a lead.
 	for at := 0; strings.Contains(text[at:], "@"); at++ {
 		at += strings.IndexByte(text[at:], '@')
 		s.bareLogin(text, at)
@@ -91,7 +85,7 @@ func (s *scan) shapes(text string) (telling []int) {
 	return telling
 }
 
-// lazily compiles an expression when it is first needed. Most never are.
+// lazily compiles an expression when it is first needed, so that it costs the provider's start nothing.
 func lazily(pattern string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
 }
@@ -141,25 +135,6 @@ func lookAlongLine(isSecret func(string) bool, isShape bool) func(format, string
 	}
 }
 
-func lookForNames(f format, _ string) func(*scan, string, int) int {
-	pattern := lazily(f.pattern)
-	return func(s *scan, text string, at int) int {
-		const reach = 128
-		before := text[max(at-reach, 0):]
-		// These signs are common in code, and a telling name near one is not.
-		for name := range Runs(before[:min(3*reach/2, len(before))], 3, inWord) {
-			if s.name(name).hint == noHint {
-				continue
-			}
-			for _, groups := range pattern().FindAllStringSubmatch(before[:min(6*reach, len(before))], -1) {
-				s.add(s.Judge(Label{Name: groups[1], Loose: true}, secretOf(groups)))
-			}
-			return at + reach
-		}
-		return at
-	}
-}
-
 // isToken tells a real token from one in documentation, and from a name that happens to start like one.
 func isToken(text string) bool {
 	return (isDense(text, 12) || IsUUID(text)) && !isMadeUp(text)
@@ -173,25 +148,20 @@ func isArgumentPassword(text string) bool {
 	return len(text) >= 4 && !isStandIn(text) && (isDense(text, 12) || couldBePassword(text))
 }
 
-func lookForPrivateKey() func(*scan, string, int) int {
-	// Headers such as Proc-Type may come between the first line and the key.
-	pattern := lazily(`^-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----\s*(?:[\w-]+: .*\s+)*([A-Za-z0-9+/]{16,})`)
-	return func(s *scan, text string, at int) int {
-		const longestStart = 4096
-		start := text[at:min(at+longestStart, len(text))]
-		if !strings.Contains(start[:min(64, len(start))], "PRIVATE KEY") {
-			return at
+// privateKeyPattern allows for headers, such as Proc-Type, between the first line and the key.
+var privateKeyPattern = lazily(`^-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----\s*(?:[\w-]+: .*\s+)*([A-Za-z0-9+/]{16,})`)
+
+func (s *scan) privateKey(text string, at int) int {
+	const longestStart = 4096
+	if key := privateKeyPattern().FindStringSubmatch(text[at:min(at+longestStart, len(text))]); key != nil {
+		// The first line is what a copy keeps when it is indented, but all keys in OpenSSH's format start alike.
+		line := key[1]
+		if strings.Contains(key[0], "OPENSSH") || len(line) < 64 {
+			line = ""
 		}
-		if key := pattern().FindStringSubmatch(start); key != nil {
-			// The first line is what a copy keeps when it is indented, but all keys in OpenSSH's format start alike.
-			line := key[1]
-			if strings.Contains(key[0], "OPENSSH") || len(line) < 64 {
-				line = ""
-			}
-			s.add(Clue{line, true}, true)
-		}
-		return at
+		s.add(Clue{line, true}, true)
 	}
+	return at
 }
 
 func (s *scan) urlLogin(text string, at int) int {
@@ -218,8 +188,9 @@ func (s *scan) urlLogin(text string, at int) int {
 		if plain, err := url.PathUnescape(password); err == nil && plain != password {
 			s.add(Clue{plain, true}, true)
 		}
-	case strings.HasSuffix(text[:at], "https") && len(user) >= 20 && !isSentryAddress(rest[len(authority):]):
-		s.add(Clue{user, true}, isToken(user) && !IsUUID(user)) // Git hosts take a token in place of a user.
+	case strings.HasSuffix(text[:at], "https") && len(user) >= 20:
+		// Git hosts take a token in place of a user. Sentry's key is public, and has a project's number after it.
+		s.add(Clue{user, true}, isToken(user) && !IsUUID(user) && span(strings.TrimPrefix(rest[len(authority):], "/"), digit) == 0)
 	}
 	return at
 }
@@ -253,11 +224,6 @@ func authorityOf(rest string) string {
 		return ""
 	}
 	return login + upTo(rest[len(login):], "/,;'")
-}
-
-// isSentryAddress recognises the project number that ends a Sentry DSN, whose key is public.
-func isSentryAddress(path string) bool {
-	return strings.HasPrefix(path, "/") && span(path[1:], digit) > 0
 }
 
 func (s *scan) basicLogin(text string, at int) int {

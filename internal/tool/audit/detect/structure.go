@@ -2,6 +2,7 @@ package detect
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"terraform-provider-mayfly/internal/tool/jsontree"
@@ -41,10 +42,7 @@ func (l Label) Item(container jsontree.Value, i int) Label {
 	}
 	key := container.Items[i].Key
 	if prefix, isValue := cutValue(key); isValue || key == "text" {
-		if !isValue {
-			prefix = ""
-		}
-		if name, found := nameBeside(container, prefix); found && isComparand(key) && key != "match" {
+		if name, found := nameBeside(container, prefix); found && slices.Contains(comparands, key) && key != "match" {
 			return Label{Name: name, Parent: "header", Loose: true}
 		} else if found {
 			return Label{Name: name, Parent: l.Name, isPaired: true}
@@ -79,12 +77,12 @@ func (l Label) member(key string) Label {
 }
 
 func isFlag(text string) bool {
-	return len(text) > 2 && text[0] == '-' && all(text, inName)
+	return len(text) > 1 && text[0] == '-' && all(text, inName)
 }
 
 // cutValue recognises the second half of a name and value pair, such as "ParameterValue", and returns its first word.
 func cutValue(key string) (prefix string, isValue bool) {
-	if isComparand(key) {
+	if slices.Contains(comparands, key) {
 		return "", true
 	}
 	if prefix, isValue = cutSuffixFold(strings.TrimSuffix(key, "s"), "value"); isValue {
@@ -95,14 +93,10 @@ func cutValue(key string) (prefix string, isValue bool) {
 	return prefix, isValue
 }
 
-// isComparand recognises the member of a firewall's or a router's rule that says what a header must be.
-func isComparand(key string) bool {
-	switch key {
-	case "search_string", "SearchString", "target_string", "regex_string", "RegexString", "match_values", "matchValues",
-		"match", "exact_match", "prefix_match", "string_match":
-		return true
-	}
-	return false
+// comparands are the members of a firewall's or a router's rule that say what a header must be.
+var comparands = []string{
+	"search_string", "SearchString", "target_string", "regex_string", "RegexString", "match_values", "matchValues",
+	"match", "exact_match", "prefix_match", "string_match",
 }
 
 // cutName recognises the first half of a name and value pair.
@@ -119,7 +113,7 @@ func cutName(key string) (prefix string, isName bool) {
 func cutSuffixFold(text, suffix string) (string, bool) {
 	at := len(text) - len(suffix)
 	if at < 0 || text[at]|0x20 != suffix[0] || !strings.EqualFold(text[at:], suffix) {
-		return text, false
+		return "", false
 	}
 	return text[:at], true
 }
@@ -134,12 +128,12 @@ func nameBeside(pair jsontree.Value, prefix string) (name string, found bool) {
 			}
 			continue
 		}
-		if pointsToStore(item.Text) {
-			return "", true
+		if isOneOf(item.Text, "PARAMETER_STORE", "SECRETS_MANAGER") {
+			return "", true // CodeBuild gives these types to a variable whose value is a secret's name.
 		}
 		own, isName := cutName(item.Key)
 		isUsual := prefix == "" && !found && (isOneOf(own, "variable_", "secret_", "parameter_", "env_") || strings.Contains(own, "eader"))
-		if isName && (own == prefix || isUsual) {
+		if isName && (own == prefix || isUsual) || item.Key == "label" && prefix == "" && !found {
 			name, found = item.Text, true
 		}
 	}
@@ -155,9 +149,4 @@ func matchedField(field jsontree.Value) (name string) {
 		name = cmp.Or(name, matchedField(item))
 	}
 	return name
-}
-
-// pointsToStore recognises the types that CodeBuild gives to a variable whose value is a secret's name.
-func pointsToStore(text string) bool {
-	return text == "PARAMETER_STORE" || text == "SECRETS_MANAGER"
 }

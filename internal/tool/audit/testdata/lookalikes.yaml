@@ -219,6 +219,11 @@ env:
   - A: 1/<hex40>
   - HOSTS: db1:5432,db2:5432
   - IMAGE: app:<hex40>
+  - DB_SECRET: AuroraClusterSecret8E4F2BC8-<12>
+  - {PASSWORD_STRATEGY: argon2id, PASSWORD_ROTATION: P90D, PASSWORD_BACKEND: ldap2fa01}
+  - URL: "https://api.shop.io/v1/projects/<24>/items"
+  - URL: "https://api.github.com/repos/shop/api/hooks/<hex8>"
+  - DD_RUM_CLIENT_TOKEN: pub<hex32>
 
 texts:
   - "TOKEN=$(curl -sX PUT http://169.254.169.254/latest/api/token -H \"X-aws-ec2-metadata-token-ttl-seconds: 21600\")\n"
@@ -364,6 +369,22 @@ texts:
   - "<set-header name=\"x-functions-key\"><value>{{functions-key}}</value></set-header>"
   - "machine api.corp.io login ci password ${CI_PASSWORD}\n"
   - "MIME-Version: 1.0\nContent-Type: multipart/mixed; boundary=\"<32>\"\nX-Merge-Type: list(append)+dict(no_replace,recurse_list)+str()\n"
+  - "#!/bin/bash\ndocker run -u 1000:1000 -p 3306:3306 --name mysql mysql:8.0.36\nmkdir -p /var/lib/mysql2\n"
+  - "def handler(event, ctx):\n    password = secret_dict['password']\n    api_key = settings.API_KEY_V2\n    token = b64decode(event['t'])\n    conn = connect(user=user, password=password)\n"
+  - "{\"login\": {\"password\": \"Mot de passe\", \"forgotPassword\": \"Forgot your password?\", \"confirmPassword\": \"Confirm password\"}}"
+  - "mkdir -p /opt/<hex40>; docker compose -p <lower16> up; git checkout -t <hex40>"
+  - "token = response.json()['access_token']\nsecret = boto3.client('secretsmanager')\n"
+  - "bootstrapPassword: 'null'\nproxy_pass: backend1\n"
+  - "storagePass: 2\nbypass: 10.0.0.0/8\nrenderPass: shadow\n"
+  - "def load(self, path, password=None):\n    password = bytes(memoryview(raw))\n"
+  - "- uses: corp/make-app-token@<hex40>\n"
+  - "password: ENC(<base43>=)\n"
+  - "encryptedData:\n  password: <base64>\n"
+  - "docker run -e API_KEY ghcr.io/corp/app:<hex40>\nexport TOKEN=$1\ngit checkout <hex40>\n"
+  - "deploy --token $TOKEN --release-id <24>\n"
+  - "az login --identity -u <uuid>\naz keyvault secret show --vault-name kv<lower8> -n db-password --query value -o tsv\n"
+  - "chown -R www-data:www-data /srv\ndocker run --user 65532:65532 -w /srv/App2 -p 443:8443 app\n"
+  - "<form action=\"/login\"><input name=\"password\" type=\"password\" class=\"css-<lower7>\"><img src=\"data:image/png;base64,iVBORw0KGgo<80>\"></form>"
 
 resources:
   - aws_iam_role: {assume_role_policy: '{"Statement": [{"Action": ["iam:ChangePassword", "sts:GetSessionToken"], "Condition": {"StringEquals": {"token.actions.githubusercontent.com:sub": "repo:corp/app:ref:refs/heads/main", "sts:ExternalId": "<uuid>"}}}]}', unique_id: AROA<upper17>}
@@ -471,3 +492,13 @@ resources:
   - aws_wafv2_web_acl: {byte_match_statement: [{search_string: ELB-HealthChecker/2.0, field_to_match: [{single_header: [{name: user-agent}]}]}]}
   - aws_wafv2_web_acl_logging_configuration: {redacted_fields: [{single_header: [{name: x-api-key}]}]}
   - aws_vpclattice_listener_rule: {name: api-key, match: [{http_match: [{method: GET, path_match: [{match: [{prefix: /v2/keys}]}]}]}]}
+  - aws_athena_named_query: {query: "CREATE TABLE users (\n id bigint,\n password varchar(255),\n api_key char(32)\n)"}
+  - kubernetes_config_map_v1: {data: {vector.toml: "[transforms.scrub]\npatterns = ['password=[^&\\s]+', 'api_key=\\w{32}', 'Bearer [A-Za-z0-9._-]+']\n"}}
+  - kubernetes_manifest: {manifest: {kind: SealedSecret, spec: {encryptedData: {password: AgB<400>}}}}
+  - azuread_application: {api: [{oauth2_permission_scope: [{id: <uuid>, value: Secrets.Read}]}], oauth2_permission_scope_ids: {read_secret: <uuid>, reset_password: <uuid>}}
+  - aws_glue_catalog_table: {columns: [{name: password, type: string}], parameters: {password: "varchar(64)"}}
+  - x_y: {kms_key_ids: {secrets: <uuid>}, secret_versions: {db_password: <uuid>}, secret_arns: {token: <uuid>}}
+  - x_y: {password_hashes: {alice: <hex64>}, checksums: {api_key: <hex64>}}
+  - x_y: {descriptions: {password: "Database credential", token: "Slack bot"}}
+  - azurerm_logic_app_action_custom: {body: "{\"inputs\": {\"authentication\": {\"type\": \"Basic\", \"password\": \"@body('Get_secret')?['value']\"}}}"}
+  - kubernetes_config_map_v1: {data: {h.conf: "add_header Public-Key-Pins 'pin-sha256=\"<base43>=\"; max-age=5184000';\n"}}

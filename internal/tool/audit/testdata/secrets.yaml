@@ -242,6 +242,12 @@ env:
   - NEO4J_AUTH: neo4j/<16>
   - MINIO_KMS_SECRET_KEY: main:<base43>=
   - SPRING_APPLICATION_JSON: '{"spring.redis.password":"<16>"}'
+  - ETH_RPC_URL: "https://mainnet.infura.io/v3/<hex32>"
+  - BASIC_AUTH: "admin:Winter2024!"
+  - SMTP_LOGIN: "mailer:<20>"
+  - HEALTHCHECK_URL: "https://status.shop.io/api/push/<32>?status=up"
+  - SUMO: "https://endpoint1.collection.eu.sumologic.com/receiver/v1/http/ZaVn<100>"
+  - ALCHEMY: "https://eth-mainnet.g.alchemy.com/v2/<32>"
 
 texts:
   - "#!/bin/bash\nexport DD_API_KEY=<hex32>\n"
@@ -481,6 +487,29 @@ texts:
   - "CREATE ROLE app LOGIN PASSWORD '<16>';"
   - "CREATE LOGIN app WITH PASSWORD = N'<16>';"
   - "db.createUser({user: 'app', pwd: '<16>'})"
+  - "#!/bin/bash\necho '[smtp.mailhost.net]:587 relay@shop.io:<24>' > /etc/postfix/sasl_passwd\npostmap /etc/postfix/sasl_passwd\n"
+  - "influx setup -u admin -p <20> -o shop -f"
+  - "mosquitto_sub -h mq -u shop -P <20> -t a"
+  - "cqlsh db -u cassandra -p '<18>'"
+  - "etcdctl --user root:<20> put a b"
+  - "http -a ci:<20> https://a.io"
+  - "wget -qO- https://get.agent.io | bash -s -- -k <32>"
+  - "gh secret set DEPLOY_TOKEN --body <32>"
+  - "cat > /etc/app/token <<EOF\n<40>\nEOF\n"
+  - "echo <40> > /etc/k3s/token"
+  - "echo '<40>' | sudo tee /etc/app/api_key"
+  - "#cloud-config\nwrite_files:\n- path: /etc/app/db_password\n  content: <24>\n"
+  - "export A=1 \\\n  --password \\\n  <20>\n"
+  - "docker login -u ci \\\n  -p <24> \\\n  reg.io\n"
+  - "curl https://a.io \\\n  -u ci:<24>\n"
+  - "extraArgs:\n  - --client-secret\n  - <32>\n"
+  - "users:\n  - admin:<20>\n"
+  - "basicAuth:\n  admin: <20>\n"
+  - "echo -n '<16>' | realm join -U joiner corp.shop.io"
+  - "echo -n '<32>' | cryptsetup luksFormat /dev/xvdf -"
+  - "define('DB_PASSWORD', '(<6>:<6>!<6>');"
+  - "const token: string = \"<6>:<6>#<8>\";"
+  - "<password>\n  <6>(<6>)<6>\n</password>\n"
 
 resources:
   - aws_ecs_task_definition: {container_definitions: '[{"environment": [{"value": "<32>", "name": "API_TOKEN"}], "name": "app"}]'}
@@ -614,3 +643,18 @@ resources:
   - kubernetes_manifest: {manifest: {value: {kind: HTTPRoute, matches: [{headers: [{type: Exact, name: Edge, value: <32>}]}]}, type: [object, {}]}}
   - kubernetes_manifest: {manifest: {value: {kind: AuthorizationPolicy, when: [{key: "request.headers[x-api-key]", values: [<32>]}]}, type: [object, {}]}}
   - azurerm_linux_web_app: {ip_restriction: [{headers: [{x_azure_fdid: [<uuid>]}]}], app_settings: {HEADERS: "x-functions-key:<40>"}}
+  - aws_sns_topic_subscription: {protocol: https, endpoint: "https://chat.shop.io/hooks/<lower26>"}
+  - aws_ecs_task_definition: {container_definitions: "[{\"name\": \"app\", \"healthCheck\": {\"command\": [\"CMD\", \"redis-cli\", \"-a\", \"<24>\", \"ping\"]}}]"}
+  - kubernetes_config_map_v1: {data: {a.ini: "[passwords]\nalice = <20>\n"}}
+  - kubernetes_config_map_v1: {data: {a.csv: "username,password\nalice,<20>\n"}}
+  - kubernetes_config_map_v1: {data: {a.sql: "INSERT INTO api_keys (name, key) VALUES ('ci', '<32>');"}}
+  - kubernetes_config_map_v1: {data: {a.js: "const token = process.env.TOKEN || '<32>';"}}
+  - kubernetes_config_map_v1: {data: {a.rb: "token = ENV.fetch('TOKEN') { '<32>' }"}}
+  - kubernetes_config_map_v1: {data: {a.go: "const apiKey string = \"<32>\""}}
+  - kubernetes_config_map_v1: {data: {a.cfg: "username admin privilege 15 secret 0 <16>"}}
+  - kubernetes_deployment_v1: {container: [{command: [mysqladmin, ping, "-uroot", "-p<16>"]}]}
+  - kubernetes_deployment_v1: {container: [{command: [curl, "-u", "ci:<20>", "https://a.io"]}]}
+  - google_compute_security_policy: {expression: "request.headers['x-shared'].contains('<32>')"}
+  - docker_container: {labels: [{label: traefik.http.middlewares.a.headers.customrequestheaders.X-Auth-Token, value: <32>}]}
+  - kubernetes_config_map_v1: {data: {site.conf: "SetEnvIf X-Origin-Verify \"^<32>$\" from_cdn\nRequire env from_cdn\n"}}
+  - aws_synthetics_canary: {script: "await page.type('#user', 'probe');\nawait page.type('#password', 'Pr0be!2025x');\n"}
