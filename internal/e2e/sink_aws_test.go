@@ -135,6 +135,18 @@ func TestParameterTiersAndSizes(t *testing.T) {
 	equal(w, "the tier after the replacement", w.describeParameter("/it").Tier, "Standard")
 }
 
+// A move from hashicorp/aws makes this change too, since that state has the tier which SSM chose.
+func TestTakingUpIntelligentTieringKeepsTheVersionKnown(t *testing.T) {
+	slow(t)
+	w := alone(t)
+	w.setValue()
+	w.declareParameter(`value_wo_version = 1`)
+	w.apply()
+	w.declareParameter(`value_wo_version = 1`, `tier = "Intelligent-Tiering"`)
+	w.apply().has(oneUpdate).lacks("known after apply")
+	w.planIsEmpty()
+}
+
 func TestLeavingIntelligentTieringReplacesOnlyAnAdvancedParameter(t *testing.T) {
 	slow(t)
 	w := alone(t)

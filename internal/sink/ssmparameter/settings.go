@@ -46,9 +46,13 @@ func (m *model) settings() settings {
 	}
 }
 
-// sameSettings reports whether the two need no put to be alike. An unknown setting differs.
-func (m *model) sameSettings(other *model) bool {
-	return m.settings() == other.settings() && !m.Description.IsUnknown() && !m.AllowedPattern.IsUnknown() && !m.KeyID.IsUnknown()
+// sameSettings reports whether a parameter needs no put to get these settings. An unknown setting differs.
+func (m *model) sameSettings(prior *model) bool {
+	want, have := m.settings(), prior.settings()
+	if want.Tier == intelligentTier {
+		have.Tier = want.Tier // Either tier satisfies it.
+	}
+	return want == have && !m.Description.IsUnknown() && !m.AllowedPattern.IsUnknown() && !m.KeyID.IsUnknown()
 }
 
 func (m *model) setSettings(live settings) {
