@@ -139,6 +139,8 @@ type Block struct {
 	Overridden bool
 	// Generated has the files that a generate block makes, in all the units that include it.
 	Generated []*File
+	// SkippedSomewhere says that one of those units gets no configuration from it, as when it has a file of that name.
+	SkippedSomewhere bool
 	// Callee is the module that a module block calls.
 	Callee *Module
 

@@ -1,6 +1,12 @@
 package config
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+)
 
 // Dependencies returns all that Terraform may have to evaluate before the given
 // references, each with the first of those references that leads to it.
@@ -73,11 +79,42 @@ func (d *dependencies) visit(block *Block) {
 		for _, call := range d.calls[block.Module] {
 			refs = append(refs, call.RefsIn(block.Name)...)
 		}
+	case Resource, Data, Ephemeral:
+		name, _, _ := strings.Cut(block.Type, "_")
+		if given := block.Argument("provider"); given != nil {
+			name = cmp.Or(block.Literal("provider"), block.File.Text(given.Expr.Range()))
+		}
+		d.visitProvider(block.Module, name)
 	default:
 	}
 	for _, ref := range refs {
 		d.follow(ref)
 	}
+}
+
+// visitProvider visits the configuration that a module knows by a name such as "aws.west".
+func (d *dependencies) visitProvider(module *Module, name string) {
+	if provider := module.Block("provider." + name); provider != nil {
+		d.visit(provider)
+		return
+	}
+	for _, call := range d.calls[module] {
+		d.visitProvider(call.Module, cmp.Or(call.PassedProvider(name), name))
+	}
+}
+
+// PassedProvider returns what a module block's `providers` gives under a name, or "".
+func (b *Block) PassedProvider(name string) string {
+	if b.Syntax == nil || b.Argument("providers") == nil {
+		return ""
+	}
+	items, _ := hcl.ExprMap(b.Argument("providers").Expr) // Anything but an object has none.
+	for _, item := range items {
+		if strings.Trim(b.File.Text(item.Key.Range()), `"`) == name {
+			return b.File.Text(item.Value.Range())
+		}
+	}
+	return ""
 }
 
 // RefsIn returns the references in one argument.

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 )
 
@@ -101,6 +102,7 @@ func (r *Ref) PicksBeyond() (picks []Pick, known bool) {
 			return nil, false
 		}
 		seen[carrier] = true
+		picks = append(picks, carrier.requiredAttributes()...)
 		for _, use := range carrier.Uses {
 			if use.Whole && use.To.Kind == Call {
 				return nil, false
@@ -120,4 +122,18 @@ func (r *Ref) PicksBeyond() (picks []Pick, known bool) {
 		}
 	}
 	return picks, true
+}
+
+// requiredAttributes returns those that a variable's type names, whether or not anything reads them.
+func (b *Block) requiredAttributes() (picks []Pick) {
+	if b.Kind != Variable || b.Argument("type") == nil {
+		return nil
+	}
+	if call, _ := hcl.ExprCall(b.Argument("type").Expr); call != nil && len(call.Arguments) == 1 {
+		attributes, _ := hcl.ExprMap(call.Arguments[0]) // Only an object's type has any.
+		for _, attribute := range attributes {
+			picks = append(picks, Pick{Path: []string{ConstantString(attribute.Key)}})
+		}
+	}
+	return picks
 }

@@ -152,6 +152,7 @@ func (l *loader) generate(root *Root, generator *Block, dir string) {
 	path := evaluate(generator, "path", dir)
 	_, err := os.Lstat(filepath.Join(root.Module.RealDir, path))
 	if isSkipped := err == nil && generator.Literal("if_exists") == "skip"; path != "" && (isSkipped || rankOf(path) == notConfiguration) {
+		generator.SkippedSomewhere = true
 		return
 	}
 	file := &File{Path: generator.File.Path, Source: []byte(templateText(generator, dir)), Generator: generator}

@@ -60,7 +60,7 @@ func (w *walker) refer(target *Block, expr *hclsyntax.ScopeTraversalExpr, length
 		ref.Key, steps = steps[0].span, steps[1:]
 	} else if target.Repetition() != nil && w.isCounted() {
 		return
-	} else if after, isKeyless := w.stepsAfterCall(expr); target.Repetition() != nil && isKeyless {
+	} else if after, isKeyless := w.stepsAfterCall(target, expr); target.Repetition() != nil && isKeyless {
 		steps = after
 	} else if target.Repetition() != nil && len(w.parents) > 0 {
 		if loop, ok := w.parents[len(w.parents)-1].(*hclsyntax.ForExpr); ok {
@@ -157,7 +157,7 @@ func (w *walker) isCounted() bool {
 }
 
 // stepsAfterCall returns what is taken from the instances in one(x).a, element(x, i).a or values(x)[*].a.
-func (w *walker) stepsAfterCall(expr hclsyntax.Expression) ([]selector, bool) {
+func (w *walker) stepsAfterCall(target *Block, expr hclsyntax.Expression) ([]selector, bool) {
 	last := len(w.parents) - 1
 	if last < 0 {
 		return nil, false
@@ -170,7 +170,8 @@ func (w *walker) stepsAfterCall(expr hclsyntax.Expression) ([]selector, bool) {
 	if call.Name == "values" && len(steps) > 0 {
 		return steps[1:], true
 	}
-	return steps, call.Name == "one" || call.Name == "element"
+	// If any output of a module is ephemeral, all that one() gives of it is.
+	return steps, call.Name == "one" && target.Kind != Call || call.Name == "element"
 }
 
 func stepsAround(inner hclsyntax.Node, parents []hclsyntax.Node) []selector {

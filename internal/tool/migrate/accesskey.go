@@ -31,7 +31,7 @@ type accessKey struct {
 }
 
 func newAccessKey(c *candidate) rewrite {
-	c.to, c.unknownAtPlan, c.updates = c.address("mayfly_iam_access_key", c.Name), true, []*config.Block{c.Block}
+	c.to, c.unknownAtPlan = c.address("mayfly_iam_access_key", c.Name), true
 	return &accessKey{candidate: c, form: form{kept: []string{"user", "status"}}, name: c.storeName("key")}
 }
 

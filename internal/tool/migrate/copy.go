@@ -18,7 +18,6 @@ package migrate
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -127,9 +126,8 @@ func (p *secretCopy) check() {
 		p.leave(p.Line, "the Secret declares no data, so something else fills it", "add lifecycle { ignore_changes = [data] } to it")
 	}
 	p.cannotTrack = p.kind.to == versionType && !p.isIgnored() && p.isRotatedElsewhere()
-	// Most moves need no update. One records a pin, forgets overwrite, or claims keys of a shared Secret.
-	if p.cannotTrack || p.Has("overwrite") || p.kind.reader == nil {
-		p.updates = []*config.Block{p.Block}
+	if p.movesWithNoUpdate() {
+		p.updates = nil
 	}
 }
 
@@ -137,41 +135,6 @@ const (
 	differsEachRun = "the value differs on every run, so its move could never find it unchanged"
 	pinByHand      = "put it under ignore_changes, or " + byHand + ", with overwrite = true"
 )
-
-// isRotatedElsewhere reports whether the code gives the secret a rotation, or a state shows that another version is current.
-func (p *secretCopy) isRotatedElsewhere() bool {
-	isRotation := func(block *config.Block) bool { return block.Type == "aws_secretsmanager_secret_rotation" }
-	for source := range p.carriedFrom("secret_id") {
-		if slices.ContainsFunc(config.Follow(source.Uses), func(use *config.Ref) bool { return isRotation(use.From) && use.In("secret_id") }) {
-			return true
-		}
-	}
-	if name := p.Literal("secret_id"); name != "" &&
-		slices.ContainsFunc(p.Module.Blocks, func(block *config.Block) bool { return isRotation(block) && block.Literal("secret_id") == name }) {
-		return true
-	}
-	return slices.ContainsFunc(p.instances, func(i *instance) bool {
-		stages := string(i.attribute("version_stages"))
-		return strings.HasPrefix(stages, "[") && !strings.Contains(stages, `"AWSCURRENT"`)
-	})
-}
-
-// carriedFrom returns the blocks that an argument names, directly or through local values and variables.
-func (p *secretCopy) carriedFrom(name string) map[*config.Block]bool {
-	sources := map[*config.Block]bool{}
-	if p.Argument(name) == nil {
-		return sources
-	}
-	for _, ref := range p.RefsIn(name) {
-		sources[ref.To] = true
-	}
-	for _, origin := range p.Module.Origins(p.Argument(name).Expr) {
-		if block, _ := origin.Block(); block != nil {
-			sources[block] = true
-		}
-	}
-	return sources
-}
 
 // receive hears of each candidate whose value reaches the copy.
 func (p *secretCopy) receive(source *candidate) {
@@ -184,18 +147,19 @@ func (p *secretCopy) read(use *config.Ref, pick config.Pick) reading {
 	name := pick.Path[0]
 	if name == "secret_arn" {
 		return reading{address: p.to, accessor: ".arn"}
-	} else if !slices.Contains(p.kind.values, name) {
-		return p.kept(pick, p.kind.attributes...)
 	}
+	isValue := slices.Contains(p.kind.values, name)
 	// A Secret may have keys that the block does not declare.
 	_, isObject := p.valueOf(name).(*hclsyntax.ObjectConsExpr)
-	if !p.isKeyed() || isObject && p.Literal("type") != "kubernetes.io/service-account-token" {
+	if isValue && (!p.isKeyed() || isObject && p.Literal("type") != "kubernetes.io/service-account-token") {
 		if r := p.readBack.read(p.candidate, use, name); r.address != "" {
 			return r
 		}
 	}
-	if name != p.kind.values[0] || p.kind.reader == nil {
-		return reading{}
+	if why, wayOut := p.versionRefusal(use, name); why != "" {
+		return reading{why: why, wayOut: wayOut}
+	} else if name != p.kind.values[0] || p.kind.reader == nil {
+		return p.kept(pick, p.kind.attributes...)
 	}
 	return p.reader.read(p.candidate, p.kind.to, p.Name, "")
 }
@@ -215,7 +179,7 @@ func (p *secretCopy) edit() {
 	p.readBack.edit(p.candidate)
 	if p.cannotTrack {
 		name := p.given[0]
-		p.step.editor.AddLines(p.Block, p.Syntax, argument(p.Syntax, name), name+"_wo_version = "+p.pinFor(name, p.expression(name)))
+		p.step.editor.AddLines(p.Block, p.Syntax, argument(p.Syntax, name), name+"_wo_version = "+p.pinFor(p.valueOf(name), p.expression(name)))
 	}
 	for _, name := range p.kind.values {
 		if value := p.Argument(name); value != nil {

@@ -62,6 +62,8 @@ type database struct {
 	conditions []*hclsyntax.ConditionalExpr
 	// mayBeNull says that the value can be null even so. The version must then look at it, so it cannot be ephemeral.
 	mayBeNull bool
+	// isEphemeral says that another candidate's value reaches the password.
+	isEphemeral bool
 	// source is the reference to the generator or the data source that the password comes straight from, or nil.
 	source   *config.Ref
 	readBack readBack
@@ -72,7 +74,7 @@ func newDatabase(c *candidate) rewrite {
 	if !isSet(c.Block, d.password) {
 		return nil
 	}
-	c.to, c.updates = c.Address(), []*config.Block{c.Block}
+	c.to = c.Address()
 	return d
 }
 
@@ -105,7 +107,7 @@ func (d *database) check() {
 	} else if ignores(d.Block, d.password) {
 		return
 	}
-	if d.source = d.soleSource(d.Block, d.value, 0); d.source == nil {
+	if d.source = d.soleSource(); d.source == nil {
 		d.routeToStore()
 		return
 	}
@@ -136,19 +138,11 @@ func nullBranch(expr hclsyntax.Expression) (*hclsyntax.ConditionalExpr, hclsynta
 	return nil, nil
 }
 
-// soleSource returns the reference to a generator, a secret or a parameter of which an expression only takes a fixed part, or nil.
-func (d *database) soleSource(block *config.Block, expr hclsyntax.Expression, depth int) *config.Ref {
-	refs := slices.DeleteFunc(slices.Clone(block.Refs), func(ref *config.Ref) bool { return !ref.Range.Overlaps(expr.Range()) })
-	if len(refs) != 1 || depth > len(block.Module.Blocks) {
+// soleSource returns the reference to a generator, a secret or a parameter of which the password is a fixed part, or nil.
+func (d *database) soleSource() *config.Ref {
+	ref := soleInput(d.Block, d.value, onlyTakesAPart)
+	if ref == nil {
 		return nil
-	}
-	inside := refs[0].Parents[slices.Index(refs[0].Parents, hclsyntax.Node(expr)):]
-	if slices.ContainsFunc(inside, func(node hclsyntax.Node) bool { return !onlyTakesAPart(node) }) {
-		return nil
-	}
-	ref := refs[0]
-	if ref.To.Kind == config.Local && ref.To.Syntax != nil {
-		return d.soleSource(ref.To, argument(ref.To.Syntax, ref.To.Name).Expr, depth+1)
 	}
 	source := d.step.byBlock[ref.To]
 	if _, isFixed := fixedKey(ref); source == nil || !isFixed {
@@ -179,7 +173,7 @@ func onlyTakesAPart(node hclsyntax.Node) bool {
 
 // receive holds the switch back while the value stays in the state anyway.
 func (d *database) receive(source *candidate) {
-	if d.mayBeNull {
+	if d.isEphemeral = true; d.mayBeNull {
 		d.leave(d.Line, "the password may be null, and then so must its version, which cannot look at an ephemeral value",
 			"write the password as `condition ? null : password`, with a condition that does not read the secret")
 	} else if !ignores(d.Block, d.password) {
@@ -200,6 +194,8 @@ func (d *database) takes(ref *config.Ref) bool {
 
 func (d *database) edit() {
 	d.readBack.edit(d.candidate)
+	// Any member of an object may be null, whatever the code shows, and looking does no harm.
+	d.mayBeNull = d.mayBeNull || !d.isEphemeral && slices.ContainsFunc(d.Module.Origins(d.value), isMember)
 	version, value := d.never, d.text(d.value)
 	if !ignores(d.Block, d.password) {
 		version = d.countedVersion(value)

@@ -114,7 +114,7 @@ func newGenerator(c *candidate) rewrite {
 	}
 	g.name = c.storeName(c.Type[strings.LastIndex(c.Type, "_")+1:])
 	c.to, g.ephemeral = sinkType+"."+g.name, c.address("ephemeral."+g.generatorType.to, c.Name)
-	c.unknownAtPlan, c.updates = true, []*config.Block{c.Block}
+	c.unknownAtPlan = true
 	return g
 }
 
@@ -146,7 +146,7 @@ func (g *generator) takes(ref *config.Ref) bool {
 
 func (g *generator) edit() {
 	pin := "1"
-	if isSet(g.Block, "keepers") && !ignores(g.Block, "keepers") {
+	if g.Argument("keepers") != nil && !ignores(g.Block, "keepers") { // A caller out of sight may set what is null in every call here.
 		pin = "jsonencode(" + g.expression("keepers") + ")"
 	}
 	g.retype(g.ephemeral)

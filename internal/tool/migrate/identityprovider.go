@@ -84,7 +84,7 @@ func (p *identityProvider) edit() {
 	for _, item := range p.secrets {
 		// Cognito never shows a private key, so there is nothing to track.
 		if config.ConstantString(item.KeyExpr) == "private_key" && !p.isIgnored {
-			pin = []string{details + "_wo_version = " + p.pinFor(details, p.text(item.ValueExpr))}
+			pin = []string{details + "_wo_version = " + p.pinFor(item.ValueExpr, p.text(item.ValueExpr))}
 		}
 		// A comment at the end of the line goes with the item.
 		items = append(items, editor.Text(p.Block, edit.ItemRange(item))+editor.RemoveItem(p.Block, edit.ItemRange(item)))

@@ -104,3 +104,24 @@ func TestAFileKeepsItsPermissionsAndItsByteOrderMark(t *testing.T) {
 		t.Errorf("got mode %v and %q", info.Mode(), text)
 	}
 }
+
+// The line ends inside a heredoc are part of its value.
+func TestAHeredocKeepsItsLineEndsInAFileThatMixesThem(t *testing.T) {
+	const heredoc = "<<EOT\none\nEOT\n"
+	f := newFolder(t, texts{"main.tf": "# Saved on Windows.\r\n" + lines(`resource "aws_ssm_parameter" "it"`, "value = "+heredoc) +
+		user("input = aws_ssm_parameter.it.value")})
+	f.finish()
+	if text := f.read()["main.tf"]; strings.Count(text, heredoc) != 2 {
+		t.Errorf("got %q", text)
+	}
+}
+
+func TestABugIsNotTakenForAChange(t *testing.T) {
+	f := newFolder(t, texts{"main.tf": parameter})
+	var printed strings.Builder
+	// Reading from nil panics.
+	if code := Run([]string{f.dir, "-write", "-state", "-"}, nil, &printed, &printed); code != CouldNotTell || f.read()["main.tf"] != parameter {
+		t.Errorf("got exit code %d", code)
+	}
+	f.contains(printed.String(), "this is a bug")
+}

@@ -17,6 +17,7 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"syscall"
@@ -86,7 +87,13 @@ func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	return Stepped
 }
 
-func run(o options, stdin io.Reader) (*report, error) {
+func run(o options, stdin io.Reader) (_ *report, err error) {
+	// Go exits 2 after a panic, which a script would take for a change that was made.
+	defer func() {
+		if recover() != nil {
+			err = fmt.Errorf("this is a bug: please report it\n%s", debug.Stack())
+		}
+	}()
 	load := config.LoadOne
 	if o.recursive {
 		load = config.LoadAll

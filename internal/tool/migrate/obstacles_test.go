@@ -28,6 +28,12 @@ func TestWhatIsBlockedStaysAndIsListed(t *testing.T) {
 	generator := func(body string) string { return withAWS + lines(`resource "random_password" "it"`, body) }
 	database := func(body string) string { return lines(`resource "aws_db_instance" "it"`, body) }
 	named := "data \"aws_region\" \"r\" {}\n" + `resource "aws_secretsmanager_secret" "s" { name = data.aws_region.r.name }`
+	version := func(body string) string {
+		return lines(`resource "aws_secretsmanager_secret_version" "it"`, `secret_string = "x";`+body)
+	}
+	const ignored, stored = "lifecycle { ignore_changes = [secret_string] }", "aws_secretsmanager_secret_version.it"
+	superseded := texts{"terraform.tfstate": stateOf(stored, `"attributes": {"version_stages": ["AWSPREVIOUS"]}`)}
+	awaited := "module \"db\" { source = \"./m\" }\n" + lines(`module "app"`, `source = "./app"; depends_on = [module.db]`)
 	for _, test := range []struct {
 		want, main string
 		others     texts
@@ -70,6 +76,11 @@ func TestWhatIsBlockedStaysAndIsListed(t *testing.T) {
 		{want: "to the input of", main: dataSource + user("input = try(jsondecode("+read+`).host, "localhost")`)},
 		{want: "to the input of", main: dataSource + user("input = jsondecode("+read+").colour")},
 
+		{want: "to the input of", main: dataSource + user("input = tostring(var.replica ? jsondecode("+read+").host : null)")},
+		{want: "to the input of", main: lines(`data "aws_ssm_parameter" "it"`, `for_each = var.all; name = "/${each.key}"`) +
+			user(`input = tostring(jsondecode(data.aws_ssm_parameter.it["db"].value).host)`)},
+		{want: "to the input of", main: lines(`data "aws_ssm_parameter" "it"`, `count = 2; name = "/${count.index}"`) +
+			user(`input = tostring(jsondecode(data.aws_ssm_parameter.it[0].value).host)`)},
 		{want: "to the input of", main: dataSource + user("input = jsondecode("+read+").host[0]")},
 		{want: "would become a string", main: dataSource + user("input = jsonencode([jsondecode("+read+").database])")},
 		{want: "to the input of", main: `data "aws_ssm_parameter" "it" { name = "/it:3" }` + "\n" + user("input = data.aws_ssm_parameter.it.arn")},
@@ -91,6 +102,20 @@ func TestWhatIsBlockedStaysAndIsListed(t *testing.T) {
 		{want: "an import block names", main: password + lines("import", `to = random_password.it; id = "x"`)},
 		{want: "the client_secret of", main: `resource "aws_cognito_user_pool_client" "it" { generate_secret = var.secret }` + "\n" +
 			lines("locals", "a = aws_cognito_user_pool_client.it.client_secret")},
+
+		{want: "to the input of", main: lines(`module "m"`, `source = "./m"; count = 1`) + user("input = one(module.m).name"),
+			others: texts{"m/m.tf": dataSource + lines(`output "key"`, "value = "+read) + `output "name" { value = "shop" }`}},
+		{want: "used as a whole", main: parameter + lines(`module "m"`, `source = "./m"; p = aws_ssm_parameter.it`),
+			others: texts{"m/m.tf": lines(`variable "p"`, "type = object({ arn = string, value = string })") + user("input = var.p.arn")}},
+		{want: "the password of aws_db_instance is read",
+			main: database(`count = 0; password = "x"`) + user(`input = try(one(aws_db_instance.it).password, "none")`)},
+
+		// A secret's version that may not be the current one.
+		{want: "gives the ID of the current version", main: version(ignored) + user("input = "+stored+".version_id")},
+		{want: "gives the ID of the current version", main: version("") + user("input = "+stored+".id"), others: superseded},
+		{want: "gives the current value", others: superseded,
+			main: version(ignored) + `resource "aws_ssm_parameter" "p" { value = ` + stored + `.secret_string }`},
+		{want: "gives the current value", main: version(ignored) + `resource "mayfly_ssm_parameter" "p" { value_wo = ` + stored + `.secret_string }`},
 
 		// The block itself.
 		{want: "has version_stages", main: lines(`resource "aws_secretsmanager_secret_version" "it"`, `secret_string = "x"; version_stages = ["A"]`)},
@@ -138,9 +163,11 @@ func TestWhatIsBlockedStaysAndIsListed(t *testing.T) {
 		{want: "configures a provider", main: password + `ephemeral "a_b" "c" { key = ` + value + " }\n" + `provider "d" { token = ephemeral.a_b.c.token }`},
 		{want: "a sink that has moved already",
 			main: password + lines(`resource "mayfly_kubernetes_secret" "s"`, "immutable = true; data_wo = { a = "+value+" }")},
-		{want: "put off the reads of module.app",
-			main:   withAWS + "module \"db\" { source = \"./m\" }\n" + lines(`module "app"`, `source = "./app"; depends_on = [module.db]`),
-			others: texts{"m/m.tf": `resource "random_password" "it" {}`, "app/m.tf": named}},
+		{want: "put off the reads of module.app", main: withAWS + awaited, others: texts{"m/m.tf": `resource "random_password" "it" {}`, "app/m.tf": named}},
+		{want: "put off the reads of module.app", main: awaited, others: texts{"app/m.tf": named,
+			"m/m.tf": `resource "aws_cognito_identity_provider" "it" { provider_details = { private_key = var.key } }`}},
+		{want: "put off the reads of module.app", main: awaited, others: texts{"app/m.tf": named,
+			"m/m.tf": `resource "aws_cognito_user_pool_client" "it" { generate_secret = true }`}},
 		{want: "put off the reads of module.app",
 			main: database(`password = "x"`) + user("input = aws_db_instance.it.address") +
 				lines(`module "app"`, `source = "a/b/c"; depends_on = [terraform_data.user]`)},
@@ -149,6 +176,15 @@ func TestWhatIsBlockedStaysAndIsListed(t *testing.T) {
 		{want: "would not hold an ephemeral resource back",
 			main:   "resource \"aws_ssm_parameter\" \"p\" {}\n" + lines(`module "m"`, `source = "./m"; depends_on = [aws_ssm_parameter.p]`),
 			others: texts{"m/m.tf": dataSource + lines("locals", "a = "+read)}},
+		{want: "would not hold an ephemeral resource back",
+			main:   "module \"p\" { source = \"a/b/c\" }\n" + lines(`module "m"`, `source = "./m"; depends_on = [module.p]`),
+			others: texts{"m/m.tf": dataSource + lines("locals", "a = "+read)}},
+		{want: "would not hold an ephemeral resource back",
+			main:   "resource \"helm_release\" \"h\" {}\n" + lines(`module "m"`, `source = "./m"; depends_on = [helm_release.h]`),
+			others: texts{"m/m.tf": `data "kubernetes_secret" "it" {}`}},
+		{want: "would not hold an ephemeral resource back",
+			main:   "resource \"kubernetes_secret\" \"s\" {}\n" + lines(`module "m"`, `source = "./m"; depends_on = [kubernetes_secret.s]`),
+			others: texts{"m/m.tf": `data "kubernetes_secret" "it" {}`}},
 
 		// Files that are not to be edited.
 		{want: "is in a JSON file", others: texts{"a.tf.json": `{"resource": {"aws_ssm_parameter": {"it": {"value": "x"}}}}`}},
@@ -206,6 +242,23 @@ func TestWhatIsBlockedStaysAndIsListed(t *testing.T) {
 				t.Error("a value was stored although it cannot leave the state")
 			}
 		})
+	}
+}
+
+func TestACopyThatIsAwaitedMovesOnlyIfItsPlanShowsNoUpdate(t *testing.T) {
+	for arguments, moves := range map[string]bool{
+		`name = "/${var.plain}"; description = "Of ${var.plain}"; tier = "Advanced"`: true,
+		`tags = merge(var.plain, { team = "shop" })`:                                 true,
+
+		`tags = {}`: false, `tags = var.plain`: false, `tags = { team = null }`: false, `description = ""`: false, `allowed_pattern = var.plain`: false,
+		`tier = "Intelligent-Tiering"`: false, `overwrite = true`: false, `name = local.name`: false, `name = sensitive(var.plain)`: false,
+	} {
+		f := newFolder(t, texts{"main.tf": lines(`resource "aws_ssm_parameter" "it"`, "value = var.hidden;"+arguments) +
+			"variable \"plain\" {}\nvariable \"hidden\" { sensitive = true }\n" + lines("locals", `name = "/${var.hidden}"`) +
+			lines(`module "app"`, `source = "a/b/c"; depends_on = [aws_ssm_parameter.it]`)})
+		if moved := len(f.lists().Moved) == 1; moved != moves {
+			t.Errorf("with %s, moved is %v", arguments, moved)
+		}
 	}
 }
 
@@ -274,6 +327,28 @@ func TestWhatMovesNearAnObstacle(t *testing.T) {
 			`resource "aws_db_instance" "it" { password = random_password.it[var.which].result }`},
 		"configuration_aliases=[mayfly.a]": {"main.tf": lines(`resource "aws_ssm_parameter" "it"`, `value = "x"; provider = aws.a`) +
 			lines("terraform", `required_providers {;aws = { configuration_aliases = [aws.a] };}`)},
+		// The generator's date would not show that the other input has changed.
+		"secret_string_wo_version=" + sinkType + ".it_value.changed_at": {"main.tf": password + "variable \"key\" {}\n" +
+			strings.Replace(rotated, "random_password.it.result", "jsonencode([random_password.it.result, var.key])", 1),
+			"terraform.tfstate": stateOf("aws_secretsmanager_secret_version.it", `"attributes": {"version_stages": ["AWSPREVIOUS"]}`)},
+		"secret_string_wo_version=" + sinkType: {"main.tf": password + rotated + "\n" +
+			`resource "aws_secretsmanager_secret_rotation" "r" { secret_id = aws_secretsmanager_secret_version.it.secret_id }`},
+		"data_wo_revision=jsonencode(local.keepers)": {"main.tf": withAWS + lines("locals", "keepers = null") +
+			lines(`resource "random_password" "it"`, "keepers = local.keepers")},
+		"data_wo_revision=1": {"main.tf": withAWS + lines(`resource "random_password" "it"`, "keepers {}")},
+		"wait_for=[helm_release.h]": {"main.tf": "resource \"helm_release\" \"h\" {}\n" +
+			lines(`data "kubernetes_secret" "it"`, "metadata { namespace = helm_release.h.namespace }")},
+		"data.mayfly_plain_values.it[0].values.host": {"main.tf": lines(`data "aws_ssm_parameter" "it"`, `count = var.on ? 1 : 0; name = "/it"`) +
+			user(`input = var.on ? tostring(jsondecode(data.aws_ssm_parameter.it[0].value).host) : null`)},
+		"nonsensitive(each.value.given==null)": {"main.tf": lines(`resource "aws_db_instance" "it"`, "for_each = local.all; password = each.value.given")},
+		"to=" + sinkType + ".it_password_2": {"main.tf": password +
+			lines("moved", "from = aws_secretsmanager_secret.it_password; to = aws_secretsmanager_secret.other")},
+		"to=mayfly_ssm_parameter.it_2": {"main.tf": parameter + lines("removed", "from = mayfly_ssm_parameter.it")},
+		// The cluster's address comes through a provider whose role is in the parameter, so that needs a Mayfly with no cluster.
+		`name="/it"provider=mayfly.aws_only`: {"main.tf": lines(`data "aws_ssm_parameter" "it"`, `name = "/it"`) + secret +
+			lines(`provider "aws"`, `alias = "a"; assume_role { role_arn = data.aws_ssm_parameter.it.value }`) +
+			lines(`module "m"`, `source = "./m"; providers = { aws = aws.a }`) + `provider "kubernetes" { host = module.m.host }`,
+			"m/m.tf": "data \"aws_eks_cluster\" \"c\" {}\n" + `output "host" { value = data.aws_eks_cluster.c.endpoint }`},
 		`name_prefix="shop-it-password-"`: {"main.tf": password + "resource \"aws_vpc\" \"v\" {}\n" + `module "m" { source = "not/installed/aws" }`},
 	} {
 		f := newFolder(t, all)

@@ -20,6 +20,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
 
 	"terraform-provider-mayfly/internal/tool/config"
 )
@@ -43,7 +44,7 @@ func (r *read) divert() map[*config.Ref]bool {
 	for _, use := range r.flow {
 		key, isFixed := fixedKey(use)
 		decoded, above := decodedBy(use)
-		if decoded == nil || !isFixed {
+		if decoded == nil || !isFixed || !r.readsEveryInstance(use) {
 			continue
 		}
 		if len(above) > 0 {
@@ -58,6 +59,19 @@ func (r *read) divert() map[*config.Ref]bool {
 		}
 	}
 	return diverted
+}
+
+// readsEveryInstance matters because the new data source asks each instance for the member, and fails if one lacks it.
+func (r *read) readsEveryInstance(use *config.Ref) bool {
+	repetition := r.Repetition()
+	if repetition == nil {
+		return true
+	}
+	isAtMostOne := func(o config.Origin) bool {
+		return config.Constant(o.Expr).RawEquals(cty.Zero) || config.Constant(o.Expr).RawEquals(cty.NumberIntVal(1))
+	}
+	isRepeatedAlike := argumentText(use.From, repetition.Name) == argumentText(r.Block, repetition.Name)
+	return r.Module.Always(repetition.Expr, isAtMostOne) || isRepeatedAlike && use.From.File.Text(use.Key) == ownKey(r.Block)
 }
 
 // decodedBy returns the jsondecode() that a use is passed to, with any calls round it that only change a mark, and what lies above that.
@@ -100,8 +114,13 @@ func (r *read) divertOne(use *config.Ref, name string, span hcl.Range, instanceK
 		why, _ := r.step.refusal(ref)
 		return why != ""
 	}
-	// The data source fails for a missing member, which these functions would have allowed.
-	mayBeMissing := slices.ContainsFunc(use.Functions, func(function string) bool { return function == "try" || function == "can" })
+	// The data source fails for a missing member, which these functions would have allowed. So would a
+	// branch that is not taken, unless the condition is there to say whether the secret is read at all.
+	isBranch := func(node hclsyntax.Node) bool {
+		choice, ok := node.(*hclsyntax.ConditionalExpr)
+		return ok && r.Repetition() == nil && !choice.Condition.Range().Overlaps(use.Range)
+	}
+	mayBeMissing := slices.Contains(use.Functions, "try") || slices.Contains(use.Functions, "can") || slices.ContainsFunc(use.Parents, isBranch)
 	isTakenApart := bytes.IndexAny(use.From.File.Source[span.End.Byte:], "[.") == 0 || slices.Contains(use.Functions, "length")
 	if !slices.ContainsFunc(flow, isRefused) || mayBeMissing || isTakenApart {
 		return false

@@ -99,7 +99,7 @@ func (p *providers) pass(module *config.Module) (passed []string) {
 		for _, call := range module.Callers {
 			above, _ := r.above(call) // It has been checked.
 			isInherited := r.alias() == "" && !call.Has("providers")
-			if !isInherited && passedProvider(call, r.reference()) == "" && p.once(written{call.File, call.Line, r.reference()}) {
+			if !isInherited && call.PassedProvider(r.reference()) == "" && p.once(written{call.File, call.Line, r.reference()}) {
 				items[call] = append(items[call], r.reference()+" = "+above.reference())
 			}
 		}

@@ -13,7 +13,6 @@ package migrate
 //	data "mayfly_revision" "key" { parameter_name = "/shop/key" }
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
@@ -206,67 +205,4 @@ func (r *read) edit() {
 func (r *read) addDataSource(address string, more ...string) {
 	lines := slices.Concat([]string{r.kind.asData + " = " + r.expression(r.kind.object)}, r.copyOf("region"), more)
 	r.addAlike(address, r.route.argument(), lines, r.copyOf("depends_on"))
-}
-
-// awaited lists what a data source is read after, in a run that changes it. An ephemeral
-// resource waits only for values that are unknown, so it must be given those blocks' values.
-func (r *read) awaited() string {
-	var awaited []string
-	for _, ref := range r.Refs {
-		waits := ref.To.Kind == config.Resource && (ref.In("depends_on") || r.step.writersIn(ref.To) != nil) ||
-			ref.To.Kind == config.Call && ref.In("depends_on")
-		if address := r.step.editor.Text(r.Block, ref.Range); waits && !slices.Contains(awaited, address) {
-			awaited = append(awaited, address)
-		}
-	}
-	if len(awaited) == 0 {
-		return ""
-	}
-	return "[" + strings.Join(awaited, ", ") + "]"
-}
-
-// checkOrder leaves a data source alone if a depends_on that involves a module may delay it until its secret is written.
-// Such a depends_on does not delay an ephemeral resource, which would read the old value or find none.
-func (r *read) checkOrder() {
-	// The rewrite turns the block's own dependency on a resource into wait_for.
-	refs := slices.DeleteFunc(r.RefsIn("depends_on"), func(ref *config.Ref) bool { return ref.To.Kind != config.Call })
-	seen := map[*config.Module]bool{}
-	for modules := []*config.Module{r.Module}; len(modules) > 0; modules = modules[1:] {
-		for _, call := range modules[0].Callers {
-			if refs = append(refs, call.RefsIn("depends_on")...); !seen[call.Module] {
-				seen[call.Module], modules = true, append(modules, call.Module)
-			}
-		}
-	}
-	for _, ref := range refs {
-		if r.step.writersIn(ref.To)[service(r.kind.to)] {
-			r.leaveAt(ref.Place(), "a module's depends_on has the block wait for a writer, and would not hold an ephemeral resource back",
-				byHand+", and pass the writer's version to its wait_for")
-		}
-	}
-}
-
-// service returns the word after the provider's name in a type, such as "ssm".
-func service(resourceType string) string {
-	_, rest, _ := strings.Cut(resourceType, "_")
-	word, _, _ := strings.Cut(rest, "_")
-	return word
-}
-
-// writersIn returns the services to which a block writes secrets, itself or in the module that it calls.
-func (s *step) writersIn(block *config.Block) map[string]bool {
-	if block.Callee == nil {
-		if block.Kind == config.Resource && (copyTypeOf(block.Type) != nil || strings.HasPrefix(block.Type, providerName+"_")) {
-			return map[string]bool{service(block.Type): true}
-		}
-		return nil
-	}
-	if s.writers[block.Callee] == nil {
-		found := map[string]bool{}
-		for _, inner := range block.Callee.Blocks {
-			maps.Copy(found, s.writersIn(inner))
-		}
-		s.writers[block.Callee] = found
-	}
-	return s.writers[block.Callee]
 }

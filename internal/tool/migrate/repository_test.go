@@ -102,6 +102,10 @@ func TestTerragruntsProviderIsCopiedOnlyIfItIsCertain(t *testing.T) {
 		"0 moved, 1 left":           {"live/terragrunt.hcl": source + "generate = local.common.generate\n"},
 		"is used in a file that Terragrunt generates": {
 			"live/terragrunt.hcl": source, "live/own.tf": `output "o" { value = aws_ssm_parameter.it.arn }`},
+		"get different text": {
+			"root.hcl":             generate("a", "a.tf", `if_exists = "skip"`),
+			"live/terragrunt.hcl":  source + lines("include", `path = "../root.hcl"`),
+			"other/terragrunt.hcl": lines("include", `path = "../root.hcl"`), "other/a.tf": `provider "aws" { region = "own" }`},
 		"configures Mayfly itself": {
 			"root.hcl":             generate("a", "a.tf", ""),
 			"live/terragrunt.hcl":  source + lines("include", `path = "../root.hcl"`),

@@ -7,7 +7,7 @@ type rewrite interface {
 	// check records what stops the block itself, and chooses its configuration of Mayfly.
 	check()
 	// read says where a use will find an attribute. The pick is empty for a use that takes none.
-	// It returns the zero value if the attribute will not be there.
+	// It returns no address if the attribute will not be there.
 	read(use *config.Ref, pick config.Pick) reading
 	// takes reports whether a reference is in an argument that becomes write-only.
 	takes(ref *config.Ref) bool

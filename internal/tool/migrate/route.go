@@ -122,7 +122,7 @@ func (r route) above(call *config.Block) (next route, ok bool) {
 	for side, alias := range map[peer]*string{aws: &next.aws, kubernetes: &next.kubernetes} {
 		if r.only == "" || r.only == side {
 			var isPlain bool
-			*alias, isPlain = aliasIn(cmp.Or(passedProvider(call, dotted(string(side), r.of(side))), string(side)), side)
+			*alias, isPlain = aliasIn(cmp.Or(call.PassedProvider(dotted(string(side), r.of(side))), string(side)), side)
 			ok = ok && isPlain
 		}
 	}
@@ -132,18 +132,6 @@ func (r route) above(call *config.Block) (next route, ok bool) {
 func aliasIn(reference string, of peer) (alias string, ok bool) {
 	name, alias, _ := strings.Cut(strings.Trim(reference, `"`), ".")
 	return alias, name == string(of) && (alias == "" || hclsyntax.ValidIdentifier(alias))
-}
-
-// passedProvider returns what a module block's `providers` gives under a name, or "".
-func passedProvider(call *config.Block, name string) string {
-	if object := objectIn(call.Syntax, "providers"); object != nil {
-		for _, item := range object.Items {
-			if strings.Trim(call.File.Text(item.KeyExpr.Range()), `"`) == name {
-				return call.File.Text(item.ValueExpr.Range())
-			}
-		}
-	}
-	return ""
 }
 
 // routes follows each route once.
@@ -192,7 +180,7 @@ func (p *routes) follow(r route) followed {
 }
 
 func canPass(call *config.Block, below, above route) bool {
-	if existing := passedProvider(call, below.reference()); existing != "" {
+	if existing := call.PassedProvider(below.reference()); existing != "" {
 		return existing == above.reference()
 	}
 	if !call.Has("providers") && below.alias() == "" {
@@ -206,7 +194,7 @@ func canPass(call *config.Block, below, above route) bool {
 func usesMayfly(module *config.Module, side peer) bool {
 	return slices.ContainsFunc(module.Blocks, func(block *config.Block) bool {
 		if block.Callee != nil {
-			return cmp.Or(passedProvider(block, providerName), providerName) == providerName && usesMayfly(block.Callee, side)
+			return cmp.Or(block.PassedProvider(providerName), providerName) == providerName && usesMayfly(block.Callee, side)
 		}
 		service, isOurs := strings.CutPrefix(block.Type, providerName+"_")
 		isOnSide := strings.HasPrefix(service, "kubernetes_") == (side == kubernetes) && !matchesAny(service, "file", "decode", "encode")

@@ -124,6 +124,6 @@ func (p *routes) hasDefault(module *config.Module) bool {
 		}
 	}
 	return !slices.ContainsFunc(module.Callers, func(call *config.Block) bool {
-		return passedProvider(call, string(aws)) == "" && !p.hasDefault(call.Module)
+		return call.PassedProvider(string(aws)) == "" && !p.hasDefault(call.Module)
 	})
 }

@@ -149,7 +149,8 @@ func (e end) check() []obstacle {
 
 // suitsEveryUnit reports whether a block beside the peer's generate block is right for all the units that would get it.
 func (e end) suitsEveryUnit() bool {
-	return !slices.ContainsFunc(e.theirs.File.Generator.Generated, func(file *config.File) bool {
+	generator := e.theirs.File.Generator
+	return !generator.SkippedSomewhere && !slices.ContainsFunc(generator.Generated, func(file *config.File) bool {
 		own := file.Module.Block("provider." + e.reference())
 		return !bytes.Equal(file.Source, e.theirs.File.Source) && file.Path == e.theirs.File.Path || own != nil && own.File.Generator == nil
 	})

@@ -2,7 +2,6 @@ package migrate
 
 import (
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 
@@ -23,11 +22,14 @@ type step struct {
 	routes  *routes
 	// claimed has the addresses that the step adds.
 	claimed map[moduleAddress]bool
+	// former has the type and name of each address that a moved or removed block gives up, which nothing may have again.
+	former map[string]bool
 
 	// These remember answers that many candidates ask for.
 	rows       map[string]kinds.Rows
 	exclusions map[releaseIn][]config.Place
 	writers    map[*config.Module]map[string]bool
+	sensitive  map[*config.Ref]bool
 
 	// These start afresh with each attempt at the edits.
 	editor     *edit.Editor
@@ -41,7 +43,7 @@ func newStep(configuration *config.Config) *step {
 		config: configuration, routes: newRoutes(configuration),
 		instances: map[*config.Block][]*instance{}, byBlock: map[*config.Block]*candidate{}, imports: map[*config.Block][]*config.Block{},
 		claimed: map[moduleAddress]bool{}, rows: map[string]kinds.Rows{}, exclusions: map[releaseIn][]config.Place{},
-		writers: map[*config.Module]map[string]bool{},
+		writers: map[*config.Module]map[string]bool{}, former: formerAddresses(configuration),
 	}
 }
 
@@ -71,7 +73,7 @@ type candidate struct {
 	passesOn []*config.Ref
 	// unknownAtPlan says that the flow's value is unknown in the plan of the move.
 	unknownAtPlan bool
-	// updates are the blocks that the plan of the move shows a change to.
+	// updates are the blocks that the plan of the move may show a change to.
 	updates []*config.Block
 	// preconditions take the place of the arguments that are dropped for being null.
 	preconditions []string
@@ -162,6 +164,10 @@ func (c *candidate) identify() bool {
 	if c.rewrite = create(c); c.rewrite == nil {
 		return false
 	}
+	// Even a move that writes nothing can show an update, so a rewrite has to rule that out.
+	if c.Kind == config.Resource {
+		c.updates = []*config.Block{c.Block}
+	}
 	if why := whyNotEditable(c.Block); why != "" {
 		place := c.Place()
 		if place.Call != nil {
@@ -238,30 +244,4 @@ func (s *step) rewrite() ([]edit.Change, error) {
 		}
 		s.settle()
 	}
-}
-
-// moduleAddress is the address of a block within one module.
-type moduleAddress struct {
-	module  *config.Module
-	address string
-}
-
-// claim returns a name, like the wanted one, that is free in the candidate's module after each of the given prefixes.
-func (c *candidate) claim(wanted string, prefixes ...string) string {
-	name := wanted
-	isTaken := func(prefix string) bool {
-		return c.Module.Block(prefix+"."+name) != nil || c.step.claimed[moduleAddress{c.Module, prefix + "." + name}]
-	}
-	for n := 2; slices.ContainsFunc(prefixes, isTaken); n++ {
-		name = fmt.Sprintf("%s_%d", wanted, n)
-	}
-	for _, prefix := range prefixes {
-		c.step.claimed[moduleAddress{c.Module, prefix + "." + name}] = true
-	}
-	return name
-}
-
-// address claims a name after one prefix, such as "ephemeral.random_password", and returns the two together.
-func (c *candidate) address(prefix, wanted string) string {
-	return prefix + "." + c.claim(wanted, prefix)
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
 	"terraform-provider-mayfly/internal/tool/config"
 )
 
@@ -83,18 +85,28 @@ func (r *reader) addForSecret(c *candidate) {
 	r.add(c, [2]string{"secret_id", "secret_id"}, [2]string{"wait_for", "version_id"})
 }
 
-// directSources returns the references to candidates in an argument, and in the local values that it uses.
-func (c *candidate) directSources(name string) []*config.Ref {
-	var found []*config.Ref
-	seen := map[*config.Block]bool{}
-	for refs := c.RefsIn(name); len(refs) > 0; refs = refs[1:] {
-		if to := refs[0].To; to.Kind == config.Local && !seen[to] {
-			seen[to], refs = true, append(refs, to.Refs...)
-		} else if c.step.byBlock[to] != nil {
-			found = append(found, refs[0])
+// soleInput returns the one reference that an expression is made from, through local values, or nil.
+// Each node on the way to it must pass the test.
+func soleInput(block *config.Block, expr hclsyntax.Expression, test func(hclsyntax.Node) bool) *config.Ref {
+	for range len(block.Module.Blocks) { // Local values may form a cycle.
+		refs := slices.DeleteFunc(slices.Clone(block.Refs), func(ref *config.Ref) bool { return !ref.Range.Overlaps(expr.Range()) })
+		if len(refs) != 1 {
+			return nil
 		}
+		ref := refs[0]
+		isOtherInput := func(name *hclsyntax.ScopeTraversalExpr) bool {
+			return !name.Range().Overlaps(ref.Range) && !name.Range().Overlaps(ref.Key)
+		}
+		isFile := func(call *hclsyntax.FunctionCallExpr) bool { return strings.Contains(call.Name, "file") }
+		inside := ref.Parents[slices.Index(ref.Parents, hclsyntax.Node(expr)):]
+		if contains(expr, isOtherInput) || contains(expr, isFile) || slices.ContainsFunc(inside, func(n hclsyntax.Node) bool { return !test(n) }) {
+			return nil
+		} else if ref.To.Kind != config.Local || ref.To.Syntax == nil {
+			return ref
+		}
+		block, expr = ref.To, argument(ref.To.Syntax, ref.To.Name).Expr
 	}
-	return found
+	return nil
 }
 
 // fixedKey returns the instance key of a reference, if it always names one and the same instance.
@@ -116,15 +128,13 @@ func (c *candidate) addFollower(noun, value string) string {
 	return sinkType + "." + name
 }
 
-// pinFor returns a pin that changes with an argument's value, for a sink that cannot track.
-func (c *candidate) pinFor(name, value string) string {
-	sources := slices.DeleteFunc(c.directSources(name), func(ref *config.Ref) bool {
-		return readTypeOf(kindOf(ref.To)) == nil && generatorTypeOf(kindOf(ref.To)) == nil
-	})
-	if len(sources) == 1 && generatorTypeOf(kindOf(sources[0].To)) != nil {
-		if key, isFixed := fixedKey(sources[0]); isFixed && c.step.byBlock[sources[0].To].moves() {
-			return c.step.byBlock[sources[0].To].to + key + ".changed_at"
+// pinFor returns a pin that changes with a value, for a sink that cannot track. text is the value as the sink is given it.
+func (c *candidate) pinFor(value hclsyntax.Expression, text string) string {
+	if ref := soleInput(c.Block, value, func(hclsyntax.Node) bool { return true }); ref != nil && generatorTypeOf(kindOf(ref.To)) != nil {
+		source := c.step.byBlock[ref.To]
+		if key, isFixed := fixedKey(ref); isFixed && source != nil && source.moves() {
+			return source.to + key + ".changed_at"
 		}
 	}
-	return c.addFollower("value", value) + ownKey(c.Block) + ".changed_at"
+	return c.addFollower("value", text) + ownKey(c.Block) + ".changed_at"
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"terraform-provider-mayfly/internal/tool/config"
 )
@@ -18,6 +19,8 @@ type reading struct {
 	// accessor takes the place of the attribute, if it is not empty. It is dropAccessor if the address is the value itself.
 	accessor  string
 	ephemeral bool
+	// why and wayOut may explain an empty address.
+	why, wayOut string
 }
 
 const dropAccessor = "-"
@@ -77,7 +80,9 @@ func (c *candidate) planUse(use *config.Ref) (why, wayOut string) {
 	var edits []redirect
 	for _, pick := range picks {
 		r := c.rewrite.read(use, pick)
-		if r.address == "" {
+		if r.why != "" {
+			return r.why, r.wayOut
+		} else if r.address == "" {
 			return fmt.Sprintf("the %s of %s is read, which its successor does not give in the same form", attributeName(pick), kindOf(c.Block)),
 				"take that from where it is made, or from a variable or a local value"
 		}
@@ -140,7 +145,12 @@ type readBack struct {
 // read returns the zero value if the expression means nothing outside its block.
 func (b *readBack) read(c *candidate, use *config.Ref, name string) reading {
 	value := argument(c.Syntax, name)
-	if value == nil || ignores(c.Block, name) || usesInstanceKey(value.Expr) || b.local != "" && b.argument != name {
+	// With no instance, one(block).value fails, which try() may rely on. one(local.value) would be null.
+	isTakenFromOne := slices.ContainsFunc(use.Parents, func(node hclsyntax.Node) bool {
+		call, isCall := node.(*hclsyntax.FunctionCallExpr)
+		return isCall && call.Name == "one" && len(call.Args) == 1 && call.Args[0].Range() == use.Range
+	})
+	if value == nil || isTakenFromOne || ignores(c.Block, name) || usesInstanceKey(value.Expr) || b.local != "" && b.argument != name {
 		return reading{}
 	}
 	if b.local == "" {

@@ -29,6 +29,8 @@ type fileEdits struct {
 	// appended are new blocks for the end of the file.
 	appended []string
 	authors  map[*config.Block]bool
+	// isFromWindows says that each line ends in CR LF.
+	isFromWindows bool
 }
 
 // blockEdits are the edits to one top-level block.
@@ -53,7 +55,11 @@ func New() *Editor {
 
 func (e *Editor) file(file *config.File) *fileEdits {
 	if e.files[file] == nil {
-		e.files[file] = &fileEdits{blocks: map[*hclsyntax.Block]*blockEdits{}, authors: map[*config.Block]bool{}}
+		windowsEnds := bytes.Count(file.Source, []byte("\r\n"))
+		e.files[file] = &fileEdits{
+			blocks: map[*hclsyntax.Block]*blockEdits{}, authors: map[*config.Block]bool{},
+			isFromWindows: windowsEnds > 0 && windowsEnds == bytes.Count(file.Source, []byte("\n")),
+		}
 	}
 	e.files[file].authors[e.Author] = true
 	return e.files[file]
@@ -69,7 +75,7 @@ func (e *Editor) of(block *config.Block) *blockEdits {
 
 func (e *Editor) splice(block *config.Block, start, end int, text string) {
 	edits := e.of(block)
-	edits.splices = append(edits.splices, splice{start, end, withLineEnds(block.File, text)})
+	edits.splices = append(edits.splices, splice{start, end, e.file(block.File).withLineEnds(text)})
 }
 
 // Touch records that the author relies on an edit that the block has already.
@@ -237,7 +243,7 @@ func (f *fileEdits) apply(file *config.File) []byte {
 			}
 			text.Write(hclwrite.Format([]byte(block + "\n")))
 		}
-		return withLineEnds(file, text.String())
+		return f.withLineEnds(text.String())
 	}
 	var splices []splice
 	byPosition := func(a, b *hclsyntax.Block) int { return a.TypeRange.Start.Byte - b.TypeRange.Start.Byte }

@@ -3,18 +3,14 @@ package edit
 import (
 	"bytes"
 	"strings"
-
-	"terraform-provider-mayfly/internal/tool/config"
 )
 
 // The functions here find the lines round a piece of code. Each offset lies between two tokens.
 
-// withLineEnds gives text the line ends of the file's first line.
-func withLineEnds(file *config.File, text string) string {
-	if !strings.Contains(text, "\n") {
-		return text
-	}
-	if first, _, _ := bytes.Cut(file.Source, []byte("\n")); !bytes.HasSuffix(first, []byte("\r")) {
+// withLineEnds gives text Windows' line ends if the whole file has them. In a file that
+// mixes the two kinds, the text may hold a heredoc, whose line ends are part of its value.
+func (f *fileEdits) withLineEnds(text string) string {
+	if !f.isFromWindows {
 		return text
 	}
 	return strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\n", "\r\n")
