@@ -219,26 +219,6 @@ func TestGitHubAnnotations(t *testing.T) {
 	}
 }
 
-// sarifLog has the parts of a report that the tests look at, under the standard's names.
-type sarifLog struct {
-	Runs []struct {
-		Tool struct {
-			Driver struct {
-				Rules []struct {
-					Short struct{ Text string } `json:"shortDescription"`
-					Full  struct{ Text string } `json:"fullDescription"`
-					Help  struct{ Text string }
-				}
-			}
-		}
-		Results []struct {
-			Rule         reason `json:"ruleId"`
-			Message      struct{ Text string }
-			Fingerprints map[string]string `json:"partialFingerprints"`
-		}
-	}
-}
-
 // sarifSchema reads the standard's schema out of a library's source, which does not export it.
 func sarifSchema(t *testing.T) gojsonschema.JSONLoader {
 	t.Helper()

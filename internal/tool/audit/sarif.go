@@ -12,12 +12,65 @@ import (
 	"strings"
 )
 
-// members is an object of SARIF 2.1.0, which nests too deeply for a type each.
-type members = map[string]any
+// These are the few parts of SARIF 2.1.0 that the report uses.
+type (
+	sarifLog struct {
+		Schema  string     `json:"$schema"`
+		Version string     `json:"version"`
+		Runs    []sarifRun `json:"runs"`
+	}
+	sarifRun struct {
+		Tool struct {
+			Driver struct {
+				Name  string      `json:"name"`
+				Rules []sarifRule `json:"rules"`
+			} `json:"driver"`
+		} `json:"tool"`
+		Invocations []sarifInvocation `json:"invocations"`
+		Results     []sarifResult     `json:"results"`
+	}
+	sarifInvocation struct {
+		Successful bool `json:"executionSuccessful"`
+	}
+	sarifRule struct {
+		ID    reason    `json:"id"`
+		Short sarifText `json:"shortDescription"`
+		Full  sarifText `json:"fullDescription"`
+		Help  sarifText `json:"help"`
+	}
+	sarifText struct {
+		Text string `json:"text"`
+	}
+	sarifResult struct {
+		Rule         reason            `json:"ruleId"`
+		Level        string            `json:"level"`
+		Message      sarifText         `json:"message"`
+		Locations    []sarifLocation   `json:"locations"`
+		Fingerprints map[string]string `json:"partialFingerprints"`
+	}
+	sarifLocation struct {
+		Physical struct {
+			Artifact struct {
+				URI string `json:"uri"`
+			} `json:"artifactLocation"`
+			Region struct {
+				Line int `json:"startLine"`
+			} `json:"region"`
+		} `json:"physicalLocation"`
+	}
+)
 
 // writeSARIF leaves out the allowed findings, since GitHub would show a suppressed result as open.
 func (r *report) writeSARIF(out io.Writer) error {
-	results := []members{}
+	run := sarifRun{Invocations: []sarifInvocation{{len(r.unread) == 0}}, Results: []sarifResult{}}
+	run.Tool.Driver.Name = "Mayfly audit"
+	for _, why := range slices.Sorted(maps.Keys(meanings())) {
+		short := "An attribute " + meanings()[why]
+		full := short + ". Whoever can read the state or a saved plan, or an older copy of either, can read what is there."
+		const help = "Take the way out that the message gives, and rotate any secret that was in state. " +
+			`"terraform-provider-mayfly migrate" makes most such changes. To accept the finding, list it in the file that -allow names.`
+		run.Tool.Driver.Rules = append(run.Tool.Driver.Rules, sarifRule{why, sarifText{short}, sarifText{full}, sarifText{help}})
+	}
 	// Braces would be read as a placeholder, and brackets before a parenthesis as a link.
 	asText := strings.NewReplacer("{", "{{", "}", "}}", "](", "] (")
 	seen := map[string]int{}
@@ -31,43 +84,23 @@ func (r *report) writeSARIF(out io.Writer) error {
 		if seen[name]++; f.allowedBy == nil {
 			sum := sha256.Sum256([]byte(name))
 			fingerprint := fmt.Sprintf("%x:%d", sum[:16], seen[name])
-			results = append(results, members{
-				"ruleId":    f.reason,
-				"level":     "error",
-				"message":   members{"text": asText.Replace(r.sentence(f))},
-				"locations": []members{{"physicalLocation": locationOf(f)}},
+			run.Results = append(run.Results, sarifResult{
+				Rule: f.reason, Level: "error", Message: sarifText{asText.Replace(r.sentence(f))},
+				Locations: []sarifLocation{locationOf(f)},
 				// GitHub reads only the second name.
-				"partialFingerprints": members{"place/v1": fingerprint, "primaryLocationLineHash": fingerprint},
+				Fingerprints: map[string]string{"place/v1": fingerprint, "primaryLocationLineHash": fingerprint},
 			})
 		}
 	}
-	run := members{
-		"tool":        members{"driver": members{"name": "Mayfly audit", "rules": sarifRules()}},
-		"invocations": []members{{"executionSuccessful": len(r.unread) == 0}},
-		"results":     results,
-	}
-	const schema = "https://json.schemastore.org/sarif-2.1.0.json"
-	return NewEncoder(out).Encode(members{"$schema": schema, "version": "2.1.0", "runs": []members{run}})
-}
-
-func sarifRules() (rules []members) {
-	const help = "Take the way out that the message gives, and rotate any secret that was in state. " +
-		`"terraform-provider-mayfly migrate" makes most such changes. To accept the finding, list it in the file that -allow names.`
-	for _, why := range slices.Sorted(maps.Keys(meanings())) {
-		short := "An attribute " + meanings()[why]
-		full := short + ". Whoever can read the state or a saved plan, or an older copy of either, can read what is there."
-		rules = append(rules, members{
-			"id": why, "shortDescription": members{"text": short}, "fullDescription": members{"text": full}, "help": members{"text": help},
-		})
-	}
-	return rules
+	return NewEncoder(out).Encode(sarifLog{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", []sarifRun{run}})
 }
 
 // locationOf falls back on the audited file, since GitHub refuses a result that has no location.
-func locationOf(f *finding) members {
+func locationOf(f *finding) (l sarifLocation) {
 	uri := url.URL{Path: fromWorkingDirectory(cmp.Or(f.line().Path, f.file))}
 	if filepath.IsAbs(uri.Path) {
 		uri.Scheme, uri.Path = "file", "/"+strings.TrimPrefix(uri.Path, "/")
 	}
-	return members{"artifactLocation": members{"uri": uri.String()}, "region": members{"startLine": max(f.line().Line, 1)}}
+	l.Physical.Artifact.URI, l.Physical.Region.Line = uri.String(), max(f.line().Line, 1)
+	return l
 }
