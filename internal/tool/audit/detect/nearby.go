@@ -9,9 +9,10 @@ import "strings"
 const quotes = "\"'`"
 
 var (
-	inQuotedWord = allBut(" \t\r\n" + quotes)
-	inBareWord   = allBut(" \t\r\n,;()[]<>|^=" + quotes)
-	startsWord   = allBut(" \t\r\n,;()[]<>|^=:{}" + quotes)
+	inNameOrBase64 = &Class{inName[0] | Base64[0], inName[1]}
+	inQuotedWord   = allBut(" \t\r\n" + quotes)
+	inBareWord     = allBut(" \t\r\n,;()[]<>|^=" + quotes)
+	startsWord     = allBut(" \t\r\n,;()[]<>|^=:{}" + quotes)
 )
 
 // nearby judges the words that follow each telling name. The offsets are those of the text's telling words.
@@ -22,10 +23,13 @@ func (s *scan) nearby(text string, telling []int) {
 		if start < end {
 			continue
 		}
-		for start > end && is(text[start-1], inName) {
+		for start > end && is(text[start-1], inNameOrBase64) {
 			start--
 		}
-		end = start + span(text[start:], inName)
+		// Encoded text, such as a certificate, spells a short word now and then.
+		if end = start + span(text[start:], inNameOrBase64); isGeneratedWord(text[start:end]) {
+			continue
+		}
 		// A bare "key" has too many other uses, and a directive such as add_header is followed by a name of its own.
 		n := s.name(text[start:end])
 		if n.hint != noHint && (n.stem != "key" || n.qualifier != "") && (n.last != "header" || n.stem != "") {

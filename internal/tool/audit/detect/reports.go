@@ -6,7 +6,7 @@ import (
 )
 
 // Reports says whether the audit would report a member of a secret, by its name or by its
-// value. The provider asks before it keeps a member in state as a plain value.
+// value, or whether it is a password's hash. The provider asks before it keeps a member in state.
 func Reports(key, value string) bool {
 	var s Scanner
 	for _, text := range []string{key, value} {
@@ -15,7 +15,7 @@ func Reports(key, value string) bool {
 		}
 	}
 	name := s.name(key)
-	if _, isSecret := s.Judge(Label{Name: key}, value); isSecret || name.hint >= tokenHint {
+	if _, isSecret := s.Judge(Label{Name: key}, value); isSecret || name.hint >= tokenHint || hashPattern().MatchString(value) {
 		return true
 	}
 	// The audit follows a generated part of a secret, unless its name says what else it is.

@@ -1,13 +1,18 @@
 package detect
 
-import "testing"
+import (
+	"encoding/base64"
+	"encoding/pem"
+	"math/rand/v2"
+	"testing"
+)
 
 func TestReportsGoesByTheNameAndByTheValue(t *testing.T) {
 	const generated = "q7Zr2LmX9vTe4KbW8sNd"
 	secret := map[string]string{
 		"password": "", "DB_PASSWORD": "x", "apiKey": "1", "private_key_pem": "", "token": "abc", "client_secret": "none",
 		"result": generated, "key": generated + generated, "url": "postgres://app:" + generated + "@db/app",
-		"options": `{"password": "hunter22"}`, "host": "ghp_" + generated + "Hs7Lq2Wz5Nc8Vb3M",
+		"options": `{"password": "hunter22"}`, "bcrypt_hash": "$2a$10$" + generated + generated, "host": "ghp_" + generated + "Hs7Lq2Wz5Nc8Vb3M",
 	}
 	plain := map[string]string{
 		"host": "db.c9akciq32wxz.eu-west-1.rds.amazonaws.com", "port": "5432", "username": "app", "dbname": "shop", "engine": "postgres",
@@ -20,6 +25,21 @@ func TestReportsGoesByTheNameAndByTheValue(t *testing.T) {
 		for key, value := range members {
 			if Reports(key, value) != want {
 				t.Errorf("%s: want %t", key, want)
+			}
+		}
+	}
+}
+
+// About one certificate in fifty has letters that spell a telling word, such as "pwd".
+func TestEncodedTextGivesNoClueByChance(t *testing.T) {
+	var s Scanner
+	chance, content := rand.NewChaCha8([32]byte{}), make([]byte, 900)
+	for i := range 1000 {
+		_, _ = chance.Read(content) // It never fails.
+		certificate := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: content})
+		for _, text := range []string{string(certificate), "ssh-rsa AAAAB3NzaC1yc2E" + base64.StdEncoding.EncodeToString(content)} {
+			if len(s.Scan(text).Clues) > 0 {
+				t.Fatalf("text %d gave a clue:\n%s", i, text)
 			}
 		}
 	}

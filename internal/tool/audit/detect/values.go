@@ -11,7 +11,10 @@ func wholly(choices ...string) func() *regexp.Regexp {
 	return lazily(`^(?:` + strings.Join(choices, "|") + `)$`)
 }
 
+const passwordHash = `(?:\$(?:\d[abxy]?|y|apr1|argon2\w+|pbkdf2[\w-]*|scrypt)\$|\{S?SHA\d*\}|SCRAM-SHA-256\$|pbkdf2_sha\d+\$)\S+` //nolint:gosec // It is a pattern.
+
 var (
+	hashPattern        = wholly(passwordHash)
 	placeholderPattern = wholly(
 		`[$#%@]?[({]+[\w .:/-]*[)}]+`, `<+[\w .:/#|-]*>+`, `\[+[\w .-]*\]+`, `%\(\w+\)s`, `%[sv]`,
 		`%+[\w.]+%+`, `@+[\w.]+@+`, `__\w+__`,
@@ -28,8 +31,7 @@ var (
 		`(?s:(?:@Microsoft\.|ENC[\[(]|\{cipher\}|\$ANSIBLE_VAULT|!(?:Ref|Sub|GetAtt|vault|secret)\b|projects/|alias/|rds!|\[\w+\().*)`,
 		`(?:AQI[CD]A|AQEC|Ag[A-D]|CiQA|wc[A-Z]MA)[\w+/=]{100,}`, `[*&][a-z][\w-]*`, `@\{?[a-z]\w+\('.*`,
 		// A digest, or a password's hash.
-		`sha(?:256|384|512)-\S+`,
-		`(?:\$(?:\d[abxy]?|y|apr1|argon2\w+|pbkdf2[\w-]*|scrypt)\$|\{S?SHA\d*\}|SCRAM-SHA-256\$|pbkdf2_sha\d+\$)\S+`,
+		`sha(?:256|384|512)-\S+`, passwordHash,
 		// A path or an address.
 		`(?:~|\.\.?|[A-Za-z]:)[/\\].*`, `/[a-z][a-z0-9_.-]*(?:/.*)?`, `[a-z][\w+.:-]*://.*`,
 		`.*\.(?:pem|key|json|ya?ml|txt|crt|zip|p12|jks|pub|env)`)
