@@ -222,3 +222,61 @@ func TestACarriedValueSurvivesFailureRevertAndTaint(t *testing.T) {
 		w.output(w.readFile("terraform.tfstate")).lacks(fmt.Sprintf("%q: true", "carrying"))
 	})
 }
+
+func TestACarriedValueIsExposedUntilEachOfItsKeysHasChanged(t *testing.T) {
+	w := alone(t)
+	w.emptySecret("it")
+	old := data{"result": w.marker(), "bcrypt_hash": w.marker()}
+	d := w.carrier("random_password", old)
+	const block = `{"secret_id": "it", "data_wo": {"result": "new", "bcrypt_hash": "new"}, "data_wo_revision": "1"}`
+	d.apply("%s", block)
+	for _, step := range []struct{ result, exposed string }{{old["result"], "true"}, {"rotated", "false"}} {
+		w.putSecret("it", toJSON(data{"result": step.result, "bcrypt_hash": "hashed again"}))
+		d.apply("%s", block)
+		equal(w, "exposed", d.State().Get("exposed"), step.exposed)
+	}
+}
+
+const carriedPassword = `
+	ephemeral "random_password" "it" { length = 32 }
+	resource "mayfly_secretsmanager_secret_data" "it" {
+	  secret_id        = "it"
+	  data_wo          = { password = ephemeral.random_password.it.result }
+	  data_wo_revision = 1
+	}
+	moved {
+	  from = random_password.it
+	  to   = mayfly_secretsmanager_secret_data.%s
+	}
+	%s`
+
+// oldPassword applies a generator that has yet to be moved, and returns its value.
+func (w *world) oldPassword() string {
+	w.unsetEnv("TF_LOG", "TF_LOG_PATH")
+	w.emptySecret("it")
+	w.configure(`resource "random_password" "it" { length = 32 }`)
+	w.apply()
+	return w.generated("result")["random_password."]
+}
+
+func TestAWorkspaceThatIsBehindAMoveAndARenameKeepsItsValue(t *testing.T) {
+	slow(t)
+	onBoth(t, func(w *world) {
+		old := w.oldPassword()
+		w.configure(carriedPassword, "first", "moved {\n from = mayfly_secretsmanager_secret_data.first\n to = mayfly_secretsmanager_secret_data.it\n}")
+		w.apply()
+		equal(w, "the secret", w.liveMembers("it"), data{"password": old})
+	})
+}
+
+func TestACarriedValuesGeneratorMayNotFeedAnotherPinnedSink(t *testing.T) {
+	slow(t)
+	w := alone(t)
+	w.oldPassword()
+	w.configure(carriedPassword, "it", `resource "mayfly_kubernetes_secret" "copy" {
+	  metadata { name = "copy" }
+	  data_wo          = { password = ephemeral.random_password.it.result }
+	  data_wo_revision = 1
+	}`)
+	w.fails("plan").has("would disagree for good")
+}

@@ -79,3 +79,25 @@ func TestAMovedSecretIsExposedUntilEveryKeyThatIsNoSettingHasChanged(t *testing.
 		w.subcommand(inventory.Command, step.code, "", "-fail-exposed", "terraform.tfstate").has(step.want)
 	}
 }
+
+func TestAMovedJSONValueStaysExposedIfOnlyItsSettingsChange(t *testing.T) {
+	w := alone(t)
+	password := w.marker()
+	value := toJSON(data{"host": "a", "password": password})
+	arn := w.emptySecret("it")
+	w.putSecret("it", value)
+	d := w.sink("secretsmanager_secret_version")
+	w.ok(d.Move(w.Context(), w.inProcess(""), "aws_secretsmanager_secret_version",
+		toJSON(data{"secret_id": "it", "arn": arn, "version_id": w.currentVersionOf("it"), "secret_string": value})))
+	const block = `{"secret_id": "it", "secret_string_wo": %q}`
+	d.apply(block, value)
+
+	d.apply(block, toJSON(data{"host": "b", "password": password}))
+	equal(w, "exposed with a new host", d.State().Get("exposed"), "true")
+	value = toJSON(data{"host": "b", "port": "5432", "password": password})
+	w.putSecret("it", value)
+	d.apply(block, value)
+	equal(w, "exposed with a port from elsewhere", d.State().Get("exposed"), "true")
+	d.apply(block, toJSON(data{"host": "b", "password": w.marker()}))
+	equal(w, "exposed with a new password", d.State().Get("exposed"), "false")
+}

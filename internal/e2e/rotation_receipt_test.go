@@ -146,3 +146,47 @@ func TestReceiptsOfOneSecretStayApartAndLeaveRoomForWrites(t *testing.T) {
 	receipt.applyFails(`{"of": %q}`, c.sink.State().Get("receipt")).has("too many staging labels")
 	receipt.planFails(`{"of": %q}`, w.marker()).has("must be the `receipt`")
 }
+
+const passwordBlock = `{"secret_id": "it", "data_wo": {"password": %q}, "data_wo_revision": %q, "keep_existing": true}`
+
+// The receiver has recorded the number, and never got the value. Nothing that follows may take the value for received.
+func TestAFailedUpdateIsNotForgottenWithTheSinkOrItsSecret(t *testing.T) {
+	t.Parallel()
+	for name, fail := range map[string]func(*receipted){
+		"the sink is made again": func(r *receipted) {
+			r.pin = "2"
+			r.run(providertest.Options{}, true)
+			r.sink = providertest.Resource{Type: r.sink.Type}
+		},
+		"it has another secret": func(r *receipted) {
+			r.emptySecret("other")
+			r.block = strings.Replace(r.block, `"it"`, `"other"`, 1)
+			r.run(providertest.Options{}, true)
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := alone(t).receipted("secretsmanager_secret_data", passwordBlock)
+			r.emptySecret("it")
+			r.succeeds()
+			fail(r)
+			_, warnings := r.run(providertest.Options{}, false)
+			r.output(warnings).has("was not recorded")
+			r.resends(false)
+			r.isQuiet()
+		})
+	}
+}
+
+// The first to be reached would vouch for the other's receivers too.
+func TestASecondReceiptForOneSinkFailsThePlan(t *testing.T) {
+	r := alone(t).receipted("secretsmanager_secret_data", passwordBlock)
+	r.emptySecret("it")
+	r.succeeds()
+	provider, block := r.inProcess(""), fmt.Sprintf(`{"of": %q}`, r.sink.State().Get("receipt"))
+	for _, options := range []providertest.Options{{NoRefresh: true}, {Replace: true}} {
+		must(r.receipt.Plan(r.Context(), provider, block, options))
+	}
+	second := providertest.Resource{Type: r.receipt.Type}
+	_, err := second.Plan(r.Context(), provider, block, providertest.Options{})
+	r.refusal(err).has("two receipts", "depends_on")
+}

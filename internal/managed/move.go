@@ -3,12 +3,21 @@ package managed
 import (
 	"context"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
 
 	"terraform-provider-mayfly/internal/call"
 )
+
+// IsMoveFrom reports whether a move to Mayfly's type has the state of one of the other providers' types.
+// If a second `moved` block renames the target, Terraform sends that state and its provider under Mayfly's type.
+func IsMoveFrom(req resource.MoveStateRequest, own string, others ...string) bool {
+	isRenamedSince := req.SourceTypeName == own && !strings.HasSuffix(req.SourceProviderAddress, "/mayfly")
+	return req.SourceRawState != nil && (isRenamedSince || slices.Contains(others, req.SourceTypeName))
+}
 
 // CannotMove refuses a `moved` block whose source has a state that cannot be understood. It quotes none of it.
 func CannotMove(diags *diag.Diagnostics, sourceType string) {

@@ -3,7 +3,6 @@ package sink
 import (
 	"context"
 	"crypto/rand"
-	"slices"
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/resource"
@@ -68,7 +67,7 @@ func (a *adapter[M, P]) ImportState(ctx context.Context, req resource.ImportStat
 func (a *adapter[M, P]) MoveState(context.Context) []resource.StateMover {
 	return []resource.StateMover{{StateMover: func(ctx context.Context, req resource.MoveStateRequest, resp *resource.MoveStateResponse) {
 		mover, ok := a.store.(Mover[M])
-		if !ok || !slices.Contains(a.kind.MovedFrom, req.SourceTypeName) || req.SourceRawState == nil {
+		if !ok || !managed.IsMoveFrom(req, "mayfly_"+a.kind.Name, a.kind.MovedFrom...) {
 			return
 		}
 		in, understood := a.instance(&resp.Diagnostics), false

@@ -33,7 +33,7 @@ func (a *adapter[M, P]) followChanges(ctx context.Context, object Object[M, P], 
 	switch {
 	case !hasHistory:
 		if current != seen {
-			age.valueChanged(time.Now(), &in.Private, nil)
+			age.valueChanged(time.Now(), &in.Private, nil, nil, nil)
 			in.Private.Seen = current
 		}
 		if live, err := object.Values(ctx); err == nil {
@@ -90,7 +90,7 @@ func (a *adapter[M, P]) compareVersions(ctx context.Context, object Object[M, P]
 		}
 	case len(changed) > 0:
 		made, _ := object.Date(ctx, current)
-		age.valueChanged(timeOfChange(age.Age, made, time.Now()), &in.Private, changed)
+		age.valueChanged(timeOfChange(age.Age, made, time.Now()), &in.Private, changed, before, now)
 		in.Private.Seen = current
 	case len(in.Private.Missing) == 0:
 		// A key that has gone is no rotation, and neither is the roll-back that restores it.

@@ -87,6 +87,6 @@ func refuseToLoseCarried(diags *diag.Diagnostics) {
 	diags.AddError("A moved value has not been stored yet",
 		"A resource with `carrying = true` holds the only copy of a value that a `moved` block took from a generator, "+
 			"so it can be neither destroyed nor replaced.\n\n"+
-			"Restore the commit that has the resource, `untaint` it if it is tainted, and apply. "+
-			"To give the value up instead, remove the resource with `state rm`.")
+			"Restore the commit that has the resource, `untaint` it if it is tainted, and apply. If its `count` or `for_each` has changed, "+
+			"have the `moved` block name each instance. To give the value up instead, run `state rm` with the address that `state list` shows.")
 }

@@ -1,8 +1,6 @@
 package sink
 
 import (
-	"time"
-
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
@@ -40,13 +38,5 @@ func (c *Common) keepFrom(prior Common) {
 func (c *Common) markUnknown() {
 	if c.MarkUnknown(); c.Exposed.ValueBool() {
 		c.Exposed = types.BoolUnknown()
-	}
-}
-
-// valueChanged records that some keys have new values. The sink stays exposed while a key of Private.Exposed has its old one.
-func (c *Common) valueChanged(at time.Time, private *Private, keys []string) {
-	c.Changed(at)
-	if private.Exposed = without(private.Exposed, keys); c.Exposed.ValueBool() && len(private.Exposed) == 0 {
-		c.Exposed = types.BoolValue(false)
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform-provider-mayfly/internal/redact"
+	"terraform-provider-mayfly/internal/secretmap"
 )
 
 // OnlyKey is the key of a sink that has a single value.
@@ -19,6 +20,21 @@ const OnlyKey = ""
 
 // Values is content by key. It holds secrets: never format it.
 type Values map[string][]byte
+
+// MembersOf returns the members of a JSON object. Any other value has none.
+func MembersOf(value []byte) Values {
+	decoded, _ := secretmap.DecodeJSON(string(value))
+	return ValuesOf(decoded)
+}
+
+// ValuesOf converts text by key.
+func ValuesOf(members map[string]string) Values {
+	values := Values{}
+	for key, value := range members {
+		values[key] = []byte(value)
+	}
+	return values
+}
 
 func (v Values) keys() []string {
 	return slices.Sorted(maps.Keys(v))

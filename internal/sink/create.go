@@ -74,7 +74,7 @@ func (a *adapter[M, P]) create(ctx context.Context, in *Instance[M, P], d declar
 	in.Private, in.Own = stateless.Private, stateless.Own
 	arguments := a.store.Arguments(in.Model)
 	in.Private.Seen, in.Private.Carried = arguments.Version, nil
-	if wrote {
+	if in.created = wrote; wrote {
 		if arguments.Changed(time.Now()); len(stateless.Private.Carried) == 0 {
 			clients.Shared[managed.Changes](in.Clients).Wrote(d.Values, nil)
 		}

@@ -104,8 +104,10 @@ func decide(s situation) decision {
 func (p *decider) pinnedFate() pinnedFate {
 	d := p.declared
 	switch {
-	case !d.Pins.Set() || !d.Pins.known() || (p.prior != nil && p.prior.carrying):
+	case !d.Pins.Set() || !d.Pins.known():
 		return unpinnedOrUnsure
+	case p.prior != nil && p.prior.carrying:
+		return notWritten
 	case p.prior == nil && d.KeepExisting.ValueBool() && !p.predecessorRemoves && len(p.target.values.among(d.keys())) > 0:
 		return notWritten
 	case p.prior == nil, len(p.replace) > 0, p.mayChange >= Value && p.intent().mayWrite():

@@ -270,6 +270,9 @@ func (p *planner[M, P]) checkSharedGenerator(ctx context.Context, d declaration,
 		}
 		return values
 	}}
+	if carried := p.Carried; carried != nil { // d has these in place of the configured values.
+		plan.declared, plan.live = p.declare(p.Config, p.Diags), func() Values { return carried }
+	}
 	if refusal := p.run.pinned.add(plan, p.Clients); refusal != nil {
 		report.Error(p.Diags, call.Fail(ctx, "", refusal))
 	}

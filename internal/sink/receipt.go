@@ -53,9 +53,9 @@ func (r *Receipts) Sent(receipt string) bool {
 	return found
 }
 
-// Unrecorded reports whether the refresh of the sink with this mark found no number at all on its object.
-func (r *Receipts) Unrecorded(mark string) bool {
-	_, found := r.unrecorded.Load(mark)
+// Unrecorded reports whether the refresh of the receipt's sink found no number at all on the receipt's object.
+func (r *Receipts) Unrecorded(receipt Receipt) bool {
+	_, found := r.unrecorded.Load(Receipt{Mark: receipt.Mark, ARN: receipt.ARN})
 	return found
 }
 
@@ -72,7 +72,7 @@ func (a *adapter[M, P]) refreshReceipt(ctx context.Context, object Object[M, P],
 	arguments.fillReceipt(in.Private.Mark)
 	in.Private.Unreceived = len(received) > 0 && !slices.Contains(received, arguments.Number.ValueInt64())
 	if len(received) == 0 {
-		clients.Shared[Receipts](in.Clients).unrecorded.Store(in.Private.Mark, true)
+		clients.Shared[Receipts](in.Clients).unrecorded.Store(Receipt{Mark: in.Private.Mark, ARN: arguments.ARN}, true)
 	}
 }
 
@@ -82,7 +82,8 @@ func (a *adapter[M, P]) issueReceipt(in *Instance[M, P]) {
 	if written.Receipt == nil {
 		return
 	}
-	sends := in.Prior == nil || !written.Number.Equal(a.store.Arguments(in.Prior).Number)
+	// A create that kept a value may have the very number that a receiver recorded when its update failed.
+	sends := in.created || in.Prior != nil && !written.Number.Equal(a.store.Arguments(in.Prior).Number)
 	if in.Private.Unreceived && !sends {
 		written.RaiseNumber(time.Now())
 		sends = true

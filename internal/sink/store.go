@@ -138,4 +138,7 @@ type Instance[M, P any] struct {
 	Private Private
 	Own     P
 	Diags   *diag.Diagnostics
+
+	// created says that a create has written the value, and not just kept or adopted one.
+	created bool
 }

@@ -64,6 +64,7 @@ func (a *adapter[M, P]) storeCarried(ctx context.Context, in *Instance[M, P], d 
 	if refusal != nil {
 		return call.Fail(ctx, "", refusal)
 	}
+	in.Private.Exposed = d.Values.secretKeys()
 	return a.create(call.AfterWrites(ctx), in, d)
 }
 
@@ -129,7 +130,7 @@ func (a *adapter[M, P]) write(ctx context.Context, object Object[M, P], in *Inst
 	}
 	switch {
 	case f.altersValue(changes):
-		d.valueChanged(time.Now(), &in.Private, changes.keys())
+		d.valueChanged(time.Now(), &in.Private, changes.keys(), live.values, changes)
 		clients.Shared[managed.Changes](in.Clients).Wrote(changes, live.values)
 	case intent == renew:
 		in.Diags.AddWarning("Nothing was rotated in "+a.label(ctx, in.Model), "Its value was due, but the configured one equals the live one. "+staysDue)

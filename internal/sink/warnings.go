@@ -56,7 +56,8 @@ const staysDue = "Writing the same value rotates nothing, so it stays due. Feed 
 func (p *decider) warnOfNoReceipt() {
 	p.warn("The value of "+p.prior.label+" has no receipt",
 		"Its latest value may not have reached the resources that use it: an update failed, or the value was changed elsewhere. "+
-			"`number` rises, so the apply sends them the stored value. Nothing is rotated for that.")
+			"`number` rises, so the apply sends them the stored value. Nothing is rotated for that.\n\n"+
+			"If the `mayfly_receipt` was removed with `state rm`, this never ends. Declare it again, apply, and then destroy it.")
 }
 
 func (p *decider) warnOfMissingKeys() {

@@ -21,7 +21,7 @@ type OwnedKeys struct {
 	Inherited []string `json:"inherited,omitempty"`
 }
 
-// ExposedKeys is the part of a Kubernetes sink's private state that says what older copies of the state still hold.
+// ExposedKeys is the part of a keyed sink's private state that says what older copies of the state still hold.
 type ExposedKeys struct {
 	// Exposed are the keys that were in state before a move and have not changed since, less those that are plainly settings.
 	Exposed []string `json:"exposed,omitempty"`

@@ -24,7 +24,7 @@ func (*accessKey) MoveState(context.Context) []resource.StateMover {
 }
 
 func moveFromPeer(ctx context.Context, req resource.MoveStateRequest, resp *resource.MoveStateResponse) {
-	if req.SourceTypeName != "aws_iam_access_key" || req.SourceRawState == nil {
+	if !managed.IsMoveFrom(req, "mayfly_iam_access_key", "aws_iam_access_key") {
 		return
 	}
 	var peer struct {
@@ -105,6 +105,6 @@ func wouldLoseCarried() *fault.Error {
 	return &fault.Error{
 		Cause: "A resource with `carrying = true` has the only copy of a moved key's secret, so it can be neither destroyed nor replaced.",
 		Fix: "Restore the commit that has the resource, `untaint` it if it is tainted, and apply. " +
-			"To give the secret up instead, remove the resource with `state rm`.",
+			"To give the secret up instead, run `state rm` with the address that `state list` shows.",
 	}
 }

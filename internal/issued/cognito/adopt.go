@@ -45,7 +45,7 @@ func (*poolClient) MoveState(context.Context) []resource.StateMover {
 
 // moveFromPeer keeps each attribute that both schemas have. client_secret is not one.
 func moveFromPeer(ctx context.Context, req resource.MoveStateRequest, resp *resource.MoveStateResponse) {
-	if req.SourceTypeName != peerType || req.SourceRawState == nil {
+	if !managed.IsMoveFrom(req, "mayfly_cognito_user_pool_client", peerType) {
 		return
 	}
 	var (

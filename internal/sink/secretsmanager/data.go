@@ -226,7 +226,7 @@ func (m *members) get(ctx context.Context) (secrets.Members, error) {
 
 func (m *members) Values(ctx context.Context) (sink.Values, error) {
 	live, err := m.get(ctx)
-	return asValues(live.Values), err
+	return sink.ValuesOf(live.Values), err
 }
 
 func (m *members) Version(ctx context.Context, _ *dataInstance) (string, error) {
@@ -235,7 +235,7 @@ func (m *members) Version(ctx context.Context, _ *dataInstance) (string, error) 
 
 func (m *members) ValuesAt(ctx context.Context, id string) (sink.Values, error) {
 	version, err := m.versionOf(ctx, id)
-	return membersOf(version.Bytes), err
+	return sink.MembersOf(version.Bytes), err
 }
 
 // Permits keeps a tracking sink from undoing a rotation. A key that is as this resource last left it was not rotated.

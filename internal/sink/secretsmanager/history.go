@@ -7,8 +7,6 @@ import (
 	"terraform-provider-mayfly/internal/awsclient/secrets"
 	"terraform-provider-mayfly/internal/call"
 	"terraform-provider-mayfly/internal/fault"
-	"terraform-provider-mayfly/internal/secretmap"
-	"terraform-provider-mayfly/internal/sink"
 )
 
 // current is the ID of the version that has AWSCURRENT.
@@ -74,18 +72,4 @@ func (s *secret) Date(ctx context.Context, id string) (time.Time, error) {
 		return time.Time{}, unlisted
 	}
 	return time.Time{}, err
-}
-
-// membersOf gives no keys for a value that is not a JSON object.
-func membersOf(value []byte) sink.Values {
-	decoded, _ := secretmap.DecodeJSON(string(value))
-	return asValues(decoded)
-}
-
-func asValues(members map[string]string) sink.Values {
-	values := sink.Values{}
-	for key, value := range members {
-		values[key] = []byte(value)
-	}
-	return values
 }

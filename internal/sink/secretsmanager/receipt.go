@@ -2,9 +2,11 @@ package secretsmanager
 
 import (
 	"context"
+	"crypto/rand"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
@@ -69,7 +71,8 @@ func (*receiptResource) Schema(_ context.Context, _ resource.SchemaRequest, resp
 			"hashicorp/aws and cyrilgdn/postgresql record a new `*_wo_version` even when their update fails. " +
 			"With a receipt, the sink notices that and raises its `number`, so the next apply sends the stored value again.\n\n" +
 			"Give a sink one receipt, which depends on all its receivers and uses the same provider configuration. " +
-			"It is a staging label on the secret, which takes about a dozen of them. Destroying the resource removes the label.",
+			"It is a staging label on the secret, which takes about a dozen of them. Destroying the resource removes the label.\n\n" +
+			"A new receipt takes its receivers as they are. So add one in a commit that rotates nothing, and rename one with a `moved` block.",
 		Attributes: map[string]schema.Attribute{
 			"of": schema.StringAttribute{
 				Required:            true,
@@ -94,9 +97,30 @@ func receiptIn(ctx context.Context, from managed.Source, diags *diag.Diagnostics
 	return receipt
 }
 
+// receiptIdentity is a receipt's private state. It tells a second receipt from a second plan of the same one.
+type receiptIdentity struct {
+	ID string `json:"id"`
+}
+
+// plannedReceipts has the ID of the receipt that this run has planned for each sink's mark.
+type plannedReceipts struct{ sync.Map }
+
+func (r *receiptResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+	if req.Plan.Raw.IsNull() || !req.Plan.Raw.IsFullyKnown() {
+		return
+	}
+	own := receiptIdentity{rand.Text()}
+	managed.LoadPrivate(ctx, req.Private, &resp.Diagnostics, &own)
+	mark := receiptIn(ctx, req.Plan, &resp.Diagnostics).Mark
+	if first, _ := clients.Shared[plannedReceipts](r.clients).LoadOrStore(mark, own); first != own {
+		resp.Diagnostics.AddError("A sink has two receipts", "Either would record that the value has arrived, even if the other's receivers failed."+
+			"\n\nKeep one, and list all the receivers in its `depends_on`.")
+	}
+}
+
 // Read makes no call. The sink has been refreshed first, and knows if the label has gone.
 func (r *receiptResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
-	if clients.Shared[sink.Receipts](r.clients).Unrecorded(receiptIn(ctx, req.State, &resp.Diagnostics).Mark) {
+	if clients.Shared[sink.Receipts](r.clients).Unrecorded(receiptIn(ctx, req.State, &resp.Diagnostics)) {
 		resp.State.RemoveResource(ctx)
 	}
 }
@@ -104,6 +128,7 @@ func (r *receiptResource) Read(ctx context.Context, req resource.ReadRequest, re
 func (r *receiptResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
 	if r.record(ctx, receiptIn(ctx, req.Plan, &resp.Diagnostics), true, &resp.Diagnostics); !resp.Diagnostics.HasError() {
 		resp.State.Raw = req.Plan.Raw
+		managed.SavePrivate(ctx, resp.Private, &resp.Diagnostics, receiptIdentity{rand.Text()})
 	}
 }
 

@@ -115,7 +115,7 @@ func untagged(values sink.Values) stored.Value {
 }
 
 func keysIn(taggedValue []byte) []string {
-	return slices.Sorted(maps.Keys(membersOf(taggedValue)))
+	return slices.Sorted(maps.Keys(sink.MembersOf(taggedValue)))
 }
 
 const invalidValue = "Invalid secret value"

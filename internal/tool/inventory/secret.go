@@ -29,7 +29,7 @@ type secret struct {
 	DueAt     *time.Time `json:"due_at"`
 	// Exposed is true while older copies of the state hold the value.
 	Exposed bool `json:"exposed"`
-	// ExposedKeys are those of a Kubernetes Secret that have yet to change.
+	// ExposedKeys are the keys that have yet to change.
 	ExposedKeys []string `json:"exposed_keys,omitempty"`
 	// Problem is empty unless the secret is late.
 	Problem string `json:"problem,omitempty"`
