@@ -231,7 +231,7 @@ func (c *change) warnOfOthers() {
 	if others := c.others(); len(others) > 0 {
 		c.diags.AddWarning("The user has another access key", c.user.howToDelete(fmt.Sprintf(
 			"User %s has a key that this resource cannot prove is its own, so the next rotation will find no room. "+
-				"A run that was cut short, or lost state, can leave one. If nothing uses it, delete it:", c.planned.User), others))
+				"Another resource may manage it, or a run that was cut short may have left it. If nothing manages or uses it, delete it:", c.planned.User), others))
 	}
 }
 

@@ -15,7 +15,7 @@ type Origin struct {
 }
 
 // Origins returns each expression whose value this one may take, through
-// conditions, local values and all the calls of a module. It stops at a root's variables.
+// conditions, local values, outputs and all the calls of a module. It stops at a root's variables.
 func (m *Module) Origins(expr hcl.Expression) []Origin {
 	var found []Origin
 	seen := map[*Block]bool{}
@@ -29,7 +29,7 @@ func (m *Module) Origins(expr hcl.Expression) []Origin {
 		case *hclsyntax.ConditionalExpr:
 			next = []hcl.Expression{expr.TrueResult, expr.FalseResult}
 		case *hclsyntax.ScopeTraversalExpr:
-			if carrier, length := module.resolve(expr.Traversal); length == len(expr.Traversal) && carrier != nil {
+			if carrier := module.carrierOf(expr.Traversal); carrier != nil {
 				if seen[carrier] {
 					continue
 				} else if inputs := carrier.inputs(); inputs != nil {
@@ -48,12 +48,27 @@ func (m *Module) Origins(expr hcl.Expression) []Origin {
 	return found
 }
 
-// inputs returns what a local value or a variable is given, or nil if the configuration does not show all of that.
+// carrierOf returns the block or the module's output that a traversal names as a whole, or nil.
+func (m *Module) carrierOf(traversal hcl.Traversal) *Block {
+	block, length := m.resolve(traversal)
+	if block != nil && block.Repetition() != nil {
+		length++
+	}
+	switch {
+	case block != nil && block.Kind == Call && len(traversal) == length+1:
+		return block.Callee.Block("output." + NameOf(traversal[length]))
+	case len(traversal) == length:
+		return block
+	}
+	return nil
+}
+
+// inputs returns what a local value, an output or a variable is given, or nil if the configuration does not show all of that.
 func (b *Block) inputs() []Origin {
 	switch {
 	case b.Overridden, b.Syntax == nil:
 		return nil
-	case b.Kind == Local:
+	case b.Kind == Local, b.Kind == Output && b.Argument("value") != nil:
 		return []Origin{{b.Module, b.Argument("value").Expr}}
 	case b.Kind != Variable || b.Module.IsRoot() || b.Module.WhyNotEditable != "" || b.RefusesNull():
 		return nil

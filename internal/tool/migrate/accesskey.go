@@ -68,6 +68,9 @@ func (k *accessKey) edit() {
 	if k.usesSMTP {
 		k.addLines("keys = { ses_smtp_password_v4 = " + quote(smtpMember) + " }")
 	}
+	if _, all := ignoredEntries(k.Block); all { // That would hide the new arguments too.
+		k.step.editor.Replace(k.Block, argument(k.Nested("lifecycle"), "ignore_changes").Expr.Range(), "[user, status]")
+	}
 	k.moveResource(k.form, nil)
 	k.reader.addForSecret(k.candidate)
 }

@@ -19,7 +19,6 @@ package migrate
 import (
 	"slices"
 
-	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"terraform-provider-mayfly/internal/tool/config"
@@ -63,7 +62,7 @@ func copyTypeOf(kind string) *copyType {
 				"metadata.name", "metadata.generate_name", "metadata.namespace", "metadata.labels", "metadata.annotations",
 			}},
 			attributes: []string{"id", "type", "metadata.name", "metadata.namespace", "metadata.uid"},
-			reader:     [][2]string{{"name", "metadata[0].name"}, {"namespace", "metadata[0].namespace"}, {"wait_for", "metadata[0].uid"}},
+			reader:     [][2]string{{"name", "metadata[0].name"}, {"namespace", "metadata[0].namespace"}, {"wait_for", "revision"}},
 		}
 	case "kubernetes_secret_v1_data":
 		return &copyType{
@@ -117,13 +116,17 @@ func (p *secretCopy) check() {
 	p.routeLikePeer()
 	for _, name := range p.kind.values {
 		if slices.ContainsFunc(ignoredPaths(p.Block, name), func(path []string) bool { return len(path) > 1 }) {
-			p.leave(p.Line, "ignore_changes covers only a part of "+name, "put all of it there, or take the keys that others write out of both")
-		} else if value := p.valueOf(name); !p.isIgnored() && isVolatile(p.Module, value, map[hcl.Expression]bool{}) {
+			p.leave(p.Line, "ignore_changes covers only a part of "+name,
+				"put all of it there; or take the keys that others write out of both, run migrate, and list them in release_keys before you apply")
+		} else if value := p.valueOf(name); !p.isIgnored() && isMadeFrom(p.Module, value, differsOnEachCall) {
 			p.leave(value.Range().Start.Line, differsEachRun, pinByHand)
 		}
 	}
 	if len(p.given) == 0 && !p.isIgnored() && p.Literal("type") != "kubernetes.io/service-account-token" {
 		p.leave(p.Line, "the Secret declares no data, so something else fills it", "add lifecycle { ignore_changes = [data] } to it")
+	}
+	if (p.Is("overwrite") || p.Is("force")) && !p.isIgnored() {
+		p.remark = " Once every workspace has applied, add overwrite = true if a new one may find another value there."
 	}
 	p.cannotTrack = p.kind.to == versionType && !p.isIgnored() && p.isRotatedElsewhere()
 	if p.movesWithNoUpdate() {

@@ -64,9 +64,9 @@ type database struct {
 	mayBeNull bool
 	// isEphemeral says that another candidate's value reaches the password.
 	isEphemeral bool
-	// source is the reference to the generator or the data source that the password comes straight from, or nil.
-	source   *config.Ref
-	readBack readBack
+	// generator is the reference to the one that the password comes straight from, or nil.
+	generator *config.Ref
+	readBack  readBack
 }
 
 func newDatabase(c *candidate) rewrite {
@@ -107,14 +107,10 @@ func (d *database) check() {
 	} else if ignores(d.Block, d.password) {
 		return
 	}
-	if d.source = d.soleSource(); d.source == nil {
+	if d.generator = d.soleGenerator(); d.generator == nil {
 		d.routeToStore()
-		return
-	}
-	source := d.step.byBlock[d.source.To]
-	d.receive(source)
-	if r, isRead := source.rewrite.(*read); isRead {
-		r.revisionAddress()
+	} else {
+		d.receive(d.step.byBlock[d.generator.To])
 	}
 }
 
@@ -138,25 +134,18 @@ func nullBranch(expr hclsyntax.Expression) (*hclsyntax.ConditionalExpr, hclsynta
 	return nil, nil
 }
 
-// soleSource returns the reference to a generator, a secret or a parameter of which the password is a fixed part, or nil.
-func (d *database) soleSource() *config.Ref {
+// soleGenerator returns the generator whose number rises exactly when the password changes, or nil.
+// A data source's would not: it can be pointed at another secret, and its other members change too.
+func (d *database) soleGenerator() *config.Ref {
 	ref := soleInput(d.Block, d.value, onlyTakesAPart)
-	if ref == nil {
+	if ref == nil || len(d.conditions) > 0 || d.step.byBlock[ref.To] == nil {
 		return nil
 	}
-	source := d.step.byBlock[ref.To]
-	if _, isFixed := fixedKey(ref); source == nil || !isFixed {
+	_, isGenerator := d.step.byBlock[ref.To].rewrite.(*generator)
+	if _, isFixed := fixedKey(ref); !isGenerator || !isFixed {
 		return nil
 	}
-	switch rewrite := source.rewrite.(type) {
-	case *generator:
-		return ref
-	case *read:
-		if rewrite.kind.asData != "" && rewrite.readsCurrent() {
-			return ref
-		}
-	}
-	return nil
+	return ref
 }
 
 func onlyTakesAPart(node hclsyntax.Node) bool {
@@ -194,8 +183,11 @@ func (d *database) takes(ref *config.Ref) bool {
 
 func (d *database) edit() {
 	d.readBack.edit(d.candidate)
-	// Any member of an object may be null, whatever the code shows, and looking does no harm.
-	d.mayBeNull = d.mayBeNull || !d.isEphemeral && slices.ContainsFunc(d.Module.Origins(d.value), isMember)
+	// A part of a larger value may be null, whatever the code shows, and looking does no harm.
+	d.mayBeNull = d.mayBeNull || !d.isEphemeral && !d.Module.Always(d.value, func(o config.Origin) bool {
+		block, steps := o.Block()
+		return isNeverNull(o) || block != nil && steps == 0
+	})
 	version, value := d.never, d.text(d.value)
 	if !ignores(d.Block, d.password) {
 		version = d.countedVersion(value)

@@ -14,15 +14,12 @@ func (d *database) countedVersion(value string) string {
 	if d.mayBeNull || len(d.conditions) > 0 {
 		value = "coalesce(" + d.expression(d.password) + `, "none")` // A sink takes no null.
 	}
-	if d.source == nil {
+	if d.generator == nil {
 		address = d.addFollower("password", value)
 	} else {
-		owner = d.step.byBlock[d.source.To]
-		key, _ = fixedKey(d.source)
+		owner = d.step.byBlock[d.generator.To]
+		key, _ = fixedKey(d.generator)
 		address = owner.to
-		if r, isRead := owner.rewrite.(*read); isRead {
-			address = r.revision
-		}
 	}
 	n := d.step.counters[moduleAddress{d.Module, address}]
 	if n == nil {
@@ -34,7 +31,7 @@ func (d *database) countedVersion(value string) string {
 	return fmt.Sprintf(d.version, address+key+".number", n.first+key+".output")
 }
 
-// counter is a sink or a mayfly_revision whose number some databases follow.
+// counter is a sink whose number some databases follow.
 type counter struct {
 	// owner is the candidate that it is repeated like.
 	owner                *candidate
@@ -49,9 +46,7 @@ func (s *step) finishCounters() {
 		s.editor.Author = owner.Block
 		owner.addAlike(n.first, nil, []string{"# A version of 0 sends no password, so versions count from this first number.",
 			"input = " + instance + ".number"}, []string{blockText("lifecycle", []string{"ignore_changes = [input]"})})
-		if typeIn(n.address) == sinkType {
-			owner.addAlike(owner.address("mayfly_receipt", n.name), owner.route.argument(),
-				[]string{"of = " + instance + ".receipt", "depends_on = [" + strings.Join(n.receivers, ", ") + "]"})
-		}
+		owner.addAlike(owner.address("mayfly_receipt", n.name), owner.route.argument(),
+			[]string{"of = " + instance + ".receipt", "depends_on = [" + strings.Join(n.receivers, ", ") + "]"})
 	}
 }

@@ -133,6 +133,11 @@ func (g *generator) read(_ *config.Ref, pick config.Pick) reading {
 		return g.kept(pick)
 	}
 	m := g.members[at]
+	// OpenSSH has no form for the default curve, so hashicorp/tls leaves those attributes empty.
+	isOnDefaultCurve := g.Literal("algorithm") == "ECDSA" && (!g.Has("ecdsa_curve") || g.Literal("ecdsa_curve") == "P224")
+	if isOnDefaultCurve && matchesAny(m.key, "*_openssh", "*_fingerprint_*") {
+		return reading{}
+	}
 	if g.isUsed[m.key] = true; m.isPublic {
 		return reading{address: g.candidate.to, accessor: ".plain." + m.key}
 	}
@@ -147,7 +152,12 @@ func (g *generator) takes(ref *config.Ref) bool {
 func (g *generator) edit() {
 	pin := "1"
 	if g.Argument("keepers") != nil && !ignores(g.Block, "keepers") { // A caller out of sight may set what is null in every call here.
-		pin = "jsonencode(" + g.expression("keepers") + ")"
+		keepers := g.expression("keepers")
+		if objectIn(g.Syntax, "keepers") == nil {
+			keepers = "merge({}, " + keepers + ")"
+		}
+		// Keepers are a map of strings, so neither 1 for "1" nor {} for null may rotate the value.
+		pin = "jsonencode({ for key, value in " + keepers + " : key => tostring(value) if value != null })"
 	}
 	g.retype(g.ephemeral)
 	g.editBody(g.form)

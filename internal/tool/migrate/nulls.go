@@ -128,19 +128,13 @@ func defaultsTo(o config.Origin, test func(cty.Value) bool) bool {
 	return block != nil && block.Kind == config.Variable && block.Has("default") && test(config.Constant(block.Argument("default").Expr))
 }
 
-// isMember reports whether an origin is a part of a variable or of each.value.
-func isMember(o config.Origin) bool {
-	expr, ok := o.Expr.(*hclsyntax.ScopeTraversalExpr)
-	return ok && len(expr.Traversal) > 2 && matchesAny(expr.Traversal.RootName(), "var", "each")
-}
-
 // isOptionalAttribute reports whether an origin ends in a name that one of the module's variables declares as optional.
 func isOptionalAttribute(o config.Origin) bool {
-	if !isMember(o) {
+	expr, ok := o.Expr.(*hclsyntax.ScopeTraversalExpr)
+	if !ok || len(expr.Traversal) < 3 || !matchesAny(expr.Traversal.RootName(), "var", "each") {
 		return false
 	}
-	path := o.Expr.Variables()[0]
-	declaration := config.NameOf(path[len(path)-1]) + "=optional("
+	declaration := config.NameOf(expr.Traversal[len(expr.Traversal)-1]) + "=optional("
 	return slices.ContainsFunc(o.Module.Blocks, func(block *config.Block) bool {
 		return block.Kind == config.Variable && strings.Contains(compact(argumentText(block, "type")), declaration)
 	})

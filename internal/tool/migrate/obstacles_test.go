@@ -85,7 +85,16 @@ func TestWhatIsBlockedStaysAndIsListed(t *testing.T) {
 		{want: "would become a string", main: dataSource + user("input = jsonencode([jsondecode("+read+").database])")},
 		{want: "to the input of", main: `data "aws_ssm_parameter" "it" { name = "/it:3" }` + "\n" + user("input = data.aws_ssm_parameter.it.arn")},
 
+		{want: "to the input of", main: lines("locals", `arn = "arn:aws:ssm:a:1:parameter"; start = local.arn`) +
+			`data "aws_ssm_parameter" "it" { name = "${local.start}/it" }` + "\n" + user("input = data.aws_ssm_parameter.it.arn")},
+		{want: "to the input of", main: "variable \"n\" { default = \"/it:1\" }\n" +
+			`data "aws_ssm_parameter" "it" { name = var.n }` + "\n" + user("input = data.aws_ssm_parameter.it.arn")},
+		{want: "to the input of", main: `data "aws_ssm_parameter" "it" { name = "/aws/reference/secretsmanager/it" }` + "\n" +
+			user("input = data.aws_ssm_parameter.it.arn")},
+
 		// How it is used.
+		{want: "the public_key_openssh of", main: withAWS + `resource "tls_private_key" "it" { algorithm = "ECDSA" }` + "\n" +
+			user("input = tls_private_key.it.public_key_openssh")},
 		{want: "inside a check block", main: lines(`check "c"`, dataSource)},
 		{want: "differs on every run", main: lines("locals", `a = "${bcrypt("x")}!"`) + `resource "aws_ssm_parameter" "it" { value = local.a }`},
 		{want: "another folder calls too", main: `module "m" { source = "./m" }`,
@@ -154,6 +163,9 @@ func TestWhatIsBlockedStaysAndIsListed(t *testing.T) {
 		{want: "DocumentDB or Redshift cluster a password", main: `resource "aws_docdb_cluster" "it" { master_password = "x" }`},
 		{want: "reads self.password", main: database(`password = "x"; provisioner "local-exec" { command = self.password }`)},
 		{want: "the password may be null", main: generator("count = 1") + database("password = try(random_password.it[0].result, null)")},
+		{want: "the password may be null", main: withAWS + "module \"m\" { source = \"./m\" }\n" + database("password = module.m.password"),
+			others: texts{"m/m.tf": "resource \"random_password\" \"p\" { count = 1 }\n" +
+				`output "password" { value = one(random_password.p[*].result) }`}},
 		{want: "could replace another", main: database(`password = "x"`) + user("lifecycle { replace_triggered_by = [aws_db_instance.it.password] }")},
 
 		// What the plan of the move would not know.
@@ -185,6 +197,10 @@ func TestWhatIsBlockedStaysAndIsListed(t *testing.T) {
 		{want: "would not hold an ephemeral resource back",
 			main:   "resource \"kubernetes_secret\" \"s\" {}\n" + lines(`module "m"`, `source = "./m"; depends_on = [kubernetes_secret.s]`),
 			others: texts{"m/m.tf": `data "kubernetes_secret" "it" {}`}},
+		{want: "would not hold an ephemeral resource back",
+			main: "module \"m\" { source = \"./m\" }\n" + lines(`data "aws_ssm_parameter" "it"`, `name = "/it"; depends_on = [module.m]`) +
+				lines("locals", "a = "+read),
+			others: texts{"m/m.tf": `resource "aws_cloudformation_stack" "s" {}`}},
 
 		// Files that are not to be edited.
 		{want: "is in a JSON file", others: texts{"a.tf.json": `{"resource": {"aws_ssm_parameter": {"it": {"value": "x"}}}}`}},
@@ -333,9 +349,19 @@ func TestWhatMovesNearAnObstacle(t *testing.T) {
 			"terraform.tfstate": stateOf("aws_secretsmanager_secret_version.it", `"attributes": {"version_stages": ["AWSPREVIOUS"]}`)},
 		"secret_string_wo_version=" + sinkType: {"main.tf": password + rotated + "\n" +
 			`resource "aws_secretsmanager_secret_rotation" "r" { secret_id = aws_secretsmanager_secret_version.it.secret_id }`},
-		"data_wo_revision=jsonencode(local.keepers)": {"main.tf": withAWS + lines("locals", "keepers = null") +
+		"data_wo_revision=jsonencode({forkey,valueinmerge({},local.keepers):key=>tostring(value)ifvalue!=null})": {"main.tf": withAWS + lines("locals", "keepers = null") +
 			lines(`resource "random_password" "it"`, "keepers = local.keepers")},
-		"data_wo_revision=1": {"main.tf": withAWS + lines(`resource "random_password" "it"`, "keepers {}")},
+		"data_wo_revision=1":           {"main.tf": withAWS + lines(`resource "random_password" "it"`, "keepers {}")},
+		"ignore_changes=[user,status]": {"main.tf": lines(`resource "aws_iam_access_key" "it"`, "lifecycle { ignore_changes = all }")},
+		"wait_for=mayfly_kubernetes_secret.it.revision": {"main.tf": `resource "kubernetes_secret" "it" { data = var.all }` + "\n" +
+			lines("locals", "a = kubernetes_secret.it.data")},
+		"nonsensitive(var.all[each.key].given==null)": {"main.tf": lines(`resource "aws_db_instance" "it"`,
+			"for_each = var.all; password = var.all[each.key].given")},
+		// Only a secret that follows the password itself notices that it has been switched on, or comes from elsewhere.
+		"var.managed?null:" + sinkType + ".it_password_2.number": {"main.tf": password +
+			`resource "aws_db_instance" "it" { password = var.managed ? null : random_password.it.result }`},
+		"password_wo_version=" + sinkType + ".it_password.number": {"main.tf": dataSource +
+			`resource "aws_db_instance" "it" { password = data.aws_ssm_parameter.it.value }`},
 		"wait_for=[helm_release.h]": {"main.tf": "resource \"helm_release\" \"h\" {}\n" +
 			lines(`data "kubernetes_secret" "it"`, "metadata { namespace = helm_release.h.namespace }")},
 		"data.mayfly_plain_values.it[0].values.host": {"main.tf": lines(`data "aws_ssm_parameter" "it"`, `count = var.on ? 1 : 0; name = "/it"`) +

@@ -116,12 +116,14 @@ func isPublicParameter(block *config.Block) bool {
 	})
 }
 
-// namesPlainParameter reports whether the code shows no ARN, version or label in the name, which mayfly_revision would refuse.
+// namesPlainParameter reports whether the code shows nothing in the name that mayfly_revision would refuse:
+// an ARN, a version, a label, or a reference to Secrets Manager.
 func (r *read) namesPlainParameter() bool {
-	return r.Has("name") && r.Module.Always(r.Argument("name").Expr, func(o config.Origin) bool {
-		expr, ok := o.Expr.(hclsyntax.Expression)
-		return ok && !matchesAny(strings.Join(config.Names(expr), "."), "*arn") &&
-			!contains(expr, func(text *hclsyntax.LiteralValueExpr) bool { return strings.Contains(config.ConstantString(text), ":") })
+	return r.Argument("name") != nil && !isMadeFrom(r.Module, r.Argument("name").Expr, func(node hclsyntax.Expression) bool {
+		if text, ok := node.(*hclsyntax.LiteralValueExpr); ok {
+			return matchesAny(config.ConstantString(text), "*:*", "/aws/reference/*")
+		}
+		return matchesAny(strings.Join(config.Names(node), "."), "*arn")
 	})
 }
 

@@ -38,7 +38,7 @@ func (r *read) waitsFor(ref *config.Ref) bool {
 // checkOrder leaves a data source alone if a depends_on that involves a module may delay it until its secret is written.
 // Such a depends_on does not delay an ephemeral resource, which would read the old value or find none.
 func (r *read) checkOrder() {
-	// The rewrite turns the block's own dependency into wait_for. That does for a module, unless it shows a writer.
+	// The rewrite turns the block's own dependency into wait_for. A module's outputs may all be known before it has written.
 	refs := slices.DeleteFunc(r.RefsIn("depends_on"), func(ref *config.Ref) bool { return ref.To.Kind != config.Call })
 	seen := map[*config.Module]bool{}
 	for modules := []*config.Module{r.Module}; len(modules) > 0; modules = modules[1:] {
@@ -50,7 +50,7 @@ func (r *read) checkOrder() {
 	}
 	for _, ref := range refs {
 		written := r.step.writersIn(ref.To)
-		if written[service(r.kind.to)] || written[anyService] && ref.From != r.Block && !r.kind.isMinted {
+		if written[service(r.kind.to)] || written[anyService] && !r.kind.isMinted {
 			r.leaveAt(ref.Place(), "a module's depends_on has the block wait for what may write its secret, and would not hold an ephemeral resource back",
 				byHand+", and pass a value of the writer's to its wait_for")
 		}
@@ -63,7 +63,7 @@ func service(resourceType string) string {
 	return word
 }
 
-// anyService is written to by a module whose files are out of sight.
+// anyService is written to by a module whose files are out of sight, and by a resource that runs a template or a program.
 const anyService = "*"
 
 // writersIn returns the services to which a block writes secrets, itself or in the module that it calls.
@@ -85,6 +85,8 @@ func (s *step) writersIn(block *config.Block) map[string]bool {
 		return map[string]bool{service(copyTypeOf(block.Type).to): true}
 	case strings.HasPrefix(block.Type, providerName+"_"):
 		return map[string]bool{service(block.Type): true}
+	case matchesAny(block.Type, "aws_cloudformation_stack*", "aws_lambda_invocation"), block.Has("provisioner"):
+		return map[string]bool{anyService: true}
 	case matchesAny(block.Type, "helm_release", "kube*_manifest"):
 		return map[string]bool{string(kubernetes): true}
 	}

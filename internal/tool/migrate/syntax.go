@@ -103,19 +103,30 @@ func readsOwn(body *hclsyntax.Body, attribute string) bool {
 	})
 }
 
-// isVolatile reports whether an expression, or a local value or variable that it is made from, differs on every run.
-func isVolatile(module *config.Module, expr hcl.Expression, seen map[hcl.Expression]bool) bool {
-	node, ok := expr.(hclsyntax.Expression)
-	if !ok || seen[expr] {
-		return false
+// isMadeFrom reports whether a node passes a test in an expression, or in a local value, a variable or a default that it uses.
+func isMadeFrom[T hclsyntax.Node](module *config.Module, expr hcl.Expression, test func(T) bool) bool {
+	seen := map[hcl.Expression]bool{}
+	var search func(config.Origin) bool
+	search = func(o config.Origin) bool {
+		node, ok := o.Expr.(hclsyntax.Expression)
+		if !ok || seen[node] {
+			return false
+		}
+		seen[node] = true
+		if variable, _ := o.Block(); variable != nil && variable.Kind == config.Variable && variable.Argument("default") != nil &&
+			search(config.Origin{Module: o.Module, Expr: variable.Argument("default").Expr}) {
+			return true
+		}
+		return contains(node, test) ||
+			contains(node, func(name *hclsyntax.ScopeTraversalExpr) bool {
+				return slices.ContainsFunc(o.Module.Origins(name), search)
+			})
 	}
-	seen[expr] = true
-	return contains(node, func(call *hclsyntax.FunctionCallExpr) bool {
-		return matchesAny(call.Name, "bcrypt", "timestamp", "uuid")
-	}) ||
-		contains(node, func(name *hclsyntax.ScopeTraversalExpr) bool {
-			return slices.ContainsFunc(module.Origins(name), func(o config.Origin) bool { return isVolatile(o.Module, o.Expr, seen) })
-		})
+	return search(config.Origin{Module: module, Expr: expr})
+}
+
+func differsOnEachCall(call *hclsyntax.FunctionCallExpr) bool {
+	return matchesAny(call.Name, "bcrypt", "timestamp", "uuid")
 }
 
 // ignoredEntries returns the entries of a block's ignore_changes, and whether it is `all`.

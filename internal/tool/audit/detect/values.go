@@ -11,7 +11,7 @@ func wholly(choices ...string) func() *regexp.Regexp {
 	return lazily(`^(?:` + strings.Join(choices, "|") + `)$`)
 }
 
-const passwordHash = `(?:\$(?:\d[abxy]?|y|apr1|argon2\w+|pbkdf2[\w-]*|scrypt)\$|\{S?SHA\d*\}|SCRAM-SHA-256\$|pbkdf2_sha\d+\$)\S+` //nolint:gosec // It is a pattern.
+const passwordHash = `(?:\$(?:\d[abxy]?|y|apr1|argon2\w+|pbkdf2[\w-]*|scrypt)\$|\{S?SHA\d*\}|SCRAM-SHA-256\$|pbkdf2_sha\d+\$)\S+`
 
 var (
 	hashPattern        = wholly(passwordHash)

@@ -54,24 +54,11 @@ resource "terraform_data" "db_password_first" {
 
 resource "mayfly_receipt" "db_password" {
   of         = mayfly_secretsmanager_secret_data.db_password.receipt
-  depends_on = [aws_db_instance.main, aws_rds_cluster.main, postgresql_role.shop]
+  depends_on = [aws_db_instance.main, postgresql_role.shop]
 }
 
 ephemeral "mayfly_secretsmanager_secret_version" "theirs" {
   secret_id = "platform/db"
-}
-
-data "mayfly_revision" "theirs" {
-  secret_id = "platform/db"
-}
-
-resource "terraform_data" "theirs_first" {
-  # A version of 0 sends no password, so versions count from this first number.
-  input = data.mayfly_revision.theirs.number
-
-  lifecycle {
-    ignore_changes = [input]
-  }
 }
 
 resource "aws_db_instance" "main" {
@@ -87,13 +74,61 @@ locals {
 resource "aws_rds_cluster" "main" {
   engine                     = "aurora-postgresql"
   master_password_wo         = var.managed ? null : ephemeral.mayfly_secretsmanager_secret_version.db_password.values.password
-  master_password_wo_version = var.managed ? null : mayfly_secretsmanager_secret_data.db_password.number - terraform_data.db_password_first.output
+  master_password_wo_version = var.managed ? null : mayfly_secretsmanager_secret_data.main_password.number - terraform_data.main_password_first.output
+}
+
+resource "aws_secretsmanager_secret" "main_password" {
+  name_prefix = "shop-main-password-"
+  description = "Tells when the password of aws_rds_cluster.main changes, in the workspace ${terraform.workspace}"
+}
+
+resource "mayfly_secretsmanager_secret_data" "main_password" {
+  secret_id = aws_secretsmanager_secret.main_password.arn
+  data_wo   = { password = coalesce(var.managed ? null : ephemeral.mayfly_secretsmanager_secret_version.db_password.values.password, "none") }
+}
+
+resource "terraform_data" "main_password_first" {
+  # A version of 0 sends no password, so versions count from this first number.
+  input = mayfly_secretsmanager_secret_data.main_password.number
+
+  lifecycle {
+    ignore_changes = [input]
+  }
+}
+
+resource "mayfly_receipt" "main_password" {
+  of         = mayfly_secretsmanager_secret_data.main_password.receipt
+  depends_on = [aws_rds_cluster.main]
 }
 
 resource "aws_rds_cluster" "theirs" {
   engine                     = "aurora-postgresql"
   master_password_wo         = jsondecode(ephemeral.mayfly_secretsmanager_secret_version.theirs.secret_string).password
-  master_password_wo_version = data.mayfly_revision.theirs.number - terraform_data.theirs_first.output
+  master_password_wo_version = mayfly_secretsmanager_secret_data.theirs_password.number - terraform_data.theirs_password_first.output
+}
+
+resource "aws_secretsmanager_secret" "theirs_password" {
+  name_prefix = "shop-theirs-password-"
+  description = "Tells when the password of aws_rds_cluster.theirs changes, in the workspace ${terraform.workspace}"
+}
+
+resource "mayfly_secretsmanager_secret_data" "theirs_password" {
+  secret_id = aws_secretsmanager_secret.theirs_password.arn
+  data_wo   = { password = jsondecode(ephemeral.mayfly_secretsmanager_secret_version.theirs.secret_string).password }
+}
+
+resource "terraform_data" "theirs_password_first" {
+  # A version of 0 sends no password, so versions count from this first number.
+  input = mayfly_secretsmanager_secret_data.theirs_password.number
+
+  lifecycle {
+    ignore_changes = [input]
+  }
+}
+
+resource "mayfly_receipt" "theirs_password" {
+  of         = mayfly_secretsmanager_secret_data.theirs_password.receipt
+  depends_on = [aws_rds_cluster.theirs]
 }
 
 resource "aws_rds_cluster" "warehouse" {

@@ -31,7 +31,7 @@ resource "mayfly_secretsmanager_secret_data" "db_password" {
   }
 
   # The stored value is kept until this pin changes.
-  data_wo_revision = jsonencode({ generation = var.generation })
+  data_wo_revision = jsonencode({ for key, value in { generation = var.generation } : key => tostring(value) if value != null })
   keep_existing    = true
 }
 
