@@ -177,6 +177,15 @@ func TestAFailedUpdateIsNotForgottenWithTheSinkOrItsSecret(t *testing.T) {
 	}
 }
 
+func TestASinkThatIsMadeAgainSendsNothingThatHasArrived(t *testing.T) {
+	r := alone(t).receipted("secretsmanager_secret_data", passwordBlock)
+	r.emptySecret("it")
+	r.succeeds()
+	r.sink = providertest.Resource{Type: r.sink.Type}
+	r.succeeds()
+	r.isQuiet()
+}
+
 // The first to be reached would vouch for the other's receivers too.
 func TestASecondReceiptForOneSinkFailsThePlan(t *testing.T) {
 	r := alone(t).receipted("secretsmanager_secret_data", passwordBlock)

@@ -126,6 +126,7 @@ func (r *receiptResource) Read(ctx context.Context, req resource.ReadRequest, re
 }
 
 func (r *receiptResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
+	// A sink's first receipt takes the receivers as they are, so that adding one sends no password.
 	if r.record(ctx, receiptIn(ctx, req.Plan, &resp.Diagnostics), true, &resp.Diagnostics); !resp.Diagnostics.HasError() {
 		resp.State.Raw = req.Plan.Raw
 		managed.SavePrivate(ctx, resp.Private, &resp.Diagnostics, receiptIdentity{rand.Text()})
@@ -135,10 +136,12 @@ func (r *receiptResource) Create(ctx context.Context, req resource.CreateRequest
 func (r *receiptResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
 	diags := &resp.Diagnostics
 	prior, planned := receiptIn(ctx, req.State, diags), receiptIn(ctx, req.Plan, diags)
+	// A sink that was made again has a new mark. Its value has arrived if the old sink's receipt was for that very version.
+	hasArrived := false
 	if prior.Mark != planned.Mark || prior.ARN != planned.ARN {
-		r.remove(ctx, prior, diags)
+		hasArrived = r.remove(ctx, prior, diags) && prior.ARN == planned.ARN
 	}
-	if r.record(ctx, planned, false, diags); !diags.HasError() {
+	if r.record(ctx, planned, hasArrived, diags); !diags.HasError() {
 		resp.State.Raw = req.Plan.Raw
 	}
 }
@@ -147,12 +150,13 @@ func (r *receiptResource) Delete(ctx context.Context, req resource.DeleteRequest
 	r.remove(ctx, receiptIn(ctx, req.State, &resp.Diagnostics), &resp.Diagnostics)
 }
 
-func (r *receiptResource) record(ctx context.Context, receipt sink.Receipt, creates bool, diags *diag.Diagnostics) {
+// record needs the value to have been sent in this run, unless it is trusted and the sink has no number on the secret yet.
+func (r *receiptResource) record(ctx context.Context, receipt sink.Receipt, trusted bool, diags *diag.Diagnostics) {
 	ctx = call.For(ctx, "record a receipt on secret", receipt.ARN)
 	sent := clients.Shared[sink.Receipts](r.clients).Sent(receipt.String())
-	report.Error(diags, r.relabel(ctx, receipt, func(recorded []int64) []int64 {
-		// A sink's first receipt takes the receivers as they are, so that adding one sends no password.
-		if sent || slices.Contains(recorded, receipt.Number) || (creates && len(recorded) == 0) {
+	report.Error(diags, r.relabel(ctx, receipt, func(live secrets.Description) []int64 {
+		recorded := receivedOn(live, receipt.Mark)
+		if sent || slices.Contains(recorded, receipt.Number) || (trusted && len(recorded) == 0) {
 			return []int64{receipt.Number}
 		}
 		diags.AddWarning("A receipt was not recorded", "This run did not send the sink's value to its receivers, "+
@@ -162,18 +166,24 @@ func (r *receiptResource) record(ctx context.Context, receipt sink.Receipt, crea
 	}))
 }
 
-func (r *receiptResource) remove(ctx context.Context, receipt sink.Receipt, diags *diag.Diagnostics) {
-	err := r.relabel(call.For(ctx, "remove a receipt from secret", receipt.ARN), receipt, func([]int64) []int64 { return nil })
+// remove reports whether the receipt was on the secret's current version.
+func (r *receiptResource) remove(ctx context.Context, receipt sink.Receipt, diags *diag.Diagnostics) (wasCurrent bool) {
+	err := r.relabel(call.For(ctx, "remove a receipt from secret", receipt.ARN), receipt, func(live secrets.Description) []int64 {
+		version, found := live.Labels[receiptLabel(receipt.Mark, receipt.Number)]
+		wasCurrent = found && version == live.CurrentID
+		return nil
+	})
 	if !fault.Is(err, fault.NotFound) && !fault.Is(err, fault.PendingDeletion) {
 		report.Error(diags, err)
 	}
+	return wasCurrent
 }
 
 // labelLocks keep the receipts of one secret from passing its limit of labels together.
 type labelLocks struct{ managed.Locks }
 
 // relabel leaves the secret with the sink's wanted numbers in place of its recorded ones.
-func (r *receiptResource) relabel(ctx context.Context, receipt sink.Receipt, choose func(recorded []int64) (wanted []int64)) error {
+func (r *receiptResource) relabel(ctx context.Context, receipt sink.Receipt, choose func(live secrets.Description) (wanted []int64)) error {
 	aws, err := r.clients.AWS(ctx, awsclient.Target{Region: awsclient.RegionOf(receipt.ARN)})
 	if err != nil {
 		return err
@@ -188,12 +198,11 @@ func (r *receiptResource) relabel(ctx context.Context, receipt sink.Receipt, cho
 	if err != nil {
 		return err
 	}
-	recorded := receivedOn(live, receipt.Mark)
 	labels := func(numbers []int64) (all []string) {
 		for _, number := range numbers {
 			all = append(all, receiptLabel(receipt.Mark, number))
 		}
 		return all
 	}
-	return client.ReplaceLabels(ctx, receipt.ARN, labels(recorded), labels(choose(recorded)))
+	return client.ReplaceLabels(ctx, receipt.ARN, labels(receivedOn(live, receipt.Mark)), labels(choose(live)))
 }
