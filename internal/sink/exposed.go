@@ -23,8 +23,8 @@ func (c *Common) valueChanged(at time.Time, private *Private, keys []string, bef
 	}
 }
 
-// secretKeys leaves out the keys that are plainly settings.
-func (v Values) secretKeys() []string {
+// SecretKeys leaves out the keys that are plainly settings.
+func (v Values) SecretKeys() []string {
 	return slices.DeleteFunc(v.keys(), func(key string) bool { return detect.IsSetting(key, string(v[key])) })
 }
 
@@ -32,6 +32,6 @@ func (v Values) secretKeys() []string {
 // Their names are a part of the value, so they cannot be saved and ticked off one by one as keys are.
 func onlySettingsDiffer(before, after []byte) bool {
 	old, current := MembersOf(before), MembersOf(after)
-	secret := old.secretKeys()
+	secret := old.SecretKeys()
 	return len(secret) > 0 && !slices.ContainsFunc(secret, func(key string) bool { return !bytes.Equal(old[key], current[key]) })
 }

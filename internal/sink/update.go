@@ -64,7 +64,7 @@ func (a *adapter[M, P]) storeCarried(ctx context.Context, in *Instance[M, P], d 
 	if refusal != nil {
 		return call.Fail(ctx, "", refusal)
 	}
-	in.Private.Exposed = d.Values.secretKeys()
+	in.Private.Exposed = d.Values.SecretKeys()
 	return a.create(call.AfterWrites(ctx), in, d)
 }
 

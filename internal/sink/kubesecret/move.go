@@ -12,7 +12,6 @@ import (
 	"terraform-provider-mayfly/internal/kube"
 	"terraform-provider-mayfly/internal/managed"
 	"terraform-provider-mayfly/internal/sink"
-	"terraform-provider-mayfly/internal/tool/audit/detect"
 )
 
 // peerSecret is hashicorp/kubernetes' state. It holds secrets: never format it.
@@ -51,10 +50,8 @@ func (peer peerSecret) takeKeys(state *sink.Common) (private sink.Private) {
 		if !kube.ControllerKey(peer.Type, key) {
 			private.Inherited = append(private.Inherited, key)
 		}
-		if !detect.IsSetting(key, values[key]) {
-			private.Exposed = append(private.Exposed, key)
-		}
 	}
+	private.Exposed = sink.ValuesOf(values).SecretKeys()
 	state.Exposed = types.BoolValue(len(private.Exposed) > 0)
 	return private
 }

@@ -79,10 +79,10 @@ type secretCopy struct {
 	kind *copyType
 	// given are the values that the block sets.
 	given []string
-	// cannotTrack says that something else writes later versions, so that the sink needs a pin.
-	cannotTrack bool
-	readBack    readBack
-	reader      reader
+	// isSuperseded says that something else writes later versions of the secret.
+	isSuperseded bool
+	readBack     readBack
+	reader       reader
 }
 
 func newCopy(c *candidate) rewrite {
@@ -110,6 +110,10 @@ func (p *secretCopy) isIgnored() bool {
 	})
 }
 
+func (p *secretCopy) needsPin() bool {
+	return p.isSuperseded && !p.isIgnored()
+}
+
 func (p *secretCopy) check() {
 	p.checkVersions()
 	p.checkBody(p.kind.form)
@@ -128,7 +132,7 @@ func (p *secretCopy) check() {
 	if (p.Is("overwrite") || p.Is("force")) && !p.isIgnored() {
 		p.remark = " Once every workspace has applied, add overwrite = true if a new one may find another value there."
 	}
-	p.cannotTrack = p.kind.to == versionType && !p.isIgnored() && p.isRotatedElsewhere()
+	p.isSuperseded = p.kind.to == versionType && p.isRotatedElsewhere()
 	if p.movesWithNoUpdate() {
 		p.updates = nil
 	}
@@ -180,7 +184,7 @@ func (p *secretCopy) takes(ref *config.Ref) bool {
 
 func (p *secretCopy) edit() {
 	p.readBack.edit(p.candidate)
-	if p.cannotTrack {
+	if p.needsPin() {
 		name := p.given[0]
 		p.step.editor.AddLines(p.Block, p.Syntax, argument(p.Syntax, name), name+"_wo_version = "+p.pinFor(p.valueOf(name), p.expression(name)))
 	}

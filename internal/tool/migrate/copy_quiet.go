@@ -12,7 +12,7 @@ import (
 
 func (p *secretCopy) movesWithNoUpdate() bool {
 	// These need an update to record a pin, or to claim keys of a shared Secret.
-	isQuiet := !p.cannotTrack && p.kind.reader != nil
+	isQuiet := !p.needsPin() && p.kind.reader != nil
 	p.kind.form.walk(p.Syntax.Body, "", func(name string, value *hclsyntax.Attribute, _ *hclsyntax.Block) {
 		// The moved state has null for what is empty, and the tier that SSM chose.
 		switch {
@@ -55,8 +55,9 @@ func (s *step) isSensitive(ref *config.Ref) bool {
 	var start []*config.Ref
 	for _, module := range s.config.Modules {
 		for _, block := range module.Blocks {
+			isMarked := block.Is("sensitive") || s.byBlock[block] != nil
 			for _, use := range block.Uses {
-				if block.Is("sensitive") || s.byBlock[block] != nil || slices.Contains(use.Functions, "sensitive") {
+				if isMarked || slices.Contains(use.Functions, "sensitive") {
 					start = append(start, use)
 				}
 			}

@@ -12,13 +12,12 @@ import (
 
 // versionRefusal says why a use cannot read an attribute of the current version, if it cannot.
 func (p *secretCopy) versionRefusal(use *config.Ref, attribute string) (why, wayOut string) {
-	isSuperseded := p.kind.to == versionType && p.isRotatedElsewhere()
-	if p.kind.to != versionType || !isSuperseded && !p.isIgnored() {
+	if p.kind.to != versionType || !p.isSuperseded && !p.isIgnored() {
 		return "", ""
 	}
 	// A copy that moves in the same apply refuses another value. One that has moved already would write it.
 	wouldChange := func(ref *config.Ref) bool {
-		isSink := strings.HasPrefix(ref.From.Type, providerName+"_") || isSuperseded && copyTypeOf(ref.From.Type) != nil
+		isSink := strings.HasPrefix(ref.From.Type, providerName+"_") || p.isSuperseded && copyTypeOf(ref.From.Type) != nil
 		return ref.From.Kind == config.Resource && isSink && !ignores(ref.From, ref.Argument[0])
 	}
 	switch {

@@ -64,8 +64,9 @@ type database struct {
 	mayBeNull bool
 	// isEphemeral says that another candidate's value reaches the password.
 	isEphemeral bool
-	// generator is the reference to the one that the password comes straight from, or nil.
-	generator *config.Ref
+	// generator is the one that the password always comes straight from, or nil. key picks its instance.
+	generator *candidate
+	key       string
 	readBack  readBack
 }
 
@@ -107,10 +108,15 @@ func (d *database) check() {
 	} else if ignores(d.Block, d.password) {
 		return
 	}
-	if d.generator = d.soleGenerator(); d.generator == nil {
+	// Only then does another block's number rise exactly when the password changes. A data source's
+	// would not do: it can be pointed at another secret, and its other members change too.
+	if len(d.conditions) == 0 {
+		d.generator, d.key = d.soleGenerator(d.value, onlyTakesAPart)
+	}
+	if d.generator == nil {
 		d.routeToStore()
 	} else {
-		d.receive(d.step.byBlock[d.generator.To])
+		d.receive(d.generator)
 	}
 }
 
@@ -132,20 +138,6 @@ func nullBranch(expr hclsyntax.Expression) (*hclsyntax.ConditionalExpr, hclsynta
 		}
 	}
 	return nil, nil
-}
-
-// soleGenerator returns the generator whose number rises exactly when the password changes, or nil.
-// A data source's would not: it can be pointed at another secret, and its other members change too.
-func (d *database) soleGenerator() *config.Ref {
-	ref := soleInput(d.Block, d.value, onlyTakesAPart)
-	if ref == nil || len(d.conditions) > 0 || d.step.byBlock[ref.To] == nil {
-		return nil
-	}
-	_, isGenerator := d.step.byBlock[ref.To].rewrite.(*generator)
-	if _, isFixed := fixedKey(ref); !isGenerator || !isFixed {
-		return nil
-	}
-	return ref
 }
 
 func onlyTakesAPart(node hclsyntax.Node) bool {

@@ -17,9 +17,7 @@ func (d *database) countedVersion(value string) string {
 	if d.generator == nil {
 		address = d.addFollower("password", value)
 	} else {
-		owner = d.step.byBlock[d.generator.To]
-		key, _ = fixedKey(d.generator)
-		address = owner.to
+		owner, address, key = d.generator, d.generator.to, d.key
 	}
 	n := d.step.counters[moduleAddress{d.Module, address}]
 	if n == nil {

@@ -85,6 +85,20 @@ func (r *reader) addForSecret(c *candidate) {
 	r.add(c, [2]string{"secret_id", "secret_id"}, [2]string{"wait_for", "version_id"})
 }
 
+// soleGenerator returns the generator and its instance key if soleInput is always one instance of one, and otherwise nil.
+func (c *candidate) soleGenerator(value hclsyntax.Expression, test func(hclsyntax.Node) bool) (source *candidate, key string) {
+	ref := soleInput(c.Block, value, test)
+	if ref == nil || c.step.byBlock[ref.To] == nil {
+		return nil, ""
+	}
+	source = c.step.byBlock[ref.To]
+	_, isGenerator := source.rewrite.(*generator)
+	if key, isFixed := fixedKey(ref); isGenerator && isFixed {
+		return source, key
+	}
+	return nil, ""
+}
+
 // soleInput returns the one reference that an expression is made from, through local values, or nil.
 // Each node on the way to it must pass the test.
 func soleInput(block *config.Block, expr hclsyntax.Expression, test func(hclsyntax.Node) bool) *config.Ref {
@@ -130,11 +144,8 @@ func (c *candidate) addFollower(noun, value string) string {
 
 // pinFor returns a pin that changes with a value, for a sink that cannot track. text is the value as the sink is given it.
 func (c *candidate) pinFor(value hclsyntax.Expression, text string) string {
-	if ref := soleInput(c.Block, value, func(hclsyntax.Node) bool { return true }); ref != nil && generatorTypeOf(kindOf(ref.To)) != nil {
-		source := c.step.byBlock[ref.To]
-		if key, isFixed := fixedKey(ref); isFixed && source != nil && source.moves() {
-			return source.to + key + ".changed_at"
-		}
+	if source, key := c.soleGenerator(value, func(hclsyntax.Node) bool { return true }); source != nil && source.moves() {
+		return source.to + key + ".changed_at"
 	}
 	return c.addFollower("value", text) + ownKey(c.Block) + ".changed_at"
 }
