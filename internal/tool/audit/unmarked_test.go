@@ -103,3 +103,10 @@ func TestWeakSecretsAreMasked(t *testing.T) {
 		"kubernetes_secret.it data.pw known", "kubernetes_secret.it data[(secret)] known",
 		"kubernetes_secret.it data.DB_PASSWORD known", "kubernetes_secret.it data.tabc known")
 }
+
+// A mark is random, so it may read like a name with the object's ID for its value.
+func TestMayflysOwnMarksAreNoSuspects(t *testing.T) {
+	const owner = `{"owner": "ONTHEREISANDERSTATIONSEPWD 0b1f6c52-7d3e-4a89-9c14-e5a2d8f3b670"}`
+	expect(t, entries(t, state(resource("a_b.it", owner))), "a_b.it owner suspected")
+	expect(t, entries(t, state(resource("mayfly_kubernetes_secret.it", owner))))
+}

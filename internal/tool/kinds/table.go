@@ -29,7 +29,8 @@ func general() []Row {
 		{Kinds: "ephemeral.*", Secret: "client_secret password", Fix: fixConstant},
 		{Kinds: "*", Secret: "*_wo set_wo.value", Public: "*_wo_version *_wo_revision has_*_wo set_wo.name set_wo.type",
 			Trait: WriteOnly, Fix: fixConstant},
-		{Kinds: "mayfly_* data.mayfly_*", Public: "(private) keys plain_keys moved_values"}, // These hold the names of keys.
+		// These hold the names of keys, and Mayfly's own random marks.
+		{Kinds: "mayfly_* data.mayfly_*", Public: "(private) keys plain_keys moved_values owner receipt revision"},
 		{Kinds: "terraform_data", Secret: "store.input store.output store.sensitive_output",
 			Fix: "keep the value in a sink, and read it with an ephemeral resource"},
 		{Kinds: "action.*", MayHold: "*", Fix: "give the action the secret's name or ARN, not its value"},

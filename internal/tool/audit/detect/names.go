@@ -115,7 +115,7 @@ func (s *Scanner) name(text string) *name {
 
 func readName(text string) name {
 	words := Words(text)
-	if len(words) == 0 {
+	if len(words) == 0 || isRandomID(text) {
 		return name{}
 	}
 	n := name{last: words[len(words)-1]}

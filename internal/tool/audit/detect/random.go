@@ -70,6 +70,11 @@ func isGeneratedWord(text string) bool {
 	return len(text) >= 16 && has(text, upper) && has(text, lower) && (hasSymbols(text) || !strings.ContainsAny(text, ":.")) && isDense(text, 16)
 }
 
+// isRandomID tells a word that may spell "pw" or "key" by chance from a long name, even one with abbreviations.
+func isRandomID(text string) bool {
+	return len(text) >= 20 && all(text, alphanumeric) && 2*oddPairs(text) >= len(text)
+}
+
 func hasSymbols(text string) bool {
 	return strings.ContainsAny(text, symbols)
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/base64"
 	"encoding/pem"
 	"math/rand/v2"
+	"strings"
 	"testing"
 )
 
@@ -41,6 +42,29 @@ func TestEncodedTextGivesNoClueByChance(t *testing.T) {
 			if len(s.Scan(text).Clues) > 0 {
 				t.Fatalf("text %d gave a clue:\n%s", i, text)
 			}
+		}
+	}
+}
+
+// A random ID ends in "pw" or "key" now and then, which says nothing of the word after it.
+func TestAGeneratedWordIsNoName(t *testing.T) {
+	const uuid = "0b1f6c52-7d3e-4a89-9c14-e5a2d8f3b670"
+	var s Scanner
+	for _, id := range []string{"QZ4JX7VKD2MHB5TFC3YNR", "5k0qv8zj1xhd7bmc3tfyn", "q7Zr2LmX9vTe4KbW8sNdJ"} {
+		for _, ending := range []string{"PW", "7pw", "PWD2", "KEY", "3PSK", "2PWD7XQ"} {
+			if !has(id, upper) || !has(id, lower) {
+				ending = map[bool]string{true: strings.ToUpper(ending), false: strings.ToLower(ending)}[has(id, upper)]
+			}
+			for _, between := range []string{" ", "=", ": "} {
+				if text := id + ending + between + uuid; len(s.Scan(text).Clues) > 0 {
+					t.Errorf("%s gave a clue", text)
+				}
+			}
+		}
+	}
+	for _, name := range []string{"POSTGRESQLADMINPASSWORD", "mysqlreplicationpassword", "myAppDbV2AdminPwdForCi", "jwtHs256ClientSecretV2"} {
+		if text := name + "=" + uuid; len(s.Scan(text).Clues) == 0 {
+			t.Errorf("%s gave no clue", text)
 		}
 	}
 }
