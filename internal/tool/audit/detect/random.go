@@ -101,5 +101,17 @@ func LooksRandom(text string) bool {
 
 // LooksGenerated is stricter than LooksRandom: a long name, or one with a random suffix, does not count.
 func LooksGenerated(text string) bool {
-	return IsUUID(text) || LooksRandom(text) && isDense(text, 12)
+	return IsUUID(text) || LooksRandom(text) && isDense(text, 12) || isScrambled(text)
+}
+
+// isScrambled recognises a generated password whose symbols leave no run of letters that is long enough to judge.
+func isScrambled(text string) bool {
+	if len(text) < 12 || !hasSymbols(text) || strings.ContainsAny(text, " \t\n\"/.") {
+		return false
+	}
+	odd := len(text)
+	for run := range Runs(text, 1, alphanumeric) {
+		odd -= len(run) - oddPairs(run)
+	}
+	return 3*odd >= len(text)
 }

@@ -46,6 +46,22 @@ func TestEncodedTextGivesNoClueByChance(t *testing.T) {
 	}
 }
 
+// One key in some tens of thousands has a stretch with the form of a token, or one that decodes to an assignment.
+func TestAPublicKeyIsNoSecretWhateverItSpells(t *testing.T) {
+	const line = "1/q7Zr2LmX9vTe4KbW8sNdh3Yc6PjU1aGf5RwE0oViHs7+Lq2Wz5Nc8Vb3MxT4kD"
+	for _, key := range []string{
+		"-----BEGIN PUBLIC KEY-----\n" + line + "\n-----END PUBLIC KEY-----\n",
+		"ssh-rsa " + base64.StdEncoding.EncodeToString([]byte("\x00\x00\x00\x07ssh-rsa\x00Pw=q7Zr2LmX9v\x80\x81")) + " ci@shop\n",
+	} {
+		if Reports("public_key", key) {
+			t.Errorf("reported: %s", key)
+		}
+		if text := key + "password=q7Zr2LmX9vTe4KbW8sNd"; !Reports("public_key", text) {
+			t.Errorf("not reported: %s", text)
+		}
+	}
+}
+
 // A random ID ends in "pw" or "key" now and then, which says nothing of the word after it.
 func TestAGeneratedWordIsNoName(t *testing.T) {
 	const uuid = "0b1f6c52-7d3e-4a89-9c14-e5a2d8f3b670"

@@ -55,6 +55,9 @@ var (
 		`(?:ssh-|ecdsa-sha2-)\S+ AAAA.*`, `AAAA[BCE][23][NV]\S+`,
 		`(?:MIIBIjANBg|MIGfMA0GCS|MFkwEwYHKo|pk_live_|pk_test_|pk\.eyJ|phc_|age1)\S+`, `pub[0-9a-f]{32}`,
 		`(?:-----BEGIN [A-Z ]*(?:CERTIFICATE|CERTIFICATE REQUEST|PUBLIC KEY)-----[^-]*-----END [A-Z ]*-----\s*)+`)
+	// Unlike publicPattern, this leaves no room for anything beside the keys.
+	publicKeysPattern = wholly(`(?:ssh-|ecdsa-sha2-)[\w-]+ AAAA[\w+/]+=*(?: [\w.-]+@[\w.-]+)?\s*`,
+		`(?:-----BEGIN [A-Z ]*(?:CERTIFICATE|PUBLIC KEY)-----[A-Za-z0-9+/\r\n]+=*\s*-----END [A-Z ]*-----\s*)+`)
 	commonPattern = wholly(`[A-Za-z][a-z]{0,10}`, `[A-Z]{1,11}`, `\d{1,15}`, `/[\w./-]*`, `(?i:administrator|change[_-]?me|placeholder)`)
 	urlPattern    = lazily(`^[a-z][\w+.:-]*://[^\s/?@]*([/?]\S*)?$`)
 )
