@@ -44,7 +44,7 @@ func (c *candidate) leaveIfSecret() bool {
 		c.leaveEncrypted()
 	case yields && !isPublicParameter(c.Block):
 		c.leave(c.Line, "migrate has no rewrite for "+kind, cmp.Or(fix, "there is none yet, so allow the finding in the audit"))
-	case c.Syntax != nil && !strings.HasPrefix(c.Type, providerName+"_"):
+	case c.Syntax != nil && !isMayflys(c.Block):
 		c.leaveSecretArguments(rows, c.Syntax.Body, "")
 	}
 	return !c.moves()

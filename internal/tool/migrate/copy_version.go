@@ -17,7 +17,7 @@ func (p *secretCopy) versionRefusal(use *config.Ref, attribute string) (why, way
 	}
 	// A copy that moves in the same apply refuses another value. One that has moved already would write it.
 	wouldChange := func(ref *config.Ref) bool {
-		isSink := strings.HasPrefix(ref.From.Type, providerName+"_") || p.isSuperseded && copyTypeOf(ref.From.Type) != nil
+		isSink := isMayflys(ref.From) || p.isSuperseded && copyTypeOf(ref.From.Type) != nil
 		return ref.From.Kind == config.Resource && isSink && !ignores(ref.From, ref.Argument[0])
 	}
 	switch {

@@ -394,3 +394,17 @@ func TestALaterRunCompletesTheProviderBlock(t *testing.T) {
 	f.contains(f.finish(), "2 moved, 0 left")
 	f.contains(compact(f.read()["main.tf"]), `provider"mayfly"{profile=one(compact([var.p]))kubernetes{host="h"}}`)
 }
+
+// Without them, the move would take the default tags off the parameter.
+func TestAProviderBlockWithItsOwnSettingsGetsTheDefaultTags(t *testing.T) {
+	theirs := lines(`provider "aws"`, `region = "eu-west-1"; max_retries = 3; default_tags { tags = { team = "shop" } }`)
+	ours := lines(`provider "mayfly"`, `region = "eu-west-1"`)
+	f := newFolder(t, texts{"main.tf": theirs + parameter, "ours.tf": ours})
+	f.contains(f.finish(), "1 moved, 0 left")
+	if got := f.read()["ours.tf"]; strings.Count(got, `team = "shop"`) != 1 || strings.Contains(got, "max_retries") {
+		t.Errorf("got:\n%s", got)
+	}
+
+	f = newFolder(t, texts{"main.tf": theirs + parameter, "ours.tf": ours, "ours_override.tf": ours})
+	f.contains(f.finish(), "lacks the default_tags of aws", "0 moved, 1 left")
+}

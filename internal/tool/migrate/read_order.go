@@ -83,7 +83,7 @@ func (s *step) writersIn(block *config.Block) map[string]bool {
 	case block.Kind != config.Resource:
 	case copyTypeOf(block.Type) != nil:
 		return map[string]bool{service(copyTypeOf(block.Type).to): true}
-	case strings.HasPrefix(block.Type, providerName+"_"):
+	case isMayflys(block):
 		return map[string]bool{service(block.Type): true}
 	case matchesAny(block.Type, "aws_cloudformation_stack*", "aws_lambda_invocation"), block.Has("provisioner"):
 		return map[string]bool{anyService: true}

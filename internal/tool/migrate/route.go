@@ -190,6 +190,10 @@ func canPass(call *config.Block, below, above route) bool {
 	return !replacesInherited && whyNotEditable(call) == "" && (!call.Has("providers") || objectIn(call.Syntax, "providers") != nil)
 }
 
+func isMayflys(block *config.Block) bool {
+	return strings.HasPrefix(block.Type, providerName+"_")
+}
+
 // usesMayfly reports whether a module, or one that it calls, reaches a peer's side through Mayfly's default configuration.
 func usesMayfly(module *config.Module, side peer) bool {
 	return slices.ContainsFunc(module.Blocks, func(block *config.Block) bool {

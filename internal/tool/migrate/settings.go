@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -98,6 +97,15 @@ func (e end) present() (*config.Block, []setting) {
 	return ours, nil
 }
 
+// lacking returns the settings to copy. A block that has its own gets only those without which a moved object's tags would change.
+func (e end) lacking() []setting {
+	_, present := e.present()
+	return slices.DeleteFunc(e.wanted(), func(s setting) bool {
+		isPresent := slices.ContainsFunc(present, func(own setting) bool { return own.name == s.name })
+		return isPresent || len(present) > 0 && !matchesAny(s.name, "default_tags", "ignore_tags")
+	})
+}
+
 // check makes sure that Mayfly can be given the peer's settings here, or has them already.
 func (e end) check() []obstacle {
 	ours, present := e.present()
@@ -111,6 +119,7 @@ func (e end) check() []obstacle {
 				providerName, providerSource), e.unit.Unread[0].Place()}}
 	}
 	wanted, names := e.wanted(), settingsOf(e.peer)
+	isEditable := ours == nil || whyNotEditable(ours) == "" && len(ours.Twins()) <= 1
 	leave := func(block *config.Block, why string) []obstacle {
 		return []obstacle{{why, byHand + ", with a configuration of Mayfly for the same account or cluster", block.Place()}}
 	}
@@ -123,9 +132,11 @@ func (e end) check() []obstacle {
 		return nil
 	case len(present) > 0 && !maps.Equal(inputsOf(ours, present, names.deciding), inputsOf(e.theirs, wanted, names.deciding)):
 		return leave(ours, "Mayfly's provider block may reach another account, region or cluster than that of "+string(e.peer))
+	case len(present) > 0 && len(e.lacking()) > 0 && (!isEditable || ours.File.Generator != nil || usesDefaultMayfly(e.theirs)):
+		return []obstacle{{"Mayfly's provider block lacks the " + e.lacking()[0].name + " of aws", "add them to it", ours.Place()}}
 	case len(present) > 0, len(wanted) == 0:
 		return nil
-	case ours != nil && (whyNotEditable(ours) != "" || len(ours.Twins()) > 1):
+	case !isEditable:
 		return leave(ours, "Mayfly's provider block lacks the settings of "+string(e.peer)+", and cannot be edited")
 	case e.theirs.File.Generator != nil && whyNotEditable(e.theirs.File.Generator) != "":
 		generator := e.theirs.File.Generator
@@ -164,7 +175,7 @@ func (r route) isPassedIn() bool {
 
 func usesDefaultMayfly(provider *config.Block) bool {
 	for block := range config.Dependencies(provider.Refs) {
-		if strings.HasPrefix(block.Type, providerName+"_") && !block.Has("provider") {
+		if isMayflys(block) && !block.Has("provider") {
 			return true
 		}
 	}

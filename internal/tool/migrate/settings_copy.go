@@ -12,10 +12,7 @@ import (
 
 // lines returns what Mayfly's provider block needs in order to reach what the peer's does.
 func (e end) lines(editor *edit.Editor) []string {
-	if _, present := e.present(); len(present) > 0 {
-		return nil
-	}
-	lines := e.copySettings(editor, e.wanted(), "")
+	lines := e.copySettings(editor, e.lacking(), "")
 	if e.peer == kubernetes && len(lines) > 0 {
 		return []string{blockText("kubernetes", lines)}
 	}

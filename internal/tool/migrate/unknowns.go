@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/zclconf/go-cty/cty"
 
@@ -23,7 +22,7 @@ func (c *candidate) checkUnknown(ref *config.Ref) {
 		c.leaveAt(ref.Place(), "the value configures a provider, which could not sign in while the plan of the move does not know it",
 			"apply the rest first. Then, in a commit of its own, put null in that place, run migrate, name the new ephemeral resource "+
 				"in place of the null, and apply with -target for the old block and its successor before you apply the whole")
-	case !strings.HasPrefix(user.Type, providerName+"_") || user.Kind != config.Resource || ignores(user, ref.Argument[0]):
+	case !isMayflys(user) || user.Kind != config.Resource || ignores(user, ref.Argument[0]):
 	case user.Has("immutable") && !config.Constant(user.Argument("immutable").Expr).RawEquals(cty.False),
 		c.step.isHarmfulIfUnknown(usesOfWrites(user), map[*config.Block]bool{}):
 		c.leaveAt(ref.Place(), "the value goes to a sink that has moved already, and a plan that does not know it could replace something",
