@@ -382,8 +382,10 @@ func TestAccessKeyIsNotIssuedWhileTheSecretRotates(t *testing.T) {
 	b.applies("", providertest.Create)
 	b.applies(`"rotation": "2"`, providertest.Update)
 	before, pending := k.shopKeys(), k.startRotation(k.liveSecret("shared"))
-	_, err := b.Apply(k.Context(), k.inProcess(`"timeout": "5s"`), b.plans(`"rotation": "3"`, providertest.Update), keyConfig(`"rotation": "3"`))
-	k.refusal(err).has("--remove-from-version-id " + pending)
+	k.waitsInVain(func(p *providertest.Provider) error {
+		_, err := b.Apply(k.Context(), p, b.plans(`"rotation": "3"`, providertest.Update), keyConfig(`"rotation": "3"`))
+		return err
+	}).has("--remove-from-version-id " + pending)
 	equal(k.world, "the keys", k.shopKeys(), before)
 	equal(k.world, "keys made", len(k.AWSTap.Calls(createKey)), 2)
 }

@@ -47,7 +47,10 @@ func TestAuditFindsInAPlanWhatTheApplyPutsInState(t *testing.T) {
 		w.configure(harmless + `
 			resource "random_password" "db" { length = 20 }
 			resource "tls_private_key" "it" { algorithm = "ED25519" }
-			resource "random_string" "login" { length = 20 }
+			resource "random_string" "login" {
+			  length  = 20
+			  special = false # SSM refuses a value with {{ and }}.
+			}
 			resource "mayfly_ssm_parameter" "login" {
 			  name     = "/login"
 			  value_wo = random_string.login.result

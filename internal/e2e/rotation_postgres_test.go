@@ -44,6 +44,7 @@ func (w *world) killAt(operation string) {
 	}))
 	_, err := w.workspace.Run(killable, "apply", "-auto-approve")
 	w.output(fmt.Sprint(err)).has("killed")
+	w.mendCutState()
 }
 
 func databasePasswordExample(w *world) {

@@ -128,9 +128,12 @@ func TestWaitForOutwaitsNotFound(t *testing.T) {
 func TestContainerAndInstanceRoles(t *testing.T) {
 	w := alone(t)
 	session := w.open(w.inProcess(""), "sts_credentials", `{"role_arn": %q}`, w.RoleARN("machine"))
-	var tokenRequests atomic.Int32
+	var tokenRequests, reads atomic.Int32
 	// Stands in for both services. It fails tokens, as where only IMDSv1 gets through.
 	server := httptest.NewServer(http.HandlerFunc(func(reply http.ResponseWriter, r *http.Request) {
+		if r.Method == http.MethodGet && r.URL.Path != "/container" {
+			reads.Add(1)
+		}
 		switch {
 		case r.Method == http.MethodPut:
 			tokenRequests.Add(1)
@@ -158,7 +161,7 @@ func TestContainerAndInstanceRoles(t *testing.T) {
 	w.unsetEnv("AWS_CONTAINER_CREDENTIALS_FULL_URI", "AWS_EC2_METADATA_DISABLED")
 	w.setEnv("AWS_EC2_METADATA_SERVICE_ENDPOINT", server.URL)
 	planAsMachine()
-	equal(w, "token requests for each of the two reads", tokenRequests.Load() <= 6, true)
+	equal(w, "at most three token requests for each read", tokenRequests.Load() <= 3*reads.Load(), true)
 
 	// As on a machine that is not in AWS.
 	w.setEnv("AWS_EC2_METADATA_SERVICE_ENDPOINT", w.closedPort("http"))

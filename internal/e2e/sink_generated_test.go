@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"os"
@@ -24,6 +25,15 @@ const dbSecret = "prod/shop/db"
 func (w *world) loseState() {
 	for _, name := range []string{"terraform.tfstate", "terraform.tfstate.backup"} {
 		_ = os.Remove(filepath.Join(w.workspace.Dir, name))
+	}
+}
+
+// mendCutState goes back to the backup, as a user would, if a kill came while the CLI was writing its state.
+func (w *world) mendCutState() {
+	state := filepath.Join(w.workspace.Dir, "terraform.tfstate")
+	if written, err := os.ReadFile(state); err == nil && !json.Valid(written) {
+		w.ok(os.Remove(state))
+		_ = os.Rename(state+".backup", state) // A first apply has none.
 	}
 }
 
@@ -173,6 +183,7 @@ func (w *world) killedAtRequest(n int, args ...string) bool {
 		w.ok(err)
 	}
 	equal(w, "leaks", len(w.leaks(text)), 0)
+	w.mendCutState()
 	return killable.Err() != nil
 }
 

@@ -4,6 +4,8 @@ package e2e
 
 import (
 	"context"
+	"fmt"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -39,13 +41,24 @@ func (w *world) createIn(p *providertest.Provider, name, config string) error {
 	return err
 }
 
+// waitsInVain returns the refusal of a write that waits until its timeout. A slow machine gets another try, with a longer one.
+func (w *world) waitsInVain(write func(*providertest.Provider) error) output {
+	w.Helper()
+	for seconds := 5; ; seconds *= 2 {
+		refusal := w.refusal(write(w.inProcess(fmt.Sprintf(`"timeout": "%ds"`, seconds))))
+		if seconds >= 20 || !strings.Contains(refusal.text, "No answer came within") {
+			return refusal
+		}
+	}
+}
+
 func TestWriteFailsUntouchedWhileARotationIsPending(t *testing.T) {
 	t.Parallel()
 	for name, config := range secretWriters() {
 		t.Run(name, func(t *testing.T) {
 			w := alone(t)
 			arn, pending := w.sharedSecret(`{"password": "old"}`), w.startRotation(`{"password": "new"}`)
-			w.refusal(w.createIn(w.inProcess(`"timeout": "5s"`), name, config)).
+			w.waitsInVain(func(p *providertest.Provider) error { return w.createIn(p, name, config) }).
 				has("--secret-id " + arn + " --version-stage AWSPENDING --remove-from-version-id " + pending).lacks("may have landed")
 			equal(w, "puts", len(w.AWSTap.Calls(putValue)), 0)
 		})

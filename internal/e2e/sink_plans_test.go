@@ -125,7 +125,7 @@ func TestWaitingForOtherWritersIsInsideTheTimeout(t *testing.T) {
 	p, sinks, plans := w.inProcess(`"timeout": "3s"`), make([]*driven, writers), make([]*providertest.Plan, writers)
 	for i := range sinks {
 		sinks[i] = w.sink("kubernetes_secret_data")
-		plans[i] = must(sinks[i].Plan(w.Context(), p, fmt.Sprintf(config, w.Namespace, i), providertest.Options{}))
+		plans[i] = must(sinks[i].Plan(w.Context(), w.inProcess(""), fmt.Sprintf(config, w.Namespace, i), providertest.Options{}))
 	}
 	w.KubeTap.Inject("kubernetes:PATCH", tap.Always, tap.Silence)
 	failures := make([]error, writers)

@@ -294,6 +294,7 @@ func TestOneMoreApplyConvergesAfterAKill(t *testing.T) {
 		if _, err := a.workspace.Run(killable, "apply", "-auto-approve"); err == nil || !strings.Contains(err.Error(), "killed") {
 			a.Fatalf("expected the apply to be killed, but got %v", err)
 		}
+		a.mendCutState()
 		a.AWSTap.Heal()
 		a.KubeTap.Heal()
 
