@@ -28,6 +28,20 @@ func TestReasonsOfUnmarkedSecrets(t *testing.T) {
 	}
 }
 
+func TestASectionOfAnINIFileNamesItsEntries(t *testing.T) {
+	for text, isFound := range map[string]bool{
+		"[passwords]\r\nalice = hello\r\n\r\nbob = " + password + "\r\n":         true,
+		"content: |\n  [a]\n  b = c\n  [api_tokens]\n  ci=" + password + "\n":    true,
+		"[passwords]\nalice = hello\n[builds]\nlatest = " + password:             false,
+		"content: |\n  [passwords]\n  alice = hello\nlatest: " + password + "\n": false,
+		"[credentials]\nclient_id = " + password + "\nregion = eu-west-1\n":      false,
+	} {
+		if got := entries(t, state(note(text))); (len(got) > 0) != isFound {
+			t.Errorf("%q: got %+v", text, got)
+		}
+	}
+}
+
 func TestUnmarkedSecretsAreFollowed(t *testing.T) {
 	document := state(
 		function("a", `{"DB_PASSWORD": "`+password+`", "A": "ghp_`+token+token+`"}`),

@@ -184,6 +184,6 @@ func giveaways() []format {
 		{"a file that echo writes", " > |tee ", `echo (?:-n )?` + toFile},
 		{"a file that printf writes", "printf ", `printf (?:["']?%s["']? )?` + toFile},
 		{"a hook's address", "hook/|hooks/|/push/|/ping/", `://\S+/(?:\w*hooks?|push|ping)/([\w-]{20,})(?:[\s"'?]|$)`},
-		{"an argument of MySQL's client", "-p", `^[ -]*["']?-p([^\s"']+)["',]*$`},
+		{"an argument of MySQL's client", "-p", `^[ -]*["']?-p([^\s"']{1,61})["',]*$`}, // A line of wrapped base64 is longer.
 	}
 }

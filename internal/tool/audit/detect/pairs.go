@@ -1,6 +1,7 @@
 package detect
 
 import (
+	"slices"
 	"strings"
 )
 
@@ -36,7 +37,8 @@ type parent struct {
 	indent int
 	label  Label
 	// tells is true if the values below it may be wanted by its name, whatever theirs are.
-	tells bool
+	tells     bool
+	isSection bool
 }
 
 // pairsInText visits each value whose label is wanted. The offsets of the text's telling words, if given, make it quicker.
@@ -78,12 +80,20 @@ func (r *textReader) read(line string) {
 		above = r.parents[len(r.parents)-1]
 	}
 	tells := r.tellsIn(0, len(r.line))
+	if section, isSection := sectionOf(r.line); isSection {
+		// A section of an INI file holds the lines below it, though they are not indented.
+		r.parents = slices.DeleteFunc(r.parents, func(p parent) bool { return p.isSection })
+		if tells && r.wants(Label{Name: "entry", Parent: section}) {
+			r.parents = append(r.parents, parent{indent: indent - 1, label: Label{Name: section}, tells: true, isSection: true})
+		}
+		return
+	}
 	if name, opens := opensBlock(r.line); opens {
 		if name == "data" && r.isSecretManifest {
 			name, tells = "stringData", true
 		}
 		label := r.labelOf(above.label, name)
-		r.parents = append(r.parents, parent{indent, label, tells || label.Name != name})
+		r.parents = append(r.parents, parent{indent: indent, label: label, tells: tells || label.Name != name})
 		return
 	}
 	// A word on a line of its own is an element of the list above it, or the text of that block.
@@ -96,6 +106,11 @@ func (r *textReader) read(line string) {
 	default:
 		r.pair = halfPair{}
 	}
+}
+
+func sectionOf(line string) (name string, isSection bool) {
+	name = strings.TrimSuffix(line[1:], "]")
+	return name, line[0] == '[' && len(name) == len(line)-2 && all(name, inName)
 }
 
 // opensBlock recognises a name whose value is on the lines below it.

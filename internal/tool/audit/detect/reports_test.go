@@ -38,7 +38,8 @@ func TestEncodedTextGivesNoClueByChance(t *testing.T) {
 	for i := range 1000 {
 		_, _ = chance.Read(content) // It never fails.
 		certificate := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: content})
-		for _, text := range []string{string(certificate), "ssh-rsa AAAAB3NzaC1yc2E" + base64.StdEncoding.EncodeToString(content)} {
+		wrapped := base64.URLEncoding.EncodeToString(content[:48]) + "\n-p" + base64.URLEncoding.EncodeToString(content[48:96])[2:]
+		for _, text := range []string{string(certificate), "ssh-rsa AAAAB3NzaC1yc2E" + base64.StdEncoding.EncodeToString(content), wrapped} {
 			if len(s.Scan(text).Clues) > 0 {
 				t.Fatalf("text %d gave a clue:\n%s", i, text)
 			}
