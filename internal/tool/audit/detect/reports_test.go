@@ -37,9 +37,11 @@ func TestEncodedTextGivesNoClueByChance(t *testing.T) {
 	chance, content := rand.NewChaCha8([32]byte{}), make([]byte, 900)
 	for i := range 1000 {
 		_, _ = chance.Read(content) // It never fails.
-		certificate := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: content})
+		certificate := string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: content}))
+		key := "ssh-rsa AAAAB3NzaC1yc2E" + base64.StdEncoding.EncodeToString(content)
 		wrapped := base64.URLEncoding.EncodeToString(content[:48]) + "\n-p" + base64.URLEncoding.EncodeToString(content[48:96])[2:]
-		for _, text := range []string{string(certificate), "ssh-rsa AAAAB3NzaC1yc2E" + base64.StdEncoding.EncodeToString(content), wrapped} {
+		// A key that stands alone is passed over whole, so each is also tried below a comment.
+		for _, text := range []string{certificate, key, "# Ours\n" + certificate, "# Ours\n" + key, wrapped} {
 			if len(s.Scan(text).Clues) > 0 {
 				t.Fatalf("text %d gave a clue:\n%s", i, text)
 			}
@@ -69,8 +71,10 @@ func TestAGeneratedWordIsNoName(t *testing.T) {
 	var s Scanner
 	for _, id := range []string{"QZ4JX7VKD2MHB5TFC3YNR", "5k0qv8zj1xhd7bmc3tfyn", "q7Zr2LmX9vTe4KbW8sNdJ"} {
 		for _, ending := range []string{"PW", "7pw", "PWD2", "KEY", "3PSK", "2PWD7XQ"} {
-			if !has(id, upper) || !has(id, lower) {
-				ending = map[bool]string{true: strings.ToUpper(ending), false: strings.ToLower(ending)}[has(id, upper)]
+			if !has(id, lower) {
+				ending = strings.ToUpper(ending)
+			} else if !has(id, upper) {
+				ending = strings.ToLower(ending)
 			}
 			for _, between := range []string{" ", "=", ": "} {
 				if text := id + ending + between + uuid; len(s.Scan(text).Clues) > 0 {
