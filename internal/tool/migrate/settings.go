@@ -118,7 +118,7 @@ func (e end) check() []obstacle {
 				"provider %[1]q with the same settings, for each alias too, and %[1]s = { source = %q } in required_providers",
 				providerName, providerSource), e.unit.Unread[0].Place()}}
 	}
-	wanted, names := e.wanted(), settingsOf(e.peer)
+	wanted, lacking, names := e.wanted(), e.lacking(), settingsOf(e.peer)
 	isEditable := ours == nil || whyNotEditable(ours) == "" && len(ours.Twins()) <= 1
 	leave := func(block *config.Block, why string) []obstacle {
 		return []obstacle{{why, byHand + ", with a configuration of Mayfly for the same account or cluster", block.Place()}}
@@ -132,9 +132,11 @@ func (e end) check() []obstacle {
 		return nil
 	case len(present) > 0 && !maps.Equal(inputsOf(ours, present, names.deciding), inputsOf(e.theirs, wanted, names.deciding)):
 		return leave(ours, "Mayfly's provider block may reach another account, region or cluster than that of "+string(e.peer))
-	case len(present) > 0 && len(e.lacking()) > 0 && (!isEditable || ours.File.Generator != nil || usesDefaultMayfly(e.theirs)):
-		return []obstacle{{"Mayfly's provider block lacks the " + e.lacking()[0].name + " of aws", "add them to it", ours.Place()}}
-	case len(present) > 0, len(wanted) == 0:
+	case len(lacking) == 0:
+		return nil
+	case len(present) > 0 && (!isEditable || ours.File.Generator != nil || usesDefaultMayfly(e.theirs)):
+		return []obstacle{{"Mayfly's provider block lacks the " + lacking[0].name + " of aws", "add them to it", ours.Place()}}
+	case len(present) > 0:
 		return nil
 	case !isEditable:
 		return leave(ours, "Mayfly's provider block lacks the settings of "+string(e.peer)+", and cannot be edited")
